@@ -12,7 +12,7 @@ from aac_conformance.audit.findings import Findings
 from aac_conformance.audit.leaks import find_leaks
 from aac_conformance.audit.ledgers import Batch
 from aac_conformance.audit.private import Private, PrivateValues, SpanFacts
-from aac_conformance.audit.records import JOINED, ROW, Checked, Lines, note
+from aac_conformance.audit.records import JOINED, Checked, Lines, note
 from aac_conformance.audit.traces import Span
 from aac_conformance.profile.block import SPAN_ATTRIBUTE, find_blocks
 from aac_conformance.profile.canonical import JsonObject, parse_loosely
@@ -63,11 +63,11 @@ class Join:
         """Mark the records that have a span, and pair them up for `compare`."""
         pairs = Pairs(batch.file, [])
         for row, index, ids in checked.handles:
-            capsule_id, _, line = ROW.unpack_from(checked.rows, row * ROW.size)
+            capsule_id, line = checked.rows.ids[row], checked.rows.lines[row]
             own = {key for pair in ids if (key := span_key(*pair)) in self._spans}
             self._pointed_at |= own
             keys = set(own)
-            for claim in self._claims.get(capsule_id.hex(), ()):
+            for claim in self._claims.get(capsule_id, ()) if capsule_id else ():
                 facts = self._spans[claim.span]
                 if claim.span in own or not (own or _names_another_span(ids, facts)):
                     claim.upheld = True
@@ -75,7 +75,7 @@ class Join:
                 else:
                     claim.contradicted = True
             if keys:
-                checked.marks[row] |= JOINED
+                checked.rows.marks[row] |= JOINED
                 pairs.records.append((line, batch.texts[index], [self._with_trace(key) for key in sorted(keys)]))
             elif ids:
                 findings.add(_NO_SPAN, batch.file, [line])

@@ -1,6 +1,7 @@
 """Everything that can be said of a record without seeing the others. This runs in the worker processes."""
 
 import struct
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from dataclasses import dataclass, field
 from aac_conformance.audit.disguises import find_disguises
 from aac_conformance.audit.ledgers import Batch, is_bookkeeping
 from aac_conformance.audit.redact import safe_path
-from aac_conformance.profile.assurance import chain_parent, is_backfilled, is_sha256
+from aac_conformance.profile.assurance import is_backfilled, is_sha256
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.class1 import unregistered_values
 from aac_conformance.profile.envelope import EnvelopeVerification, verify_envelope
@@ -16,13 +17,13 @@ from aac_conformance.profile.findings import Finding
 from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.verifier import Verification, verify_each
 
-# What is kept of a record until the last one is read: its recomputed id, its parent's, its line, and these marks.
-ROW = struct.Struct("<32s32sQ")
-OK, READABLE, HAS_ID, BACKFILLED, CHAINED, SUPERSEDES, DUPLICATES = (1 << bit for bit in range(7))
-HAS_BLOCK, BLOCK_REFUSED, SIGNED, BADLY_SIGNED, JOINED, FOLDED = (1 << bit for bit in range(7, 13))
+# A record's marks.
+OK, READABLE, BACKFILLED, SUPERSEDES, DUPLICATES, HAS_BLOCK = (1 << bit for bit in range(6))
+BLOCK_REFUSED, SIGNED, BADLY_SIGNED, UNSIGNED, JOINED, FOLDED = (1 << bit for bit in range(6, 12))
 
 Lines = defaultdict[Finding, list[int]]
 
+_LINK = struct.Struct("<I32s")  # A row, and its parent's id.
 _AT_ONCE = 128  # As many parsed records as fit in the processor's cache.
 _NOT_HEX = Finding("BASE-ENVELOPE-FORM", "/signature", "is not an envelope in hex")
 _OTHER_KEY = Finding("BASE-ENVELOPE-KEY", "/key_id", "is not the key that signed the envelope")
@@ -30,12 +31,31 @@ _BLOCK_MARKS = {"absent": 0, "accepted": HAS_BLOCK, "refused": HAS_BLOCK | BLOCK
 
 
 @dataclass
-class Checked:
-    """A batch's results, packed so that they are cheap to send between processes and to keep."""
+class Rows:
+    """What is kept of a batch until the last record is read, in columns that are cheap to send and to keep."""
 
     file: str
-    rows: bytearray = field(default_factory=bytearray)
-    marks: list[int] = field(default_factory=list)  # One a row.
+    lines: "array[int]" = field(default_factory=lambda: array("Q"))
+    ids: list[str | None] = field(default_factory=list)  # As recomputed.
+    marks: "array[int]" = field(default_factory=lambda: array("H"))
+    _links: bytes = b""
+
+    def link(self, parents: list[str | None]) -> None:
+        """Keep the links that the batch cannot settle: to a parent outside it, or by a relation that has rules."""
+        near, marks = set(self.ids), self.marks
+        self._links = b"".join(
+            _LINK.pack(row, bytes.fromhex(parent))
+            for row, parent in enumerate(parents)
+            if parent and (parent not in near or marks[row] & (SUPERSEDES | DUPLICATES))
+        )
+
+    def open_links(self) -> Iterator[tuple[int, str]]:
+        return ((row, parent.hex()) for row, parent in _LINK.iter_unpack(self._links))
+
+
+@dataclass
+class Checked:
+    rows: Rows
     false_ids: list[int] = field(default_factory=list)  # Carried by records that do not hash to them.
     findings: Lines = field(default_factory=lambda: defaultdict(list))
     keys: Counter[bytes] = field(default_factory=Counter)
@@ -45,9 +65,23 @@ class Checked:
 
 
 def check_batch(batch: Batch, joining: bool) -> Checked:
-    checked = Checked(batch.file)
-    for index, result, signature in _verified(batch.texts):
-        line, capsule = batch.lines[index], result.capsule
+    checked, texts = Checked(Rows(batch.file)), batch.texts
+    filled = [index for index, text in enumerate(texts) if not text.isspace()]
+    parents = []
+    for start in range(0, len(filled), _AT_ONCE):
+        parents += _check_some(batch, filled[start : start + _AT_ONCE], checked, joining)
+    checked.rows.link(parents)
+    return checked
+
+
+def _check_some(batch: Batch, indexes: list[int], checked: Checked, joining: bool) -> list[str | None]:
+    """Adds a row for each record, and returns their parents."""
+    texts, lines, rows = batch.texts, batch.lines, checked.rows
+    results = verify_each([texts[index] for index in indexes])
+    signatures = [None if result.capsule.get("signature") is None else _signature(result) for result in results]
+    keys, parents = [], []
+    for index, result, signature in zip(indexes, results, signatures, strict=True):
+        line, capsule = lines[index], result.capsule
         if not result.ok and is_bookkeeping(capsule):
             checked.bookkeeping += 1
             continue
@@ -57,35 +91,29 @@ def check_batch(batch: Batch, joining: bool) -> Checked:
         marks = result.ok | _BLOCK_MARKS[result.otel]
         if capsule:
             marks |= READABLE | BACKFILLED if "provenance_mode" in capsule and is_backfilled(capsule) else READABLE
-        if signature and signature.public_key:
-            marks |= SIGNED
-            checked.keys[signature.public_key] += 1
-        elif signature:
-            marks |= BADLY_SIGNED
-            findings += signature.findings
-        if parent := chain_parent(capsule):
+            if signature is None:
+                marks |= UNSIGNED
+            elif signature.ok:
+                marks |= SIGNED
+                keys.append(signature.public_key)
+            else:
+                marks |= BADLY_SIGNED
+                findings += signature.findings
+            if joining:
+                checked.handles.append((len(rows.marks), index, _span_ids(result)))
+        if result.parent:
             relation = capsule["chain"].get("relation")
-            marks |= CHAINED | SUPERSEDES * (relation == "supersedes") | DUPLICATES * (relation == "duplicates")
-        if result.capsule_id:
-            marks |= HAS_ID
-        if not result.ok and is_sha256(claimed := capsule.get("capsule_id")) and claimed != result.capsule_id:
-            checked.false_ids.append(short_id(bytes.fromhex(capsule["capsule_id"])))
-        if joining and capsule:
-            checked.handles.append((len(checked.marks), index, _span_ids(result)))
-        checked.rows += ROW.pack(bytes.fromhex(result.capsule_id or ""), bytes.fromhex(parent or ""), line)
-        checked.marks.append(marks)
+            marks |= SUPERSEDES if relation == "supersedes" else DUPLICATES if relation == "duplicates" else 0
+        if not result.ok and (claimed := capsule.get("capsule_id")) != result.capsule_id and is_sha256(claimed):
+            checked.false_ids.append(short_id(capsule["capsule_id"]))
+        rows.lines.append(line)
+        rows.ids.append(result.capsule_id)
+        parents.append(result.parent)
+        rows.marks.append(marks)
         if findings:
             note(checked.findings, findings, capsule, line)
-    return checked
-
-
-def _verified(texts: list[bytes]) -> Iterator[tuple[int, Verification, EnvelopeVerification | None]]:
-    filled = [index for index, text in enumerate(texts) if not text.isspace()]
-    for start in range(0, len(filled), _AT_ONCE):
-        indexes = filled[start : start + _AT_ONCE]
-        results = verify_each([texts[index] for index in indexes])
-        signatures = [None if result.capsule.get("signature") is None else _signature(result) for result in results]
-        yield from zip(indexes, results, signatures, strict=True)
+    checked.keys.update(filter(None, keys))
+    return parents
 
 
 def _signature(result: Verification) -> EnvelopeVerification:
@@ -108,8 +136,8 @@ def note(lines: Lines, findings: list[Finding], capsule: JsonObject, line: int) 
         lines[finding if path == finding.path else Finding(finding.requirement, path, finding.message)].append(line)
 
 
-def short_id(capsule_id: bytes) -> int:
-    return int.from_bytes(capsule_id[:7], "big")
+def short_id(capsule_id: str) -> int:
+    return int(capsule_id[:14], 16)
 
 
 def _span_ids(result: Verification) -> list[tuple[str, str]]:

@@ -62,8 +62,9 @@ def safe_name(name: str) -> str:
 @cache
 def known_words() -> frozenset[str]:
     """Words that Capsules and telemetry use anyway, so that none of them says anything of a person."""
-    tables = (tiers.NEVER_ENTERS, tiers.RESOURCE, tiers.SEMCONV, class1.REGISTRIES)
+    tables = (tiers.NEVER_ENTERS, tiers.RESOURCE, tiers.SEMCONV)
     names = [name for table in tables for group in table.values() for name in group]
+    names += [value for block in class1.REGISTRIES.values() for registry in block.values() for value in registry]
     names += [BLOCK_NAME, SPAN_ATTRIBUTE, *class1.CITATION_PURPOSES, *_TELEMETRY_WORDS.split()]
     names += [*_names_in(schema("capsule")), *_names_in(schema("block"))]
     return frozenset(word for name in names for word in _WORD.findall(name))

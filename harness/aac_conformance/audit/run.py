@@ -87,7 +87,7 @@ class _Auditor:
         for ledger in dict.fromkeys(ledgers):
             if ledger not in self._filled:
                 self._findings.add(_EMPTY, name_of(ledger), [1])
-        repeated = self._records.check_chains(self._findings)
+        self._records.check_chains(self._findings)
         self._records.fold_duplicates()
         self._records.note_unsigned(self._findings)
         tally, join = self._records.tally(), self._join
@@ -117,7 +117,7 @@ class _Auditor:
             contemporaneous=provenance(marks.READABLE, marks.BACKFILLED | marks.FOLDED),
             backfilled=provenance(marks.BACKFILLED, marks.FOLDED),
             duplicates=count(marks.FOLDED),
-            repeated=repeated,
+            repeated=self._records.repeated(),
             bookkeeping=self._bookkeeping,
             traces=Traces(join.spans_read, spanless, join.unknown, join.mismatched) if join else None,
             groups=self._findings.groups(),
@@ -137,13 +137,13 @@ class _Auditor:
 
     def _take(self, checked: Checked, progress: Progress) -> None:
         self._records.add(checked)
-        self._file(checked.findings, checked.file)
+        self._file(checked.findings, checked.rows.file)
         self._bookkeeping += checked.bookkeeping
         for key, number in checked.keys.items():
             if key in self._keys or len(self._keys) < MAX_KEYS:
                 self._keys[key] += number
-        if checked.marks:
-            self._filled |= self._ledger_of[checked.file]
+        if checked.rows.marks:
+            self._filled |= self._ledger_of[checked.rows.file]
         progress.update(self._records.count)
 
     def _file(self, lines: Lines, file: str) -> None:

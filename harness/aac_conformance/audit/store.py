@@ -7,22 +7,18 @@ shows that it came first, wherever it was filed.
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from aac_conformance.audit.findings import Findings
 from aac_conformance.audit.records import (
     BACKFILLED,
-    BADLY_SIGNED,
-    CHAINED,
     DUPLICATES,
     FOLDED,
-    HAS_ID,
     OK,
-    READABLE,
-    ROW,
     SIGNED,
     SUPERSEDES,
+    UNSIGNED,
     Checked,
+    Rows,
     short_id,
 )
 from aac_conformance.profile.class1 import Store, check_chain
@@ -31,74 +27,71 @@ from aac_conformance.profile.findings import Finding, decisive
 _ALTERED_PARENT = Finding(
     "BASE-CHAIN-PARENT-INTACT", "/chain/parent_capsule_id", "names a record that does not hash to its id"
 )
-_UNSIGNED = Finding("BASE-ENVELOPE-FORM", "/signature", "is missing, though other records are signed")
-
-
-class _Rows(NamedTuple):
-    file: str
-    packed: bytes
-    marks: "array[int]"
+_NO_SIGNATURE = Finding("BASE-ENVELOPE-FORM", "/signature", "is missing, though other records are signed")
 
 
 class Records:
     def __init__(self) -> None:
-        self._batches: list[_Rows] = []
+        self._batches: list[Rows] = []
+        self._ids: set[str] = set()
         self._false_ids = array("Q")
+        self._kinds: set[int] = set()  # Each set of marks that a record came with.
         self.count = 0
 
     def add(self, checked: Checked) -> None:
-        self._batches.append(_Rows(checked.file, bytes(checked.rows), array("H", checked.marks)))
+        rows = checked.rows
+        self._batches.append(rows)
+        self._ids.update(filter(None, rows.ids))
         self._false_ids.extend(checked.false_ids)
-        self.count += len(checked.marks)
+        self._kinds.update(rows.marks)
+        self.count += len(rows.marks)
 
-    def check_chains(self, findings: Findings) -> int:
-        """Class 1 check 6. Returns how many records repeat an earlier one's id."""
-        ids, superseded, false_ids = set[bytes](), set[bytes](), set(self._false_ids)
-        for _, packed, marks in self._batches:
-            ids.update([row[0] for row, mark in zip(ROW.iter_unpack(packed), marks, strict=True) if mark & HAS_ID])
-        store = Store(ids, superseded)
-        for file, packed, marks in self._batches:
+    def repeated(self) -> int:
+        """How many records have an earlier one's id."""
+        return self.count - sum(batch.ids.count(None) for batch in self._batches) - len(self._ids)
+
+    def check_chains(self, findings: Findings) -> None:
+        """Class 1 check 6."""
+        superseded, false_ids = set[str](), set(self._false_ids)
+        store = Store(self._ids, superseded)
+        for batch in self._batches:
             found = defaultdict(list)
-            for row, (_, parent, line) in enumerate(ROW.iter_unpack(packed)):
-                mark = marks[row]
-                if not mark & CHAINED:
-                    continue
-                if faults := check_chain(parent, "supersedes" if mark & SUPERSEDES else None, store):
+            for row, parent in batch.open_links():
+                supersedes = batch.marks[row] & SUPERSEDES
+                if faults := check_chain(parent, "supersedes" if supersedes else None, store):
                     # The altered record has failed already; its child is not made to fail for it.
-                    if parent not in ids and short_id(parent) in false_ids:
+                    if parent not in self._ids and short_id(parent) in false_ids:
                         faults = [_ALTERED_PARENT]
                     elif decisive(faults):
-                        marks[row] &= ~OK
-                    found[faults[0]].append(line)
-                if mark & SUPERSEDES:
+                        batch.marks[row] &= ~OK
+                    found[faults[0]].append(batch.lines[row])
+                if supersedes:
                     superseded.add(parent)
             for finding, lines in found.items():
-                findings.add(finding, file, lines)
-        return sum(count for mark, count in self.tally().items() if mark & HAS_ID) - len(ids)
+                findings.add(finding, batch.file, lines)
 
     def fold_duplicates(self) -> None:
         """Mark one record of each `duplicates` pair, so that the pair counts once. The contemporaneous one governs."""
-        linked = OK | DUPLICATES
-        if not any(mark & linked == linked for mark in self.tally()):
+        if not self._any(DUPLICATES):
             return
-        backfills = {own for marks, row, own, _ in self._rows(HAS_ID | BACKFILLED)}
+        backfills = {batch.ids[row] for batch, row in self._backfills()}
         displaced = set()
-        for marks, row, _, parent in self._rows(linked):
-            if not marks[row] & BACKFILLED and parent in backfills:
-                displaced.add(parent)
-            else:
-                marks[row] |= FOLDED
-        for marks, row, own, _ in self._rows(HAS_ID | BACKFILLED) if displaced else ():
-            marks[row] |= FOLDED * (own in displaced)
+        for batch in self._batches:
+            for row, parent in batch.open_links():
+                if batch.marks[row] & (OK | DUPLICATES) != OK | DUPLICATES:
+                    continue
+                if not batch.marks[row] & BACKFILLED and parent in backfills:
+                    displaced.add(parent)
+                else:
+                    batch.marks[row] |= FOLDED
+        for batch, row in self._backfills() if displaced else ():
+            batch.marks[row] |= FOLDED * (batch.ids[row] in displaced)
 
     def note_unsigned(self, findings: Findings) -> None:
         """Where some records are signed, say which are not: a removed signature leaves no other trace."""
-        if not any(mark & SIGNED for mark in self.tally()):
-            return
-        for file, packed, marks in self._batches:
-            rows = zip(ROW.iter_unpack(packed), marks, strict=True)
-            if lines := [line for (_, _, line), mark in rows if mark & (READABLE | SIGNED | BADLY_SIGNED) == READABLE]:
-                findings.add(_UNSIGNED, file, lines, "info")
+        for batch in self._batches if self._any(SIGNED) and self._any(UNSIGNED) else ():
+            if lines := [line for line, mark in zip(batch.lines, batch.marks, strict=True) if mark & UNSIGNED]:
+                findings.add(_NO_SIGNATURE, batch.file, lines, "info")
 
     def tally(self) -> Counter[int]:
         """How many records have each set of marks."""
@@ -107,8 +100,9 @@ class Records:
             tally.update(batch.marks)
         return tally
 
-    def _rows(self, wanted: int) -> Iterator[tuple["array[int]", int, bytes, bytes]]:
-        for _, packed, marks in self._batches:
-            for row, (own, parent, _) in enumerate(ROW.iter_unpack(packed)):
-                if marks[row] & wanted == wanted:
-                    yield marks, row, own, parent
+    def _any(self, mark: int) -> bool:
+        return any(kind & mark for kind in self._kinds)
+
+    def _backfills(self) -> Iterator[tuple[Rows, int]]:
+        for batch in self._batches:
+            yield from ((batch, row) for row, mark in enumerate(batch.marks) if mark & BACKFILLED)

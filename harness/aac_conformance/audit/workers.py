@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
 from aac_conformance.support.errors import CannotRun
@@ -40,11 +41,12 @@ class Workers:
     ) -> Iterator[tuple[Task, Result]]:
         """Each task with its result, in order. It reads only a few tasks ahead. `size` is in bytes."""
         pending: deque[tuple[Task, Future[Result]]] = deque()
-        seen = 0
-        for task in tasks:
-            if not self._pool and (self._jobs == 1 or (seen := seen + size(task)) <= _BYTES_DONE_ALONE):
-                yield task, work(task)
-                continue
+        tasks = iter(tasks)
+        first = [] if self._pool or self._jobs == 1 else _first_few(tasks, size)
+        if not self._pool and sum(map(size, first)) <= _BYTES_DONE_ALONE:
+            yield from ((task, work(task)) for task in chain(first, tasks))
+            return
+        for task in chain(first, tasks):
             with _failures_explained(), _interrupts_held():
                 pending.append((task, self._started().submit(work, task)))
             if len(pending) > self._jobs * _TASKS_PER_WORKER:
@@ -69,6 +71,16 @@ class Workers:
             self._pool = ProcessPoolExecutor(self._jobs, get_context("spawn"), _prepare_worker)
             _hold_interrupts()  # Making a pool lets them through again.
         return self._pool
+
+
+def _first_few(tasks: Iterator[Task], size: Callable[[Task], int]) -> list[Task]:
+    """All of them, or enough to show that workers will pay."""
+    first, seen = [], 0
+    for task in tasks:
+        first.append(task)
+        if (seen := seen + size(task)) > _BYTES_DONE_ALONE:
+            break
+    return first
 
 
 def _finished(task: Task, future: "Future[Result]") -> tuple[Task, Result]:

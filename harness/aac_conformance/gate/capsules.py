@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aac_conformance.audit.join import span_key
 from aac_conformance.audit.ledgers import Batch, read_ledger
-from aac_conformance.audit.records import BADLY_SIGNED, BLOCK_REFUSED, OK, ROW, check_batch
+from aac_conformance.audit.records import BADLY_SIGNED, BLOCK_REFUSED, OK, check_batch
 from aac_conformance.audit.workers import Workers, default_jobs
 from aac_conformance.gate.calls import Call, Standing
 from aac_conformance.gate.checks import Findings
@@ -25,9 +25,8 @@ class Capsules:
             results = workers.map(partial(check_batch, joining=True), batches, Batch.size)
             for _, checked in results:
                 for row, _, ids in checked.handles:
-                    marks = checked.marks[row]
-                    if marks & (OK | BADLY_SIGNED) == OK:
-                        capsule_id = ROW.unpack_from(checked.rows, row * ROW.size)[0].hex()
+                    capsule_id, marks = checked.rows.ids[row], checked.rows.marks[row]
+                    if capsule_id and marks & (OK | BADLY_SIGNED) == OK:
                         self._unused.add(capsule_id)
                         for trace_id, span_id in () if marks & BLOCK_REFUSED else ids:
                             self._by_span[span_key(trace_id, span_id)].append(capsule_id)

@@ -8,13 +8,11 @@ from aac_conformance.profile.assurance import part
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding, decisive
 from aac_conformance.profile.structure import check_structure
-from aac_conformance.profile.tiers import Tier, tier_of
+from aac_conformance.profile.tiers import RESOURCE, SEMCONV, Tier, tier_of
 from aac_conformance.support.pointer import child, leaves
 from aac_conformance.support.schemas import schema
 
 BlockStatus = Literal["absent", "accepted", "refused"]
-# A container, a name in it that is not free to enter, and the findings for a clear value and for a digested one.
-_Restriction = tuple[str, str, Finding, Finding | None]
 
 BLOCK_NAME = "org.agentactioncapsule.otel"
 TOP_PATH = f"/{BLOCK_NAME}"
@@ -25,6 +23,12 @@ SPAN_ATTRIBUTE = "aac.capsule_id"
 _NAMESPACED = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*[.:].", re.DOTALL)
 _DIGEST = re.compile(r"(?:[\w-]+:)?[0-9a-f]{64,128}")
 _REVISION = re.compile(r"\b(?:[0-9a-f]{7,}|v?\d[\w.-]*)\b")
+# The names that may hold any value.
+_FREE = {
+    "block": frozenset(schema("block")["properties"]),
+    "resource": frozenset(RESOURCE[Tier.CLEAR]),
+    "semconv": frozenset(("source", *SEMCONV[Tier.CLEAR], *SEMCONV[Tier.CONDITIONAL])),
+}
 _FORBIDDEN = {
     Tier.IDENTITY: ("OTEL-NO-IDENTITY", "identifies a user or a session"),
     Tier.CONTENT: ("OTEL-NO-CONTENT", "is content"),
@@ -55,26 +59,27 @@ def check_blocks(blocks: dict[str, Any]) -> tuple[BlockStatus, list[Finding]]:
         return "absent", []
     findings = []
     for root, block in blocks.items():
-        for requirement, path, message in check_block(block):
-            findings.append(Finding(requirement, root + path, message))
+        findings += check_block(block, root)
     if len(blocks) > 1 and _typed(blocks[TOP_PATH]) != _typed(blocks[NESTED_PATH]):
         findings.append(Finding("OTEL-BOTH-PATHS", NESTED_PATH, "differs from the block at the top level"))
     return "refused" if findings and decisive(findings) else "accepted", findings
 
 
-def check_block(block: Any) -> list[Finding]:
-    """Findings with paths from the block's own root."""
-    findings = check_structure(block, "block")
+def check_block(block: Any, root: str = "") -> list[Finding]:
+    """Findings whose paths are from the block's own root, with `root` put before them."""
+    findings = check_structure(block, "block", root)
     if type(block) is not dict:
         return findings
     resource, semconv = part(block, "resource"), part(block, "semconv")
-    for container, name, if_clear, if_digested in _restricted(tuple(block), tuple(resource), tuple(semconv)):
-        value = (block if container == "block" else block[container])[name]
-        if finding := if_digested if is_digest(value) else if_clear:
-            findings.append(finding)
+    if not _FREE["block"].issuperset(block):
+        findings += _check_names(block, "block", root)
+    if not _FREE["resource"].issuperset(resource):
+        findings += _check_names(resource, "resource", root)
+    if not _FREE["semconv"].issuperset(semconv):
+        findings += _check_names(semconv, "semconv", root)
     source = semconv.get("source")
     if type(source) is str and not _names_a_revision(source):
-        findings.append(Finding("OTEL-SEMCONV-SOURCE", "/semconv/source", "lacks a repository or a revision"))
+        findings.append(Finding("OTEL-SEMCONV-SOURCE", f"{root}/semconv/source", "lacks a repository or a revision"))
     return findings
 
 
@@ -90,33 +95,32 @@ def is_digest(value: Any) -> bool:
     return type(value) is str and _DIGEST.fullmatch(value) is not None
 
 
-# A deployment writes the same few sets of names again and again.
-@lru_cache(maxsize=1024)
-def _restricted(block: tuple[str, ...], resource: tuple[str, ...], semconv: tuple[str, ...]) -> list[_Restriction]:
-    containers = (("block", block), ("resource", resource), ("semconv", semconv))
-    return [found for container, names in containers for name in names if (found := _restriction(container, name))]
+def _check_names(members: JsonObject, container: str, root: str) -> list[Finding]:
+    findings, free = [], _FREE[container]
+    for name in members:
+        if name not in free:
+            if_clear, if_digested = _restriction(container, name, root)
+            if finding := if_digested if if_clear is not if_digested and is_digest(members[name]) else if_clear:
+                findings.append(finding)
+    return findings
 
 
+# A deployment writes the same few names again and again.
 @lru_cache(maxsize=1024)
-def _restriction(container: str, name: str) -> _Restriction | None:
+def _restriction(container: str, name: str, root: str) -> tuple[Finding | None, Finding | None]:
+    """What is found if the name holds a clear value, and if it holds a digest."""
     tier = tier_of(name, container)
-    path = child("" if container == "block" else f"/{container}", name)
+    path = child(root if container == "block" else f"{root}/{container}", name)
     if tier is Tier.DIGEST_ONLY:
-        return container, name, Finding("OTEL-DIGEST-ONLY", path, "is digest-only but is not a digest"), None
+        return Finding("OTEL-DIGEST-ONLY", path, "is digest-only but is not a digest"), None
     if tier is Tier.MACHINE:
         clear = Finding("OTEL-MACHINE-CLEAR", path, "identifies a machine in clear")
-        return container, name, clear, Finding("OTEL-MACHINE-DIGEST", path, "is a digest of a machine identifier")
-    if tier in _FORBIDDEN or (tier is Tier.UNLISTED and not _is_expected(container, name)):
+        return clear, Finding("OTEL-MACHINE-DIGEST", path, "is a digest of a machine identifier")
+    if tier in _FORBIDDEN or (tier is Tier.UNLISTED and not (container == "block" and _NAMESPACED.match(name))):
         requirement, message = _FORBIDDEN.get(tier, _UNLISTED[container])
         finding = Finding(requirement, path, message)
-        return container, name, finding, finding
-    return None
-
-
-def _is_expected(container: str, name: str) -> bool:
-    if container == "block":
-        return name in schema("block")["properties"] or _NAMESPACED.match(name) is not None
-    return (container, name) == ("semconv", "source")
+        return finding, finding
+    return None, None
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,7 @@
 """Producer Envelopes: COSE_Sign1 (RFC 9052) over the raw bytes of an id."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,13 +21,32 @@ MAX_ENVELOPE_BYTES = 4096
 
 _ALGORITHM, _CONTENT_TYPE, _KEY_ID = 1, 3, 4
 _EDDSA = -8
+# A strict envelope ends in the payload's 32 bytes, the head of a byte string, and the signature's 64.
 _SIGNATURE_HEAD = cbor2.dumps(bytes(64))[:-64]
+_PAYLOAD_START, _PAYLOAD_END, _SIGNATURE_START = -98, -66, -64
 
 
 class EnvelopeVerification(NamedTuple):
     ok: bool
     public_key: bytes | None  # Authenticated, not authorised: whether to trust it is the caller's policy.
     findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Form:
+    """All that an envelope says apart from its payload and signature."""
+
+    key: bytes
+    signed_opening: bytes  # What is signed, up to the payload.
+    verdict: EnvelopeVerification  # If those two hold.
+
+
+_FORGED = EnvelopeVerification(
+    False, None, (Finding("BASE-ENVELOPE-SIGNATURE", "/signature", "has a signature that does not hold under its key"),)
+)
+_NOT_STRICT = EnvelopeVerification(
+    False, None, (Finding("BASE-ENVELOPE-STRICT", "/signature", "is not in the one strict CBOR form"),)
+)
 
 
 def sign_envelope(capsule_id: str, key: "Ed25519PrivateKey") -> bytes:
@@ -38,17 +58,21 @@ def sign_envelope(capsule_id: str, key: "Ed25519PrivateKey") -> bytes:
 def verify_envelope(capsule_id: str, envelope: bytes) -> EnvelopeVerification:
     """It never raises."""
     try:
-        protected, payload, signature = _open(envelope)
-        key, header_is_strict = _read_header(protected)
+        form = _strict_form(envelope[:_PAYLOAD_START]) if len(envelope) <= MAX_ENVELOPE_BYTES else None
+        if form and envelope[_PAYLOAD_END:_SIGNATURE_START] == _SIGNATURE_HEAD:
+            payload, signature = envelope[_PAYLOAD_START:_PAYLOAD_END], envelope[_SIGNATURE_START:]
+        else:
+            form, payload, signature = _open(envelope)
         if payload.hex() != capsule_id or len(payload) != 32:
             raise _refusal("PAYLOAD", "does not carry the raw bytes of this id")
-        _check_signature(key, _to_be_signed(protected, payload), signature)
-        # Last, because it is the one rule that -05 leaves open.
-        if not header_is_strict or envelope != _encode(protected, payload, signature):
-            raise _refusal("STRICT", "is not in the one strict CBOR form")
+        # libsodium also refuses keys of small order, and is twice as fast as OpenSSL.
+        crypto_sign_open(signature + form.signed_opening + payload, form.key)
+    except BadSignatureError:
+        return _FORGED
     except Refused as refusal:
         return EnvelopeVerification(False, None, refusal.findings)
-    return EnvelopeVerification(True, key, ())
+    # Last, because it is the one rule that -05 leaves open.
+    return form.verdict
 
 
 def _refusal(rule: str, message: str) -> Refused:
@@ -64,7 +88,18 @@ def _decode(data: bytes, rule: str) -> Any:
         raise _refusal(rule, "is not well-formed CBOR") from None
 
 
-def _open(envelope: bytes) -> tuple[bytes, bytes, bytes]:
+@lru_cache(maxsize=1024)
+def _strict_form(opening: bytes) -> _Form | None:
+    """The form of the strict envelopes that open so. All of one key's do, so it is decoded once for them all."""
+    try:
+        form, payload, _ = _open(opening + bytes(32) + _SIGNATURE_HEAD + bytes(64))
+    except Refused:
+        return None
+    return form if form.verdict.ok and len(payload) == 32 else None
+
+
+def _open(envelope: bytes) -> tuple[_Form, bytes, bytes]:
+    """Its form, payload and signature."""
     message = _decode(envelope, "FORM")
     parts = message.value if isinstance(message, cbor2.CBORTag) and message.tag == SIGN1_TAG else None
     if not isinstance(parts, (list, tuple)) or len(parts) != 4:
@@ -76,12 +111,14 @@ def _open(envelope: bytes) -> tuple[bytes, bytes, bytes]:
         raise _refusal("PAYLOAD", "has no attached byte string")
     if type(signature) is not bytes or len(signature) != 64:
         raise _refusal("SIGNATURE", "has no 64-byte signature")
-    return protected, payload, signature
+    header = _read_header(protected)
+    # Only strict CBOR survives a round trip.
+    is_strict = envelope == _encode(cbor2.dumps(header), payload, signature)
+    verdict = EnvelopeVerification(True, header[_KEY_ID], ()) if is_strict else _NOT_STRICT
+    return _Form(header[_KEY_ID], _to_be_signed(protected, payload).removesuffix(payload), verdict), payload, signature
 
 
-@lru_cache(maxsize=256)
-def _read_header(protected: bytes) -> tuple[bytes, bool]:
-    """The key, and whether the header is strict CBOR: only then does it survive a round trip."""
+def _read_header(protected: bytes) -> dict[int, Any]:
     header = _decode(protected, "HEADER")
     key = header.get(_KEY_ID) if type(header) is dict else None
     if (
@@ -92,29 +129,12 @@ def _read_header(protected: bytes) -> tuple[bytes, bool]:
         or any(type(number) is not int for number in (*header, header[_ALGORITHM]))
     ):
         raise _refusal("HEADER", "does not have exactly the three protected entries")
-    return key, cbor2.dumps(header) == protected
-
-
-def _check_signature(key: bytes, message: bytes, signature: bytes) -> None:
-    try:
-        # libsodium also refuses keys of small order, and is twice as fast as OpenSSL.
-        crypto_sign_open(signature + message, key)
-    except BadSignatureError:
-        raise _refusal("SIGNATURE", "has a signature that does not hold under its key") from None
+    return dict(header)
 
 
 def _to_be_signed(protected: bytes, payload: bytes) -> bytes:
-    return _openings(protected, len(payload))[0] + payload
+    return cbor2.dumps(["Signature1", protected, b"", payload])
 
 
 def _encode(protected: bytes, payload: bytes, signature: bytes) -> bytes:
-    return _openings(protected, len(payload))[1] + payload + _SIGNATURE_HEAD + signature
-
-
-@lru_cache(maxsize=256)
-def _openings(protected: bytes, payload_size: int) -> tuple[bytes, bytes]:
-    """The CBOR before the payload, in what is signed and in the envelope. It is the same for all of one key's."""
-    payload, signature = bytes(payload_size), bytes(64)
-    signed = cbor2.dumps(["Signature1", protected, b"", payload])
-    envelope = cbor2.dumps(cbor2.CBORTag(SIGN1_TAG, [protected, {}, payload, signature]))
-    return signed.removesuffix(payload), envelope.removesuffix(payload + _SIGNATURE_HEAD + signature)
+    return cbor2.dumps(cbor2.CBORTag(SIGN1_TAG, [protected, {}, payload, signature]))

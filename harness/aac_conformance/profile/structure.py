@@ -8,7 +8,7 @@ from aac_conformance.support.pointer import pointer
 from aac_conformance.support.schemas import schema, validator
 
 
-def check_structure(value: Any, name: str) -> list[Finding]:
+def check_structure(value: Any, name: str, root: str = "") -> list[Finding]:
     compiled = validator(name)
     if compiled.is_valid(value):
         return []
@@ -17,15 +17,15 @@ def check_structure(value: Any, name: str) -> list[Finding]:
         keywords, steps = tuple(error.evaluation_path), tuple(error.instance_path)
         if keywords[-1] == "required":
             steps += (error.kind.property,)  # type: ignore[attr-defined]
-        findings[_finding(name, keywords, steps)] = None
+        findings[_finding(name, keywords, root, steps)] = None
     return list(findings)
 
 
 # A faulty producer makes the same few mistakes again and again.
 @lru_cache(maxsize=1024)
-def _finding(name: str, keywords: tuple[str | int, ...], steps: tuple[str | int, ...]) -> Finding:
+def _finding(name: str, keywords: tuple[str | int, ...], root: str, steps: tuple[str | int, ...]) -> Finding:
     requirement, message = _rule_at(name, keywords)
-    return Finding(requirement, pointer(steps), message)
+    return Finding(requirement, root + pointer(steps), message)
 
 
 @cache

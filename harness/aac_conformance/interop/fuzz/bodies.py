@@ -28,7 +28,7 @@ _times = st.datetimes().map(lambda time: f"{time.replace(year=1972 + time.year %
 
 
 def _registered(block: str, name: str) -> st.SearchStrategy[str]:
-    return st.sampled_from([*REGISTRIES[block, name], "something_new"])
+    return st.sampled_from([*REGISTRIES[block][name], "something_new"])
 
 
 def _effect(status: str, kind: str, grade: str) -> Json:
