@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 MAX_WORKERS = 4
 _BYTES_DONE_ALONE = 3 * 2**20
 _TASKS_PER_WORKER = 3
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def default_jobs() -> int:
@@ -65,10 +66,8 @@ class Workers:
     def _started(self) -> "ProcessPoolExecutor":
         if not self._pool:
             from concurrent.futures import ProcessPoolExecutor
-            from multiprocessing import get_context
 
-            # Spawn is the one method that every system has, and it is safe beside threads.
-            self._pool = ProcessPoolExecutor(self._jobs, get_context("spawn"), _prepare_worker)
+            self._pool = ProcessPoolExecutor(self._jobs, initializer=_prepare_worker)
             _hold_interrupts()  # Making a pool lets them through again.
         return self._pool
 
@@ -102,7 +101,12 @@ def _failures_explained() -> Iterator[None]:
 
 def _hold_interrupts() -> None:
     if hasattr(signal, "pthread_sigmask"):
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, *_ENDINGS])
+
+
+def _release_interrupts() -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT, *_ENDINGS])
 
 
 @contextmanager
@@ -112,12 +116,16 @@ def _interrupts_held() -> Iterator[None]:
     try:
         yield
     finally:
-        if hasattr(signal, "pthread_sigmask"):
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        _release_interrupts()
 
 
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for ending in _ENDINGS:
+        if callable(signal.getsignal(ending)):  # A forked worker has its parent's handler, which raises.
+            signal.signal(ending, signal.SIG_DFL)
+    _release_interrupts()
+    gc.freeze()  # Looking through what a fork shares with its parent would copy it.
     gc.set_threshold(100_000)  # Parsed JSON has no cycles, and looking for them costs a tenth of the time.
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
