@@ -15,7 +15,7 @@ STDIN = Path("-")
 # Real exports shrink by 10 to 100 times; gzip can reach 1,000 only on filler.
 MAX_EXPANSION = 500
 FREE_EXPANSION_BYTES = 64 * 2**20
-BUFFER_BYTES = 2**20
+BUFFER_BYTES = 2 * 2**20
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
