@@ -42,6 +42,8 @@ def leaks(folder, *spans, resource=(), **members):
         (digest(USER), "OTEL-NO-IDENTITY"),
         ("sha256:" + digest(USER.lower()).upper(), "OTEL-NO-IDENTITY"),
         (digest(json.dumps(USER))[:16], "OTEL-NO-IDENTITY"),
+        (f"uid{digest(USER)}", "OTEL-NO-IDENTITY"),
+        (digest("order 7") + digest(USER), "OTEL-NO-IDENTITY"),
         (hashlib.md5(USER.encode()).hexdigest(), "OTEL-NO-IDENTITY"),
         (base64.b64encode(USER.encode()).decode(), "OTEL-NO-IDENTITY"),
         ("/mail?to=" + USER.replace("@", "%40"), "OTEL-NO-IDENTITY"),
@@ -66,6 +68,13 @@ def test_a_value_outside_the_block(tmp_path, value, requirement):
 @pytest.mark.parametrize("value", [USER, SAID, digest(SAID), digest(MESSAGES), digest("platinum-2291")])
 def test_a_value_under_another_name_in_the_block(tmp_path, value):
     assert leaks(tmp_path, SPAN, block={"span_name": value}) == [("OTEL-NO-DISGUISE", f"{BLOCK}/span_name")]
+
+
+@pytest.mark.parametrize("filler", ["İ", "İx" * 5_000])
+@pytest.mark.parametrize("value", [USER, digest(USER)])
+def test_the_place_is_right_after_nested_and_long_text_that_grows_in_lower_case(tmp_path, filler, value):
+    extra = {"list": [filler * 9, [None, {"meta": filler}], value, "after"]}
+    assert leaks(tmp_path, SPAN, extra=extra) == [("OTEL-NO-IDENTITY", "/extra/*/2")]
 
 
 def test_a_value_as_a_key(tmp_path):

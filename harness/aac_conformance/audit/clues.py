@@ -133,5 +133,7 @@ def _clear(texts: list[str], shortest: int) -> tuple[str, ...]:
 
 
 def _is_common(text: str) -> bool:
-    words = (word[0].lower() for word in _WORD.finditer(text))
-    return "@" not in text and all(word in known_words() or _PLACEHOLDER.fullmatch(word) for word in words)
+    for match in _WORD.finditer(text):
+        if (word := match[0].lower()) not in known_words() and not _PLACEHOLDER.fullmatch(word):
+            return False
+    return "@" not in text

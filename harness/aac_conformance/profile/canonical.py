@@ -52,7 +52,7 @@ def parse(text: bytes) -> JsonObject:
 def parse_loosely(text: bytes) -> JsonObject | None:
     """What an ordinary parser would make of a text that has no id, so that its other faults can be named too."""
     try:
-        value = jiter.from_json(text)
+        value = jiter.from_json(text, cache_mode="keys")
     except ValueError:
         return None
     return value if type(value) is dict else None
