@@ -124,10 +124,13 @@ NAMES = {
     "traceloop.association.properties.chat_id customer.email",
     "secret": "http.request.header.x-api-key http.request.header.cookie db.password auth.access_token client_secret",
     "content": "gen_ai.prompt gen_ai.prompt.0.content gen_ai.completion.1.tool_calls.0.arguments input.value "
-    "llm.input_messages.0.message.content retrieval.documents.0.document.content traceloop.entity.output",
+    "llm.input_messages.0.message.content retrieval.documents.0.document.content traceloop.entity.output "
+    "mcp.request.argument llm.content.completion.chunk db.marqo.search.query audio.transcript message_content.text "
+    "message.function_call_arguments_json retrieval.documents reranker.input_documents prompt.text completion.text",
     None: "gen_ai.usage.input_tokens llm.token_count.prompt gen_ai.prompt.0.role gen_ai.completion.0.finish_reason "
     "gen_ai.prompt.name user_agent.original idempotency_key tool.argument_hash input.mime_type thread.id "
-    "process.user.name http.request.body.size gen_ai.output.type policy.authorization content",
+    "process.user.name http.request.body.size gen_ai.output.type policy.authorization content audio.mime_type "
+    "retrieval.documents.0.document.score reranker.top_k message_content.type",
 }
 
 

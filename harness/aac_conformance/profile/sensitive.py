@@ -46,9 +46,10 @@ _CONTENT = _any_of(
     r"gen_ai\.(?:input|output|choice|event\.content|content\.\w+|(?:system|user|assistant|tool)\.message)",
     r"gen_ai\.(?:task\.(?:input|output)|(?:input|output)\.messages\..*)",
     r"db\.(?:query\.result\.(?:document|metadata)|search\.result\.entity)|mcp\.response\.value",
+    r"(?:gen_ai|llm)\.content\.completion\.chunk|db\.marqo\.search\.query",
     # Arguments may be flattened into an attribute each. Under a result, such names are mostly its status or format.
     r"(?:gen_ai\.)?tool\.(?:call\.)?(?:(?:parameters|arguments|args)(?:\..*)?|input|output|result)",
-    r"mcp\.request\.argument\..*",
+    r"mcp\.request\.argument(?:\..*)?",
     r"llm\.request\.functions(?:\.\d+\.(?:description|parameters|arguments))?",
     r"traceloop\.(?:entity\.(?:input|output)|prompt\.template(?:_variables.*)?)",
     # OpenInference.
@@ -56,7 +57,8 @@ _CONTENT = _any_of(
     r"llm\.(?:(?:input|output)_messages(?:\..*)?|function_call|prompt_template\.(?:template|variables))",
     r"llm\.(?:tools\.\d+\.tool\.json_schema|choices\.\d+\.completion\.text)",
     r"(?:.*\.)?(?:document\.(?:content|metadata)|embedding\.text|message\.content|tool_call\.function\.arguments)",
-    r"reranker\.query",
+    r"(?:.*\.)?(?:audio\.transcript|message_content\.text|message\.function_call_arguments_json)",
+    r"reranker\.(?:query|(?:input|output)_documents)|retrieval\.documents|(?:prompt|completion)\.text",
     # Google's agent kit, the Vercel AI SDK and Langfuse.
     r"gcp\.vertex\.agent\.(?:llm_request|llm_response|tool_call_args|tool_response|data)",
     r"ai\.(?:prompt(?:\.messages)?|response\.(?:text|object|toolCalls)|toolCall\.(?:args|result))",
