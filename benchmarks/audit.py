@@ -84,13 +84,14 @@ def _a_million(scratch: Path) -> list[bool]:
 
 
 def _peak_megabytes_in_all(path: Path, exit_code: int) -> float:
-    """The sum of every process's own peak, which overstates: they do not peak together."""
-    process = subprocess.Popen([COMMAND, "audit", path], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    """The sum of every process's own peak, which overstates: they share pages, and do not peak together."""
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen([COMMAND, "audit", path], stdout=quiet, stderr=quiet, start_new_session=True)
     peaks: dict[str, int] = {}
     while process.poll() is None:
-        listing = subprocess.run(["ps", "-A", "-o", "pid=,ppid=,rss="], capture_output=True, text=True, check=True)
-        for pid, parent, kibibytes in map(str.split, listing.stdout.splitlines()):
-            if str(process.pid) in (pid, parent):
+        listing = subprocess.run(["ps", "-A", "-o", "pid=,pgid=,rss="], capture_output=True, text=True, check=True)
+        for pid, group, kibibytes in map(str.split, listing.stdout.splitlines()):
+            if group == str(process.pid):
                 peaks[pid] = max(peaks.get(pid, 0), int(kibibytes))
         time.sleep(0.05)
     if process.returncode != exit_code:

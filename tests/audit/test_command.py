@@ -9,7 +9,7 @@ import pytest
 
 from aac_conformance.audit.render import as_html
 from aac_conformance.audit.run import audit
-from tests.audit.builders import audited, capsule, digest, json_lines, otlp, signed, span, write
+from tests.audit.builders import capsule, digest, json_lines, otlp, signed, span, write
 from tests.browser import opened, overflows_sideways
 
 USER = "marit.olsen@fjord.example"
@@ -60,20 +60,22 @@ def test_what_cannot_run_exits_2(cli, tmp_path, arguments, cause):
     assert cause in done.stderr
 
 
-def test_workers_find_what_one_process_does(tmp_path):
+def test_workers_find_what_one_process_does(cli, tmp_path):
     records = [capsule(0)]
     for number in range(1, 600):
         records.append(capsule(number, parent=records[-1], note="x" * 10_000 + f" {USER}" * (number % 100 == 0)))
-    ledger = [*records[:300], *records[301:], *LEAKY]
-    spans = [otlp(*(span(number, {"user.id": USER}) for number in range(590)))]
-    alone, spread = (audited(tmp_path, ledger, spans, jobs=jobs) for jobs in (1, 2))
+    write(tmp_path / "ledger", json_lines(*records[:300], *records[301:], *LEAKY))
+    write(tmp_path / "spans", json_lines(otlp(*(span(number, {"user.id": USER}) for number in range(590)))))
+    for jobs in "12":
+        assert cli("audit", "ledger", "--traces", "spans", "--jobs", jobs, "--json", f"{jobs}.json").returncode == 1
+    alone, spread = (json.loads((tmp_path / f"{jobs}.json").read_bytes()) for jobs in "12")
     assert (alone["records"], alone["failed"]) == (603, 3)
     assert spread == alone
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX process groups")
-@pytest.mark.parametrize("how", ["Ctrl-C", "killed"])
-def test_no_worker_is_left_behind(how):
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+def test_no_worker_is_left_behind(ending):
     process = subprocess.Popen(
         [sys.executable, "-m", "aac_conformance", "audit", "-", "--jobs", "2"],
         stdin=subprocess.PIPE,
@@ -82,19 +84,19 @@ def test_no_worker_is_left_behind(how):
     )
     try:
         # The write ends only once most of it has been read, and by then there are workers.
-        process.stdin.write(json_lines(capsule(note="x" * 10_000)).encode() * 700)
+        process.stdin.write(json_lines(capsule(note="x" * 10_000)).encode() * 900)
         process.stdin.flush()
-        if how == "killed":
+        if ending == "SIGKILL":
             process.kill()
         else:
-            os.killpg(process.pid, signal.SIGINT)
+            os.killpg(process.pid, getattr(signal, ending))
         # Workers hold stderr too, so it ends only when all have gone.
         _, errors = process.communicate(timeout=60)
     finally:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
     assert b"Traceback" not in errors
-    assert process.returncode == (-signal.SIGKILL if how == "killed" else 2)
+    assert process.returncode == (-signal.SIGKILL if ending == "SIGKILL" else 2)
 
 
 @pytest.mark.browser

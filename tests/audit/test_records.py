@@ -44,6 +44,24 @@ def test_the_contemporaneous_record_of_a_pair_governs_even_as_the_child(tmp_path
     assert (report["contemporaneous"], report["backfilled"]) == ({"records": 1}, {"records": 0})
 
 
+@pytest.mark.parametrize("cut", range(1, 7))
+def test_where_a_ledger_is_cut_in_two_changes_no_count(tmp_path, cut):
+    replay = capsule(5, provenance_mode=BACKFILL)
+    records = [
+        capsule(1, parent=ROOT, relation="supersedes"),
+        ROOT,
+        replay,
+        capsule(2, parent=ROOT, relation="supersedes"),
+        capsule(3, parent=capsule(9)),
+        capsule(4, parent=replay, relation="duplicates"),
+        ROOT,
+    ]
+    parts = [write(tmp_path / name, json_lines(*part)) for name, part in (("a", records[:cut]), ("b", records[cut:]))]
+    report = audit(parts).as_json()
+    assert (report["failed"], report["duplicates"], report["repeated"], report["backfilled"]["records"]) == (1, 1, 1, 0)
+    assert found(report, "requirement") == [("BASE-SUPERSEDES",), ("BASE-CHAIN-PARENT",)]
+
+
 def test_a_repeated_record_is_shown(tmp_path):
     assert audited(tmp_path, [ROOT, capsule(1), ROOT])["repeated"] == 1
 

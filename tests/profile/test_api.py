@@ -105,6 +105,15 @@ def test_an_envelope_authenticates_its_key_for_its_id_alone():
     assert not api.verify_envelope(digest("other"), envelope).ok
 
 
+def test_no_byte_of_an_envelope_can_change_once_its_key_is_known():
+    capsule_id = digest("any")
+    envelope = api.sign_envelope(capsule_id, Ed25519PrivateKey.generate())
+    assert api.verify_envelope(capsule_id, envelope).ok
+    cuts = [(envelope[:at], envelope[at], envelope[at + 1 :]) for at in range(len(envelope))]
+    changed = [head + bytes(new) + tail for head, old, tail in cuts for new in ([], [old ^ 1], [old, old])]
+    assert [other.hex() for other in changed if api.verify_envelope(capsule_id, other).ok] == []
+
+
 def test_unregistered_values_are_reported_and_stay_ok():
     effect = {"status": "dispatched", "type": "new_kind", "effect_attestation": "runtime_claimed"}
     result = api.verify(api.produce(SPAN, **PARTIES, members={"effect": effect}))

@@ -36,6 +36,9 @@ class Pairs(NamedTuple):
     file: str
     records: list[tuple[int, bytes, list[SpanFacts]]]
 
+    def size(self) -> int:
+        return sum(len(text) for _, text, _ in self.records)
+
 
 @dataclass(slots=True)
 class _Claim:

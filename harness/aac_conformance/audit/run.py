@@ -36,10 +36,9 @@ def audit(
 ) -> Audit:
     """The ledgers are one store. Raises CannotRun for input that cannot be read at all."""
     _check_inputs([*ledgers, *traces])
-    join = _index(traces) if traces else None
-    state = _Auditor(Findings(places_per_group), join)
-    with Workers(jobs or default_jobs()) as workers, Progress("records") as progress:
-        state.check(ledgers, workers, progress)
+    state = _Auditor(Findings(places_per_group))
+    with Workers(jobs or default_jobs()) as workers:
+        state.check(ledgers, traces, workers)
     return state.conclude(ledgers)
 
 
@@ -61,26 +60,29 @@ def _index(traces: Sequence[Path]) -> "Join":
 
 
 class _Auditor:
-    def __init__(self, findings: Findings, join: "Join | None") -> None:
-        self._findings, self._join = findings, join
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+        self._join: Join | None = None
         self._records = Records()
         self._keys = Counter[bytes]()
         self._bookkeeping = 0
         self._ledger_of: dict[str, set[Path]] = {}
         self._filled: set[Path] = set()
 
-    def check(self, ledgers: Sequence[Path], workers: Workers, progress: Progress) -> None:
-        work = partial(check_batch, joining=self._join is not None)
-        results = workers.map(work, self._batches(ledgers), Batch.size)
-        if self._join is None:
-            for _, checked in results:
-                self._take(checked, progress)
+    def check(self, ledgers: Sequence[Path], traces: Sequence[Path], workers: Workers) -> None:
+        # Before the spans are read: a worker forked after that would hold on to a copy of them.
+        results = workers.map(partial(check_batch, joining=bool(traces)), self._batches(ledgers), Batch.size)
+        if not traces:
+            with Progress("records") as progress:
+                for _, checked in results:
+                    self._take(checked, progress)
             return
-        from aac_conformance.audit.join import compare
+        from aac_conformance.audit.join import Pairs, compare
 
-        matched = self._matched(results, self._join, progress)
-        for pairs, lines in workers.map(compare, matched, lambda pairs: sum(len(text) for _, text, _ in pairs.records)):
-            self._file(lines, pairs.file)
+        self._join = _index(traces)
+        with Progress("records") as progress:
+            for pairs, lines in workers.map(compare, self._matched(results, self._join, progress), Pairs.size):
+                self._file(lines, pairs.file)
         self._join.judge_claims(self._findings)
 
     def conclude(self, ledgers: Sequence[Path]) -> Audit:

@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar
 
 from aac_conformance.support.errors import CannotRun
@@ -40,20 +40,16 @@ class Workers:
     def map(
         self, work: Callable[[Task], Result], tasks: Iterable[Task], size: Callable[[Task], int]
     ) -> Iterator[tuple[Task, Result]]:
-        """Each task with its result, in order. It reads only a few tasks ahead. `size` is in bytes."""
-        pending: deque[tuple[Task, Future[Result]]] = deque()
+        """Each task with its result, in order. It reads only a few tasks ahead. `size` is in bytes.
+
+        If workers are needed, they have been started when this returns.
+        """
         tasks = iter(tasks)
         first = [] if self._pool or self._jobs == 1 else _first_few(tasks, size)
         if not self._pool and sum(map(size, first)) <= _BYTES_DONE_ALONE:
-            yield from ((task, work(task)) for task in chain(first, tasks))
-            return
-        for task in chain(first, tasks):
-            with _failures_explained(), _interrupts_held():
-                pending.append((task, self._started().submit(work, task)))
-            if len(pending) > self._jobs * _TASKS_PER_WORKER:
-                yield _finished(*pending.popleft())
-        while pending:
-            yield _finished(*pending.popleft())
+            return ((task, work(task)) for task in chain(first, tasks))
+        submitted = ((task, self._submit(work, task)) for task in chain(first, tasks))
+        return _in_order(deque(islice(submitted, self._jobs * _TASKS_PER_WORKER)), submitted)
 
     def __enter__(self) -> "Workers":
         return self
@@ -63,13 +59,14 @@ class Workers:
             with _interrupts_held():
                 self._pool.shutdown(cancel_futures=True)
 
-    def _started(self) -> "ProcessPoolExecutor":
-        if not self._pool:
-            from concurrent.futures import ProcessPoolExecutor
+    def _submit(self, work: Callable[[Task], Result], task: Task) -> "Future[Result]":
+        with _failures_explained(), _interrupts_held():
+            if not self._pool:
+                from concurrent.futures import ProcessPoolExecutor
 
-            self._pool = ProcessPoolExecutor(self._jobs, initializer=_prepare_worker)
-            _hold_interrupts()  # Making a pool lets them through again.
-        return self._pool
+                self._pool = ProcessPoolExecutor(self._jobs, initializer=_prepare_worker)
+                _hold_interrupts()  # Making a pool lets them through again.
+            return self._pool.submit(work, task)
 
 
 def _first_few(tasks: Iterator[Task], size: Callable[[Task], int]) -> list[Task]:
@@ -80,6 +77,14 @@ def _first_few(tasks: Iterator[Task], size: Callable[[Task], int]) -> list[Task]
         if (seen := seen + size(task)) > _BYTES_DONE_ALONE:
             break
     return first
+
+
+def _in_order(
+    pending: "deque[tuple[Task, Future[Result]]]", later: "Iterator[tuple[Task, Future[Result]]]"
+) -> Iterator[tuple[Task, Result]]:
+    while pending:
+        pending.extend(islice(later, 1))
+        yield _finished(*pending.popleft())
 
 
 def _finished(task: Task, future: "Future[Result]") -> tuple[Task, Result]:
