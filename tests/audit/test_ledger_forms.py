@@ -68,6 +68,13 @@ def test_a_missing_comma_hides_no_record(tmp_path, gap):
     assert (report["ok"], found(report, "requirement")) == (3, [("BASE-JSON",)])
 
 
+def test_short_lines_come_in_small_batches_with_their_numbers(tmp_path):
+    batches = list(read_ledger(write(tmp_path / "ledger", "".join(f"{number}\n" for number in range(1, 200_001)))))
+    assert max(len(batch.lines) for batch in batches) < 50_000
+    assert [int(text) for batch in batches for text in batch.texts] == list(range(1, 200_001))
+    assert [line for batch in batches for line in batch.lines] == list(range(1, 200_001))
+
+
 def test_damage_that_ends_the_reading_says_so(tmp_path):
     report = audited(tmp_path, json.dumps(THREE).replace('"action-1"', '"action-1'))
     assert (report["ok"], report["failed"]) == (1, 1)

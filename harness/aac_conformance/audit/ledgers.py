@@ -20,6 +20,7 @@ from aac_conformance.support.schemas import schema
 
 MAX_RECORD_BYTES = 8 * 2**20
 
+_LINES_PER_BATCH = 2**15  # Roughly. A batch costs memory by the line, and a wrong file may have very short ones.
 _SAMPLE = 4096  # Enough of an extent to notice that the file was rotated.
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz", ".ndjson.gz")
 _BOOKKEEPING_KINDS = ("checkpoint_stamp", "checkpoint_witness_backfill", "disclosure_record")
@@ -113,8 +114,9 @@ def _is_json_lines(head: str) -> bool:
 
 def _lines(stream: io.BufferedReader, path: Path, start: int) -> Iterator[Batch]:
     file, on_disk, line, unfinished = name_of(path), plain_file(path), 1, b""
+    wanted = _LINES_PER_BATCH
     try:
-        while chunk := stream.read1(BUFFER_BYTES):
+        while chunk := stream.read1(wanted):
             if len(unfinished) + (chunk.find(b"\n") + 1 or len(chunk)) > MAX_RECORD_BYTES:
                 raise CannotRun(
                     f"{file}, line {line}: the line is longer than the limit of {MAX_RECORD_BYTES >> 20} MiB"
@@ -127,6 +129,7 @@ def _lines(stream: io.BufferedReader, path: Path, start: int) -> Iterator[Batch]
                 line, start, unfinished = line + count, start + size, chunk[cut:]
             else:
                 unfinished += chunk
+            wanted = min(BUFFER_BYTES, _LINES_PER_BATCH * len(chunk) // (count or 1))
     except Damaged as damage:
         yield Batch(file, [line], [b""], damage.cause)
     else:
