@@ -102,6 +102,7 @@ def test_an_envelope_authenticates_its_key_for_its_id_alone():
     key, capsule_id = Ed25519PrivateKey.generate(), api.verify(api.produce(SPAN, **PARTIES)).capsule_id
     envelope = api.sign_envelope(capsule_id, key)
     assert api.verify_envelope(capsule_id, envelope).public_key == key.public_key().public_bytes_raw()
+    assert api.verify_envelope(capsule_id, bytearray(envelope)).ok
     assert not api.verify_envelope(digest("other"), envelope).ok
 
 

@@ -100,7 +100,7 @@ def _check_names(members: JsonObject, container: str, root: str) -> list[Finding
     for name in members:
         if name not in free:
             if_clear, if_digested = _restriction(container, name, root)
-            if finding := if_digested if if_clear is not if_digested and is_digest(members[name]) else if_clear:
+            if finding := if_digested if is_digest(members[name]) else if_clear:
                 findings.append(finding)
     return findings
 

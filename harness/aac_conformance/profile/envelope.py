@@ -58,7 +58,8 @@ def sign_envelope(capsule_id: str, key: "Ed25519PrivateKey") -> bytes:
 def verify_envelope(capsule_id: str, envelope: bytes) -> EnvelopeVerification:
     """It never raises."""
     try:
-        form = _strict_form(envelope[:_PAYLOAD_START]) if len(envelope) <= MAX_ENVELOPE_BYTES else None
+        can_be_kept = type(envelope) is bytes and len(envelope) <= MAX_ENVELOPE_BYTES
+        form = _strict_form(envelope[:_PAYLOAD_START]) if can_be_kept else None
         if form and envelope[_PAYLOAD_END:_SIGNATURE_START] == _SIGNATURE_HEAD:
             payload, signature = envelope[_PAYLOAD_START:_PAYLOAD_END], envelope[_SIGNATURE_START:]
         else:
@@ -71,7 +72,7 @@ def verify_envelope(capsule_id: str, envelope: bytes) -> EnvelopeVerification:
         return _FORGED
     except Refused as refusal:
         return EnvelopeVerification(False, None, refusal.findings)
-    # Last, because it is the one rule that -05 leaves open.
+    # Strictness counts last, because it is the one rule that -05 leaves open.
     return form.verdict
 
 
