@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from aac_conformance import __version__
 from aac_conformance.suite.vectors import suite_digest
 from tests.conftest import ROOT
 from tests.project.test_docs import blocks
@@ -34,4 +35,6 @@ def test_an_installed_copy_is_whole_and_conformant(tmp_path, source):
 def test_the_readmes_first_command_works_in_a_fresh_clone(tmp_path):
     subprocess.run(["git", "clone", "-q", ROOT, tmp_path], check=True)
     command = blocks(ROOT / "README.md", "shell")[0]
-    assert "reference 1.0.0: conformant" in subprocess.check_output(command, shell=True, cwd=tmp_path, text=True)
+    assert f"reference {__version__}: conformant" in subprocess.check_output(
+        command, shell=True, cwd=tmp_path, text=True
+    )

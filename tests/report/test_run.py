@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from aac_conformance import __version__
 from aac_conformance.support.schemas import violation
 from tests.conftest import ROOT
 from tests.running import bundled, outcomes, read
@@ -27,7 +28,7 @@ def test_a_whole_run_through_serve_is_conformant(cli, tmp_path):
     serve = shlex.join([sys.executable, "-m", "aac_conformance", "serve", "reference"])
     done = cli("run", "--cmd", serve, "--json", "new folder/r.json")
     report = read(tmp_path / "new folder" / "r.json")
-    assert (done.returncode, done.stdout.split("\n")[0]) == (0, "reference 1.0.0: conformant")
+    assert (done.returncode, done.stdout.split("\n")[0]) == (0, f"reference {__version__}: conformant")
     assert violation(report, "report") is None
     assert list(outcomes(report)) == [vector["id"] for vector in bundled()]
 

@@ -9,6 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 from pycose.keys import OKPKey
 from pycose.messages import Sign1Message
 
+from aac_conformance import __version__
 from aac_conformance.report.attestation import sign_report, verify_report
 from tests.proof.variants import overlooking
 from tests.running import report_of
@@ -44,7 +45,7 @@ def sign(tmp_path, monkeypatch):
 def test_a_truthful_report_stands_whatever_its_verdict(cli, sign, failing):
     sign(failing)
     done = cli("report", "verify", "r.cose", "--key", "key.pub", "--require", "base-verifier")
-    assert (done.returncode, done.stdout.split("\n")[0]) == (0, "reference 1.0.0: non-conformant")
+    assert (done.returncode, done.stdout.split("\n")[0]) == (0, f"reference {__version__}: non-conformant")
     assert cli("report", "verify", "r.cose", "--key", "key.pub", "--require", "otel-verifier").returncode == 1
     assert cli("report", "diff", "r.json", "r.cose").stdout.endswith("No change.\n")
 
