@@ -1,11 +1,15 @@
 import base64
 import hashlib
 import json
+import uuid
+import zlib
+from urllib.parse import quote_plus
 
 import pytest
 
+from aac_conformance.audit.texts import Texts
 from aac_conformance.profile.sensitive import sensitivity_of
-from tests.audit.builders import BLOCK, TRACE, audited, capsule, digest, found, otlp, pairs, span
+from tests.audit.builders import BLOCK, TRACE, audited, capsule, digest, found, otlp, pairs, signed, span
 
 USER = "Marit.Olsen@fjord.example"
 TOKEN = "tk_9fQ2mZx81LpWv04c"
@@ -63,6 +67,70 @@ def leaks(folder, *spans, resource=(), **members):
 )
 def test_a_value_outside_the_block(tmp_path, value, requirement):
     assert set(leaks(tmp_path, SPAN, note=value)) == {(requirement, "/note")}
+
+
+ENCODINGS = {
+    "hex": bytes.hex,
+    "base64": lambda data: base64.b64encode(data).decode(),
+    "base64url": lambda data: base64.urlsafe_b64encode(data).decode().rstrip("="),
+    "base32": lambda data: base64.b32encode(data).decode(),
+}
+HASHES = ["md5", "sha1", "sha224", "sha256", "sha384", "sha512", "sha3_256", "blake2b", "blake2s"]
+
+
+@pytest.mark.parametrize("encode", [*ENCODINGS, "fingerprint", "UUID", "short"])
+@pytest.mark.parametrize("algorithm", HASHES)
+def test_a_user_digested_and_written_in_any_usual_way(tmp_path, algorithm, encode):
+    forms = {
+        "fingerprint": lambda data: data.hex(":").upper(),
+        "UUID": lambda data: str(uuid.UUID(bytes=data[:16])),
+        "short": lambda data: data.hex()[:12],
+    }
+    value = (ENCODINGS | forms)[encode](hashlib.new(algorithm, USER.encode()).digest())
+    assert leaks(tmp_path, SPAN, note=value) == [("OTEL-NO-IDENTITY", "/note")]
+
+
+@pytest.mark.parametrize("encode", ENCODINGS)
+@pytest.mark.parametrize("offset", range(3))
+@pytest.mark.parametrize(("value", "requirement"), [(USER, "OTEL-NO-IDENTITY"), (SAID, "OTEL-NO-CONTENT")])
+def test_a_value_inside_an_encoded_document(tmp_path, value, requirement, offset, encode):
+    document = " " * offset + json.dumps({"sub": value, "exp": 1})
+    assert leaks(tmp_path, SPAN, note=ENCODINGS[encode](document.encode())) == [(requirement, "/note")]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        quote_plus(SAID[15:70]),
+        json.dumps("患者さんの予約を木曜日の午前に変更しました"),
+        base64.b64encode(zlib.compress(MESSAGES.encode())).decode(),
+    ],
+)
+def test_content_that_is_escaped_or_compressed(tmp_path, value):
+    assert leaks(tmp_path, SPAN, note=value) == [("OTEL-NO-CONTENT", "/note")]
+
+
+@pytest.mark.parametrize("user", ["u-4417", "Åse Bjørnsen"])
+@pytest.mark.parametrize("encode", [ENCODINGS["hex"], ENCODINGS["base64"], quote_plus])
+def test_a_short_or_non_ascii_user_encoded(tmp_path, user, encode):
+    note = encode(user.encode())
+    assert leaks(tmp_path, span(attributes={"user.id": user}), note=note) == [("OTEL-NO-IDENTITY", "/note")]
+
+
+def test_a_uuid_without_its_hyphens_unless_it_is_the_trace_id(tmp_path):
+    session = uuid.UUID(digest("session")[:32])
+    named = [span(attributes={"session.id": str(one)}) for one in (session, uuid.UUID(TRACE))]
+    assert [leaks(tmp_path, one, note=session.hex) for one in named] == [[("OTEL-NO-IDENTITY", "/note")], []]
+
+
+def test_what_unpacks_a_thousandfold_is_read_only_in_part():
+    packed = base64.b64encode(zlib.compress(b"filler, " * 100_000)).decode()
+    assert len(Texts({"note": packed}).joined) < 40 * len(packed)
+
+
+def test_no_alarm_on_the_words_inside_an_envelope(tmp_path):
+    report = audited(tmp_path, [signed(capsule())], [otlp(span(attributes={"user.id": "application"}))])
+    assert (report["contemporaneous"]["joined"], found(report)) == (1, [])
 
 
 @pytest.mark.parametrize("value", [USER, SAID, digest(SAID), digest(MESSAGES), digest("platinum-2291")])

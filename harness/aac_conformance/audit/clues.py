@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 import jiter
 import orjson
@@ -15,12 +14,14 @@ import orjson
 from aac_conformance.audit.private import Private
 from aac_conformance.audit.redact import known_words
 from aac_conformance.profile.canonical import utf8
+from aac_conformance.suite.leaks.digests import digests
+from aac_conformance.suite.leaks.views import squeezed
 
 MIN_IDENTIFIER, MIN_DIGESTED, MIN_CONTENT = 6, 4, 12
 # A longer value is known by its start, which also finds it cut short.
 MAX_CLUE = 64
 # Enough of a digest that it never matches by chance, and no more, since digests get truncated.
-DIGEST_DIGITS = 16
+DIGEST_DIGITS = 12
 
 _PLACEHOLDER = re.compile(
     "0+|admin|administrator|anon|anonymous|bearer|default|demo|empty|example|false|guest|hidden|local|localhost|masked"
@@ -34,9 +35,9 @@ _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8
 _DISTINCTIVE = re.compile(r"\d\D{0,8}\d\D{0,8}\d|@[\w-]{1,63}\.")
 # Names from code, times and digests: a Capsule and a message share these without one having come from the other.
 _ORDINARY = re.compile(r"[a-z_.-]{1,24}|\d{4}-\d\d-\d\d[\dT :.+Z-]*|(?:sha256:)?[0-9a-f]{64}")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
 _MAX_NESTED_TEXTS = 4
-_HASHES = ("sha256", "sha512", "sha1", "md5")
 
 
 class Clues(NamedTuple):
@@ -69,21 +70,18 @@ def _of_identifier(private: Private) -> Clues:
     values = [value for value in values if len(value) >= MIN_DIGESTED and not _is_common(value)]
     values = [value for value in values if len(value) >= MIN_IDENTIFIER or not value.isdigit()]
     encoded = [form for value in values if len(value) >= MIN_IDENTIFIER for form in _encodings(utf8(value))]
-    spellings = {spelling for value in values for spelling in (value, value.lower(), f'"{value}"')}
-    hashes = [hashlib.new(name, utf8(text), usedforsecurity=False) for text in spellings for name in _HASHES]
-    in_base64 = [_base64(hashlib.sha256(utf8(value)).digest()) for value in values]
+    bare = [squeezed(value) for value in values if _UUID.fullmatch(value)]
     return Clues(
-        _clear([*values, *encoded, *in_base64], MIN_IDENTIFIER),
-        frozenset(digest.hexdigest()[:DIGEST_DIGITS] for digest in hashes),
+        _clear([*values, *encoded, *bare], MIN_IDENTIFIER),
+        frozenset(
+            digest[:DIGEST_DIGITS] for value in values for digest in digests(value) if len(digest) > DIGEST_DIGITS
+        ),
     )
 
 
 def _encodings(value: bytes) -> list[str]:
-    return [quote(value, safe=""), value.hex(), _base64(value)]
-
-
-def _base64(value: bytes) -> str:
-    return base64.b64encode(value).decode().rstrip("=")
+    """Decoding a Capsule's hex and base64 recovers only runs of ASCII that are longer than some identifiers."""
+    return [value.hex(), base64.b64encode(value).decode().rstrip("=")]
 
 
 def _of_content(value: str) -> Clues:

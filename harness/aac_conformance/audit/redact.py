@@ -17,13 +17,13 @@ MAX_NAME_LENGTH = 80
 _WORD = re.compile(r"[^._-]+")
 # What attribute names are commonly made of, beyond the drafts' own words.
 _TELEMETRY_WORDS = """
-    aac access account address agent api app args association attributes auth authorization body client cloud code com
-    command completion config content context cookie cost credential customer db debug decoding description detail
-    document email endpoint entity error event exception executable ext extension extra file first frequency full
-    function functions gcp hash header headers http info key label language last line llm log message meta metadata
-    method net note notes openai org os outcome owner parameters password path payload penalty phone port presence
-    preview properties pseudo query region role roles route scope secret signature state status summary system tag tags
-    target template tenant title token total traceloop url username value vendor vertex
+    aac access account address agent api app application args association attributes auth authorization body client
+    cloud code com command completion config content context cookie cost credential customer db debug decoding
+    description detail document email endpoint entity error event exception executable ext extension extra file first
+    frequency full function functions gcp hash header headers http info key label language last line llm log message
+    meta metadata method net note notes openai org os outcome owner parameters password path payload penalty phone port
+    presence preview properties pseudo query region role roles route scope secret signature state status summary system
+    tag tags target template tenant title token total traceloop url username value vendor vertex
 """
 
 

@@ -7,6 +7,8 @@ import zlib
 from functools import lru_cache
 from typing import Any
 
+from aac_conformance.profile.canonical import utf8
+
 _HASHES: dict[str, Any] = {
     "SHA-256": hashlib.sha256,
     "SHA-1": hashlib.sha1,
@@ -24,7 +26,7 @@ _HEX_BYTES = re.compile(r"(?:[0-9a-f]{2})+")
 def digests(value: str) -> dict[str, str]:
     """The algorithm by hex digest, for each usual way of handing `value` to a hash."""
     texts = {value, value.lower(), json.encoder.encode_basestring(value)}
-    preimages = [text.encode() for text in texts] + ([bytes.fromhex(value)] if _HEX_BYTES.fullmatch(value) else [])
+    preimages = [utf8(text) for text in texts] + ([bytes.fromhex(value)] if _HEX_BYTES.fullmatch(value) else [])
     hashed = {new(data, usedforsecurity=False).hexdigest(): name for data in preimages for name, new in _HASHES.items()}
     return hashed | {f"{zlib.crc32(data):08x}": "CRC-32" for data in preimages}
 

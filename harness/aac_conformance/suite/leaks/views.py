@@ -17,16 +17,27 @@ _HEX_RUN = re.compile(r"[0-9a-fA-F]{16,}")
 _BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]{8,}")
 _BASE32_RUN = re.compile(r"[A-Za-z2-7]{13,}")
 _READABLE = re.compile(rb"[ -~\n]{8,}")
-_ESCAPE = re.compile(r"\\u00([0-9a-fA-F]{2})|\\x([0-9a-fA-F]{2})|&#x([0-9a-fA-F]{2});|&#(\d{2,3});")
+_ESCAPE = re.compile(
+    r"\\u([0-9a-cA-CeEfF][0-9a-fA-F]{3}|[dD][0-7][0-9a-fA-F]{2})|\\x([0-9a-fA-F]{2})|&#x([0-9a-fA-F]{2});|&#(\d{2,3});"
+)
 _SEPARATORS = re.compile(r"[\W_]+")
 _TO_STANDARD_BASE64 = str.maketrans("-_", "+/")
 
 
 @lru_cache(maxsize=4096)
 def views_of(text: str) -> tuple[View, ...]:
-    found = dict.fromkeys(_views(text, "", _MAX_LAYERS))
-    squeezed = _SEPARATORS.sub("", text)
-    return (*found, ("with separators", squeezed.lower())) if len(text) > len(squeezed) > 7 else tuple(found)
+    found = dict.fromkeys(decodings(text))
+    bare = squeezed(text)
+    return (*found, ("with separators", bare.lower())) if len(text) > len(bare) > 7 else tuple(found)
+
+
+def decodings(text: str) -> Iterator[View]:
+    """The text itself comes first."""
+    return _views(text, "", _MAX_LAYERS)
+
+
+def squeezed(text: str) -> str:
+    return _SEPARATORS.sub("", text)
 
 
 def views_of_bytes(data: bytes, encoding: str) -> tuple[View, ...]:
