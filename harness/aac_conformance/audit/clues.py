@@ -15,7 +15,7 @@ from aac_conformance.audit.private import Private
 from aac_conformance.audit.redact import known_words
 from aac_conformance.profile.canonical import utf8
 from aac_conformance.suite.leaks.digests import digests
-from aac_conformance.suite.leaks.views import squeezed
+from aac_conformance.support.spelling import UUID_PATTERN, squeezed
 
 MIN_IDENTIFIER, MIN_DIGESTED, MIN_CONTENT = 6, 4, 12
 # A longer value is known by its start, which also finds it cut short.
@@ -35,7 +35,7 @@ _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8
 _DISTINCTIVE = re.compile(r"\d\D{0,8}\d\D{0,8}\d|@[\w-]{1,63}\.")
 # Names from code, times and digests: a Capsule and a message share these without one having come from the other.
 _ORDINARY = re.compile(r"[a-z_.-]{1,24}|\d{4}-\d\d-\d\d[\dT :.+Z-]*|(?:sha256:)?[0-9a-f]{64}")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_UUID = re.compile(UUID_PATTERN, re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
 _MAX_NESTED_TEXTS = 4
 

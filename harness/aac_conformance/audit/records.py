@@ -101,8 +101,7 @@ def _check_some(batch: Batch, indexes: list[int], checked: Checked, joining: boo
                 findings += signature.findings
             if joining:
                 checked.handles.append((len(rows.marks), index, _span_ids(result)))
-        if result.parent:
-            relation = capsule["chain"].get("relation")
+        if relation := result.relation:
             marks |= SUPERSEDES if relation == "supersedes" else DUPLICATES if relation == "duplicates" else 0
         if not result.ok and (claimed := capsule.get("capsule_id")) != result.capsule_id and is_sha256(claimed):
             checked.false_ids.append(short_id(capsule["capsule_id"]))

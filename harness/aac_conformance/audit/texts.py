@@ -11,9 +11,9 @@ from urllib.parse import unquote_plus
 from ahocorasick_rs import AhoCorasick, Implementation
 
 from aac_conformance.profile.canonical import JsonObject
-from aac_conformance.suite.leaks.views import decodings, squeezed
-
-Steps = tuple[str | int, ...]
+from aac_conformance.suite.leaks.views import decodings
+from aac_conformance.support.pointer import Steps
+from aac_conformance.support.spelling import squeezed
 
 # Up to about this length, a pass over the text for each clue is quicker than building one automaton for all.
 _SHORT = 4096

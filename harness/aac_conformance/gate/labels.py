@@ -7,12 +7,13 @@ from typing import Any
 from aac_conformance.audit.redact import HIDDEN, MAX_NAME_LENGTH, known_words
 from aac_conformance.gate.patterns import look_of
 from aac_conformance.gate.vocabulary import FIELDS, squash
+from aac_conformance.support.spelling import UUID_PATTERN
 
 WITHHELD = "(withheld)"
 LONGEST_LABEL = 100
 
 _PLAIN = re.compile(r"[\w.:/@+-]+", re.ASCII)
-_UUID_OR_HASH = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{16,}", re.IGNORECASE)
+_UUID_OR_HASH = re.compile(UUID_PATTERN + r"|(?=\d*[a-f])[0-9a-f]{16,}", re.IGNORECASE)
 _NUMBER_OF_A_PERSON = re.compile(r"\d{9}|\d{3}[.-]\d{3}[.-]\d{4}|\d+\.\d+\.\d+\.\d+")
 _WORD = re.compile(r"[^\W_]+")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[^._-]+")

@@ -5,11 +5,12 @@ import re
 from aac_conformance.audit.traces import Span
 from aac_conformance.gate.checks import Findings
 from aac_conformance.gate.model import Node, Task
+from aac_conformance.support.spelling import UUID_PATTERN
 
 MAX_NUMBERED = 50
 
 # Eight digits may be the date in a model's name.
-_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16}|\d{9}", re.IGNORECASE)
+_ID = re.compile(UUID_PATTERN + r"|[0-9a-f]{16}|\d{9}", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _ADVICE = "keep the name fixed, and put the value in an attribute"
 

@@ -3,14 +3,12 @@
 from aac_conformance.gate.checks import Findings
 from aac_conformance.gate.model import Record, Task
 from aac_conformance.gate.reading import VERSIONS
-from aac_conformance.gate.vocabulary import APPROVAL, COMPLETED, DECIDED, MODEL, RETRIEVED
-
-_OPERATIONS = {RETRIEVED, MODEL, COMPLETED}
+from aac_conformance.gate.vocabulary import APPROVAL, DECIDED, OPERATIONS
 
 
 def check_whole_task(tasks: list[Task], findings: Findings) -> None:
-    if not any(task.accepted and _OPERATIONS.issubset(record.kind for record in task.records) for task in tasks):
-        message = f"no accepted task has all of {', '.join(sorted(_OPERATIONS))}; run one that does"
+    if not any(task.accepted and OPERATIONS.issubset(record.kind for record in task.records) for task in tasks):
+        message = f"no accepted task has all of {', '.join(sorted(OPERATIONS))}; run one that does"
         findings.not_shown("one-task-id", message)
 
 

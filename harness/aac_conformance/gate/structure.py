@@ -3,10 +3,9 @@
 from aac_conformance.gate.checks import Findings
 from aac_conformance.gate.dialect import OTHER_STAGE
 from aac_conformance.gate.model import Node, Task
-from aac_conformance.gate.vocabulary import COMPLETED, EVENTS, MODEL, RECEIVED, RETRIEVED, VALIDATED, VALUES
+from aac_conformance.gate.vocabulary import EVENTS, OPERATIONS, RECEIVED, VALIDATED, VALUES
 from aac_conformance.support.schemas import schema
 
-_OPERATIONS = (RETRIEVED, MODEL, COMPLETED)
 _STAGES = ", ".join(VALUES["stage"])
 _HOW_TO_STAGE = f"name it one of {_STAGES}, or map your names in [values.stage]"
 
@@ -41,7 +40,7 @@ def check_hierarchy(tasks: list[Task], findings: Findings) -> None:
                 findings.add("hierarchy", f"a stage is none of the five; {_HOW_TO_STAGE}", node, "warn")
             if node.in_stage or node is task_span or node.task_span is not task_span:
                 continue
-            if not any(record.kind in _OPERATIONS for record in node.records):
+            if not any(record.kind in OPERATIONS for record in node.records):
                 continue
             if node.parent is task_span:
                 findings.add("hierarchy", "an operation sits right under its task; put a stage span between", node)

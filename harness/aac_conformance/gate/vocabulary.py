@@ -1,11 +1,12 @@
 """The contract's names, and the spellings that are taken for them without any configuration."""
 
-import re
+from aac_conformance.support.spelling import squeezed
 
 RECEIVED, RETRIEVED, MODEL, PROPOSED = "task.received", "evidence.retrieved", "model.completed", "tool.proposed"
 DECIDED, APPROVAL, COMPLETED, VALIDATED = "policy.decided", "approval.resolved", "tool.completed", "task.validated"
 EVENTS = (RECEIVED, RETRIEVED, MODEL, PROPOSED, DECIDED, APPROVAL, COMPLETED, VALIDATED)
 
+OPERATIONS = frozenset((RETRIEVED, MODEL, COMPLETED))
 REASON_CODES = (
     *("input_invalid", "evidence_missing", "retrieval_irrelevant", "model_invalid_output", "wrong_tool_proposed"),
     *("policy_blocked", "approval_expired", "tool_unavailable", "tool_rejected_input", "duplicate_prevented"),
@@ -105,9 +106,7 @@ VALUES = {
 # What is written where there is nothing to say.
 PLACEHOLDERS = frozenset(("", "none", "null", "nil", "na", "n/a", "-", "unknown", "None", "NONE", "NULL", "N/A"))
 
-_PUNCTUATION = re.compile(r"[\W_]+")
-
 
 def squash(name: str) -> str:
     """The form in which task_id, task.id, taskId and TASK-ID are one name."""
-    return _PUNCTUATION.sub("", name).lower()
+    return squeezed(name).lower()

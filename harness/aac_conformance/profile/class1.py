@@ -108,8 +108,7 @@ def _check_effect(effect: JsonObject, disposition: JsonObject, mode: str) -> lis
     verdict = disposition.get("verdict_class")
     dispatched = mode != "not_applicable"
     if type(verdict) is str and _PAIRED_MODE.get(verdict, mode) != mode:
-        unpaired = Finding("BASE-VERDICT-PAIRING", "/disposition/verdict_class", f"does not go with the mode {mode}")
-        found.append(_NEVER_DISPATCHES if verdict in NEVER_DISPATCH else unpaired)
+        found.append(_NEVER_DISPATCHES if verdict in NEVER_DISPATCH else _unpaired(mode))
     if disposition.get("human_disposed") is True and disposition.get("approver") != "human":
         found.append(_DISHONEST_HUMAN)
 
@@ -144,6 +143,10 @@ def _overclaims(capsule: JsonObject, mode: str, parent: str | None) -> list[Find
         if claimed["cross_party_rung"] in CROSS_PARTY_RUNGS[CROSS_PARTY_RUNGS.index(rung) + 1 :]:
             found.append(_overclaim("BASE-OVERCLAIM", "cross_party_rung", rung))
     return found
+
+
+def _unpaired(mode: str) -> Finding:
+    return Finding("BASE-VERDICT-PAIRING", "/disposition/verdict_class", f"does not go with the mode {mode}")
 
 
 def _overclaim(requirement: str, name: str, derived: str) -> Finding:

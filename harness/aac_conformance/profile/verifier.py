@@ -32,6 +32,11 @@ class Verification:
     parent: str | None  # The chain parent's id, if it is well formed.
 
     @property
+    def relation(self) -> Any:
+        """To the parent; None without one."""
+        return self.parent and self.capsule["chain"].get("relation")
+
+    @property
     def failed_checks(self) -> list[int]:
         return sorted({REQUIREMENTS[finding.requirement].check or 1 for finding in decisive(self.findings)})
 
@@ -51,20 +56,15 @@ class Verification:
 
 def verify(text: str | bytes, store: Iterable[str | bytes] | None = None) -> Verification:
     """Verify one Capsule's JSON text. `store` holds the texts of earlier Capsules. It never raises."""
-    result = verify_alone(utf8(text))
+    result = verify_each([utf8(text)])[0]
     if store is None or result.parent is None:
         return result
-    findings = result.findings + check_chain(result.parent, _relation(result), _index(store))
+    findings = result.findings + check_chain(result.parent, result.relation, _index(store))
     return replace(result, ok=not decisive(findings), findings=findings)
 
 
-def verify_alone(text: bytes) -> Verification:
-    """All but the part of check 6 that needs a store."""
-    return verify_each([text])[0]
-
-
 def verify_each(texts: Sequence[bytes]) -> list[Verification]:
-    """`verify_alone` for each text. Every step runs over all of them, which keeps its code in the processor's cache."""
+    """All but the part of check 6 that needs a store. Steps run over all texts, for the processor's cache."""
     bound = [_bind(text) for text in texts]
     capsules = [capsule for capsule, _, _ in bound if capsule is not None]
     structures = [check_structure(capsule, "capsule") for capsule in capsules]
@@ -97,13 +97,9 @@ def _bind(text: bytes) -> tuple[JsonObject | None, str | None, list[Finding]]:
         return None if refusal.findings == (MALFORMED,) else parse_loosely(text), None, list(refusal.findings)
 
 
-def _relation(result: Verification) -> Any:
-    return result.capsule["chain"].get("relation")
-
-
 def _index(texts: Iterable[str | bytes]) -> Store:
     earlier = verify_each([utf8(text) for text in texts])
     return Store(
         ids={result.capsule_id for result in earlier if result.capsule_id},
-        superseded={result.parent for result in earlier if result.parent and _relation(result) == "supersedes"},
+        superseded={result.parent for result in earlier if result.parent and result.relation == "supersedes"},
     )

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+Steps = tuple[str | int, ...]
+
 
 def pointer(steps: Iterable[str | int]) -> str:
     return "".join([child("", step) for step in steps])

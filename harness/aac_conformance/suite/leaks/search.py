@@ -13,9 +13,7 @@ from aac_conformance.profile.block import within_block
 from aac_conformance.suite.leaks.digests import digests
 from aac_conformance.suite.leaks.views import View, views_of, views_of_bytes
 from aac_conformance.suite.vectors import Vector
-from aac_conformance.support.pointer import pointer, resolve
-
-Steps = tuple[str | int, ...]
+from aac_conformance.support.pointer import Steps, pointer, resolve
 
 ENVELOPE_PATH = "(envelope)"
 

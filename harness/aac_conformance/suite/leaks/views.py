@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import unquote
 
+from aac_conformance.support.spelling import squeezed
+
 View = tuple[str, str]  # How it was encoded ("" for not at all), and the text in lower case.
 
 _MAX_LAYERS = 3
@@ -20,7 +22,6 @@ _READABLE = re.compile(rb"[ -~\n]{8,}")
 _ESCAPE = re.compile(
     r"\\u([0-9a-cA-CeEfF][0-9a-fA-F]{3}|[dD][0-7][0-9a-fA-F]{2})|\\x([0-9a-fA-F]{2})|&#x([0-9a-fA-F]{2});|&#(\d{2,3});"
 )
-_SEPARATORS = re.compile(r"[\W_]+")
 _TO_STANDARD_BASE64 = str.maketrans("-_", "+/")
 
 
@@ -34,10 +35,6 @@ def views_of(text: str) -> tuple[View, ...]:
 def decodings(text: str) -> Iterator[View]:
     """The text itself comes first."""
     return _views(text, "", _MAX_LAYERS)
-
-
-def squeezed(text: str) -> str:
-    return _SEPARATORS.sub("", text)
 
 
 def views_of_bytes(data: bytes, encoding: str) -> tuple[View, ...]:
