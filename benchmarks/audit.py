@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from aac_conformance.audit.workers import default_jobs
+from aac_conformance.support.workers import default_jobs
 from benchmarks.audit_inputs import beyond_ascii, ledger, traces
 from benchmarks.measure import COMMAND, peer_environment, show, timed
 

@@ -9,11 +9,11 @@ from typing import Any
 import orjson
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from aac_conformance.producer.capsules import SEMCONV_SOURCE
 from aac_conformance.profile import BASE_DRAFT
-from aac_conformance.profile.block import BLOCK_NAME
+from aac_conformance.profile.block import BLOCK_NAME, digest_of
 from aac_conformance.profile.canonical import derive_id
 from aac_conformance.profile.envelope import sign_envelope
-from aac_conformance.profile.producer import SEMCONV_SOURCE, digest_of
 
 Capsule = dict[str, Any]
 Change = Callable[[Capsule, random.Random], object]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from aac_conformance.adapters.session import ObjectSession
 from aac_conformance.report.model import Settings, make_report
-from aac_conformance.runner.loop import run_vectors
+from aac_conformance.run.loop import run_vectors
 from aac_conformance.suite.vectors import load_vectors
 
 SEED = 4711

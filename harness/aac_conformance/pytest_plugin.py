@@ -27,7 +27,7 @@ def conformance_tests(
     """
     from pathlib import Path
 
-    from aac_conformance.report.in_process import InProcessSuite
+    from aac_conformance.run.in_process import InProcessSuite
     from aac_conformance.support.errors import CannotRun
 
     patterns = [only] if isinstance(only, str) else only

@@ -8,7 +8,7 @@ from urllib.parse import quote_plus
 import pytest
 
 from aac_conformance.audit.texts import Texts
-from aac_conformance.profile.sensitive import sensitivity_of
+from aac_conformance.privacy.names import sensitivity_of
 from tests.audit.builders import BLOCK, TRACE, audited, capsule, digest, found, otlp, pairs, signed, span
 
 USER = "Marit.Olsen@fjord.example"

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from aac_conformance.audit.traces import read_spans
-from aac_conformance.profile.producer import produce
+from aac_conformance.producer.capsules import produce
 from aac_conformance.support.errors import CannotRun
+from aac_conformance.traces import read_spans
 from tests.audit.builders import BLOCK, SAVED, audited, capsule, digest, found, write
 
 SPAN_COUNTS = {

@@ -10,7 +10,7 @@ def last_words(work, tasks, before=""):
     """The last line of stderr. A process of its own can be timed out, and has no thread that a fork could upset."""
     program = (
         f"import multiprocessing, os, signal\n{before}\n"
-        "from aac_conformance.audit.workers import Workers\n"
+        "from aac_conformance.support.workers import Workers\n"
         "with Workers(2) as workers:\n"
         f"    list(workers.map({work}, {tasks}, lambda _: 2**30))"
     )

@@ -3,9 +3,9 @@
 import itertools
 import json
 
-from aac_conformance.audit.traces import Event, Span
 from aac_conformance.gate.run import gate
 from aac_conformance.gate.settings import Settings
+from aac_conformance.traces import Event, Span
 
 MS = 10**6
 FIELDS = {

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from aac_conformance import api
-from aac_conformance.audit.traces import spans_in
 from aac_conformance.gate.checks import CHECKS
 from aac_conformance.gate.settings import load_settings
+from aac_conformance.traces import spans_in
 from examples.agent_workflow.export import Export
 from examples.agent_workflow.scenarios import play
 from examples.agent_workflow.variants import VARIANTS

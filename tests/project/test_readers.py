@@ -14,15 +14,15 @@ from aac_conformance.adapters.builtin.reference import Reference
 from aac_conformance.adapters.replies import AdapterFault, ErrorReply, decode_reply
 from aac_conformance.adapters.session import ObjectSession
 from aac_conformance.api import Refused, seal, verify_envelope
-from aac_conformance.interop.crossing import cross, exhibits_of
-from aac_conformance.interop.matrix import build_matrix, keyed
-from aac_conformance.interop.participants import read_event
-from aac_conformance.interop.tables import markdown as matrix_markdown
+from aac_conformance.matrix.matrix import build_matrix, keyed
+from aac_conformance.matrix.participants import read_event
+from aac_conformance.matrix.tables import markdown as matrix_markdown
 from aac_conformance.report import badge, html, junit, markdown, terminal
+from aac_conformance.report.consistency import objections
 from aac_conformance.report.diff import compare
-from aac_conformance.report.known_failures import read_known_failures
 from aac_conformance.report.model import Settings, make_report, read_report
-from aac_conformance.report.scrutiny import objections
+from aac_conformance.run.cross_check import cross, exhibits_of
+from aac_conformance.run.known_failures import read_known_failures
 from aac_conformance.suite.vectors import load_vectors
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.pointer import leaves, resolve, steps_of

@@ -9,8 +9,7 @@ import uuid
 from hashlib import sha256
 
 from aac_conformance.api import BLOCK_NAME, produce, verify_envelope
-from aac_conformance.profile.block import ID_FIELDS
-from aac_conformance.profile.producer import digest_of
+from aac_conformance.profile.block import ID_FIELDS, digest_of
 from aac_conformance.profile.requirements import REQUIREMENTS
 from tests.proof.producer_mutants import admitting, keyed
 from tests.proof.variants import Variant, overlooking, producer, verifier

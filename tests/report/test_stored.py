@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from aac_conformance.interop.participants import read_event
+from aac_conformance.matrix.participants import read_event
 from aac_conformance.report import signing
-from aac_conformance.report.known_failures import read_known_failures
+from aac_conformance.run.known_failures import read_known_failures
 
 STORED = Path(__file__).parent / "stored"
 

@@ -43,7 +43,7 @@ class Session(ABC):
         self.close(gently=kind is None)
 
     @abstractmethod
-    def forgive(self) -> None:
+    def reset_restarts(self) -> None:
         """Count restarts from zero again, for a new piece of work."""
 
     @abstractmethod
@@ -78,7 +78,7 @@ class ObjectSession(Session):
     def close(self, *, gently: bool) -> None:
         """The object is the caller's."""
 
-    def forgive(self) -> None:
+    def reset_restarts(self) -> None:
         """An object is never restarted."""
 
 

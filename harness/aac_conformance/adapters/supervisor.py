@@ -46,7 +46,7 @@ class ProcessSession(Session):
         if process:
             process.stop(gently=gently)
 
-    def forgive(self) -> None:
+    def reset_restarts(self) -> None:
         self._restarts.clear()
         self._hangs.clear()
 

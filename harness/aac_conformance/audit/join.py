@@ -8,16 +8,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from aac_conformance.audit.findings import Findings
 from aac_conformance.audit.leaks import find_leaks
-from aac_conformance.audit.ledgers import Batch
 from aac_conformance.audit.private import Private, PrivateValues, SpanFacts
-from aac_conformance.audit.records import JOINED, Checked, Lines, note
-from aac_conformance.audit.traces import Span
-from aac_conformance.profile.block import SPAN_ATTRIBUTE, find_blocks
+from aac_conformance.ledger.findings import Findings
+from aac_conformance.ledger.reading import Batch
+from aac_conformance.ledger.records import JOINED, Checked, Lines, note
+from aac_conformance.profile.block import SPAN_ATTRIBUTE, digest_of, find_blocks
 from aac_conformance.profile.canonical import JsonObject, parse_loosely
 from aac_conformance.profile.findings import Finding
-from aac_conformance.profile.producer import digest_of
+from aac_conformance.traces import Span
 
 # A trace's user is often named on its root span alone. The bound keeps a huge trace's search linear.
 MAX_SHARED_PER_TRACE = 32

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from aac_conformance.audit.clues import MAX_CLUE, clues_to, is_distinctive
+from aac_conformance.audit.needles import MAX_CLUE, clues_to, is_distinctive
 from aac_conformance.audit.private import Private, SpanFacts
 from aac_conformance.audit.texts import Texts
-from aac_conformance.profile.block import ID_FIELDS, within_block
+from aac_conformance.profile.block import ID_FIELDS, digest_of, within_block
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
-from aac_conformance.profile.producer import digest_of
 from aac_conformance.support.pointer import Steps, pointer
 
 EXCERPT_WORDS, EXCERPT_CHARACTERS = 6, 10

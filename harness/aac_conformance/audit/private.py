@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from aac_conformance.audit.redact import safe_name
-from aac_conformance.audit.traces import Span
-from aac_conformance.profile.sensitive import sensitivity_of
+from aac_conformance.privacy.names import sensitivity_of
+from aac_conformance.privacy.redact import safe_name
 from aac_conformance.profile.tiers import Tier, tier_of
+from aac_conformance.traces import Span
 
 Kind = Literal["identity", "secret", "content", "baggage", "tracestate"]
 Shared = TypeVar("Shared")

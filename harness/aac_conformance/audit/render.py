@@ -3,8 +3,8 @@
 import json
 from itertools import groupby
 
-from aac_conformance.audit.findings import Group
 from aac_conformance.audit.result import Audit, Provenance
+from aac_conformance.ledger.findings import Group
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.text import plural, printable
 

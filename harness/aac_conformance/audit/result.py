@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from aac_conformance.audit.findings import Group
+from aac_conformance.ledger.findings import Group
 
 FORMAT = 1
 

@@ -6,18 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aac_conformance.audit import records as marks
-from aac_conformance.audit.findings import PLACES_PER_GROUP, Findings
-from aac_conformance.audit.inputs import STDIN, name_of
-from aac_conformance.audit.ledgers import Batch, read_ledger
-from aac_conformance.audit.records import Checked, Lines, check_batch
 from aac_conformance.audit.result import Audit, Provenance, Traces
-from aac_conformance.audit.store import Records
-from aac_conformance.audit.traces import spans_in
-from aac_conformance.audit.workers import Workers, default_jobs
+from aac_conformance.ledger import records as marks
+from aac_conformance.ledger.findings import PLACES_PER_GROUP, Findings
+from aac_conformance.ledger.reading import Batch, read_ledger
+from aac_conformance.ledger.records import Checked, Lines, check_batch
+from aac_conformance.ledger.store import Records
 from aac_conformance.profile.findings import Finding
 from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.inputs import STDIN, name_of
 from aac_conformance.support.progress import Progress
+from aac_conformance.support.workers import Workers, default_jobs
+from aac_conformance.traces import spans_in
 
 if TYPE_CHECKING:
     from aac_conformance.audit.join import Join, Pairs

@@ -10,8 +10,8 @@ from urllib.parse import unquote_plus
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
+from aac_conformance.privacy.views import decodings
 from aac_conformance.profile.canonical import JsonObject
-from aac_conformance.suite.leaks.views import decodings
 from aac_conformance.support.pointer import Steps
 from aac_conformance.support.spelling import squeezed
 

@@ -2,11 +2,11 @@ import argparse
 from pathlib import Path
 
 from aac_conformance.audit import render
-from aac_conformance.audit.findings import PLACES_PER_GROUP
 from aac_conformance.audit.run import audit
-from aac_conformance.audit.workers import MAX_WORKERS
 from aac_conformance.cli import FAILED, PASSED
+from aac_conformance.ledger.findings import PLACES_PER_GROUP
 from aac_conformance.support.files import check_outputs, write_atomically
+from aac_conformance.support.workers import MAX_WORKERS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

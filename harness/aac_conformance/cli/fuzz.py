@@ -20,8 +20,8 @@ def execute(args: argparse.Namespace) -> int:
     deadline = time.monotonic() + args.seconds
     target = options.target_of(args)
     with open_session(target, args.timeout) as session:
-        from aac_conformance.interop.fuzz.hunt import Hunt
-        from aac_conformance.report.phrases import explain, name_of
+        from aac_conformance.fuzz.hunt import Hunt
+        from aac_conformance.report.formatting import explain, name_of
 
         hunt = Hunt(session, args.seed, args.out, deadline)
         hunt.run()

@@ -3,7 +3,6 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from aac_conformance.audit.traces import spans_in
 from aac_conformance.cli import FAILED, PASSED
 from aac_conformance.gate import terminal
 from aac_conformance.gate.checks import CHECKS
@@ -12,6 +11,7 @@ from aac_conformance.gate.result import GUIDANCE
 from aac_conformance.gate.run import gate
 from aac_conformance.gate.settings import Settings, load_settings
 from aac_conformance.support.files import check_outputs, write_atomically
+from aac_conformance.traces import spans_in
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

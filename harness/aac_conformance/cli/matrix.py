@@ -13,10 +13,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from aac_conformance.interop.matrix import has_failed
-    from aac_conformance.interop.participants import read_event
-    from aac_conformance.interop.site import build_site
-    from aac_conformance.interop.tables import summary
+    from aac_conformance.matrix.matrix import has_failed
+    from aac_conformance.matrix.participants import read_event
+    from aac_conformance.matrix.site import build_site
+    from aac_conformance.matrix.tables import summary
 
     event = read_event(args.inputs, args.out)
     seed = next(seed for seed in (args.seed, event.seed, random_seed()) if seed is not None)

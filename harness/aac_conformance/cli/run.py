@@ -27,9 +27,9 @@ def execute(args: argparse.Namespace) -> int:
     target = options.target_of(args)
     # The adapter starts first, and boots while the rest is imported and read.
     with open_session(target, args.timeout) as session:
-        from aac_conformance.interop.certify import Job, certify
         from aac_conformance.report import terminal
         from aac_conformance.report.model import Settings, has_failed
+        from aac_conformance.run.certify import Job, certify
 
         words = target.options()
         words += [word for path in args.vectors for word in ("--vectors", str(path))]

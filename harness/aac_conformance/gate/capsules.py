@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from aac_conformance.audit.join import span_key
-from aac_conformance.audit.ledgers import Batch, read_ledger
-from aac_conformance.audit.records import BADLY_SIGNED, BLOCK_REFUSED, OK, check_batch
-from aac_conformance.audit.workers import Workers, default_jobs
 from aac_conformance.gate.calls import Call, Standing
 from aac_conformance.gate.checks import Findings
 from aac_conformance.gate.model import Node, Record
+from aac_conformance.ledger.reading import Batch, read_ledger
+from aac_conformance.ledger.records import BADLY_SIGNED, BLOCK_REFUSED, OK, check_batch
+from aac_conformance.support.workers import Workers, default_jobs
 
 _ADVICE = "seal one with its span's ids, or set aac.capsule_id on the span"
 

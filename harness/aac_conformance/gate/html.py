@@ -3,7 +3,7 @@
 import heapq
 from typing import Any, NamedTuple
 
-from aac_conformance.gate import phrases
+from aac_conformance.gate import formatting
 from aac_conformance.gate.checks import CHECKS
 from aac_conformance.gate.metrics import Measured
 from aac_conformance.gate.model import Node, Record, Task
@@ -39,8 +39,8 @@ def render(result: Result, report: Report) -> str:
         "gate/templates/gate.html",
         report=report,
         titles=CHECKS,
-        phrases=phrases,
-        columns=[metric for metric in phrases.HEADLINE if metric.name in columns],
+        formatting=formatting,
+        columns=[metric for metric in formatting.HEADLINE if metric.name in columns],
         failing=len(failing),
         timelines=[_timeline(one, result) for one in worst],
     )

@@ -4,9 +4,9 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from aac_conformance.audit.redact import HIDDEN, MAX_NAME_LENGTH, known_words
-from aac_conformance.gate.patterns import look_of
 from aac_conformance.gate.vocabulary import FIELDS, squash
+from aac_conformance.privacy.patterns import look_of
+from aac_conformance.privacy.redact import HIDDEN, MAX_NAME_LENGTH, known_words
 from aac_conformance.support.spelling import UUID_PATTERN
 
 WITHHELD = "(withheld)"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from aac_conformance.audit.traces.span import TRACE_ID_DIGITS
+from aac_conformance.traces.span import TRACE_ID_DIGITS
 
 
 @dataclass(slots=True, eq=False)

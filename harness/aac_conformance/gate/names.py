@@ -2,10 +2,10 @@
 
 import re
 
-from aac_conformance.audit.traces import Span
 from aac_conformance.gate.checks import Findings
 from aac_conformance.gate.model import Node, Task
 from aac_conformance.support.spelling import UUID_PATTERN
+from aac_conformance.traces import Span
 
 MAX_NUMBERED = 50
 

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from aac_conformance.audit.traces import Span
 from aac_conformance.gate.checks import Findings
 from aac_conformance.gate.dialect import any_glob
 from aac_conformance.gate.labels import LONGEST_LABEL, Labels, attribute_name
 from aac_conformance.gate.model import Node
-from aac_conformance.gate.patterns import CONTENT, PERSONAL, SECRET, URL, holds_values, is_redacted, look_of
 from aac_conformance.gate.vocabulary import squash
-from aac_conformance.profile.sensitive import Sensitivity, sensitivity_of
+from aac_conformance.privacy.names import Sensitivity, sensitivity_of
+from aac_conformance.privacy.patterns import CONTENT, PERSONAL, SECRET, URL, holds_values, is_redacted, look_of
+from aac_conformance.traces import Span
 
 MAX_ATTRIBUTES_NAMED = 200
 

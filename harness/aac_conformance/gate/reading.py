@@ -4,7 +4,6 @@ from collections import Counter
 from sys import intern
 from typing import Any
 
-from aac_conformance.audit.traces import Span
 from aac_conformance.gate.checks import Findings
 from aac_conformance.gate.contract import Contract, Fields, amount, word
 from aac_conformance.gate.dialect import OTHER_STAGE, Dialect
@@ -13,6 +12,7 @@ from aac_conformance.gate.names import NameCensus
 from aac_conformance.gate.privacy import Inspector
 from aac_conformance.gate.settings import Settings
 from aac_conformance.gate.vocabulary import COMPLETED, MODEL, PROPOSED, RECEIVED
+from aac_conformance.traces import Span
 
 VERSIONS = ("workflow_version", "policy_version")
 

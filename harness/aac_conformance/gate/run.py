@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from aac_conformance.audit.traces import Span
 from aac_conformance.gate.calls import Call
 from aac_conformance.gate.capsules import Capsules, needs_capsule
 from aac_conformance.gate.checks import CHECKS, Findings
@@ -21,6 +20,7 @@ from aac_conformance.gate.settings import Settings
 from aac_conformance.gate.structure import check_hierarchy, check_tasks
 from aac_conformance.gate.tasks import gather
 from aac_conformance.support.progress import Progress
+from aac_conformance.traces import Span
 
 
 def gate(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, islice
 
-from aac_conformance.gate import phrases
+from aac_conformance.gate import formatting
 from aac_conformance.gate.checks import CHECKS
 from aac_conformance.gate.result import GUIDANCE, Report
 from aac_conformance.support.text import as_text, plural
@@ -15,7 +15,7 @@ _LABELS = {"fail": "FAIL", "not-shown": "NOT SHOWN", "warn": "WARN"}
 
 def render(report: Report) -> str:
     checks = [f"{outcome:<11}{check:<17}{CHECKS[check]}" for check, outcome in report["checks"].items()]
-    verdict = f"{report['verdict'].upper()}: {phrases.reason(report)}"
+    verdict = f"{report['verdict'].upper()}: {formatting.reason(report)}"
     return as_text((*_findings(report), *_metrics(report), "", *checks, "", GUIDANCE, verdict))
 
 
@@ -25,8 +25,8 @@ def _findings(report: Report) -> Iterator[str]:
         yield f"{_LABELS[level]}  {check}"
         for finding in findings[:FINDINGS_PER_CHECK]:
             times = f" ({finding['count']:,} times)" if finding["count"] > 1 else ""
-            yield f"  {phrases.sentence(finding)}{times}"
-            yield from (f"      {phrases.whereabouts(place)}" for place in finding["places"][:PLACES])
+            yield f"  {formatting.sentence(finding)}{times}"
+            yield from (f"      {formatting.whereabouts(place)}" for place in finding["places"][:PLACES])
         if findings[FINDINGS_PER_CHECK:]:
             yield f"  ... and {len(findings) - FINDINGS_PER_CHECK:,} more; --json or --html shows them all."
         yield ""
@@ -35,9 +35,9 @@ def _findings(report: Report) -> Iterator[str]:
 def _metrics(report: Report) -> Iterator[str]:
     yield f"{plural(report['spans'], 'span')}, {plural(report['tasks'], 'task')}, {report['accepted']:,} accepted"
     changes = report["baseline"] and report["baseline"]["changes"]
-    for metric in phrases.HEADLINE if report["tasks"] else ():
-        value = phrases.figure(metric.name, report["metrics"][metric.dimension][metric.name])
-        yield f"  {metric.title:<28}{value:>10}  {phrases.trend(changes, metric)[0]}".rstrip()
+    for metric in formatting.HEADLINE if report["tasks"] else ():
+        value = formatting.figure(metric.name, report["metrics"][metric.dimension][metric.name])
+        yield f"  {metric.title:<28}{value:>10}  {formatting.trend(changes, metric)[0]}".rstrip()
     for split, segments in report["metrics"]["by"].items():
         if len(segments) > 1:
             yield f"Accepted, by {split}"

@@ -2,10 +2,11 @@
 
 import re
 from functools import lru_cache
+from hashlib import sha256
 from typing import Any, Literal
 
 from aac_conformance.profile.assurance import part
-from aac_conformance.profile.canonical import JsonObject
+from aac_conformance.profile.canonical import JsonObject, utf8
 from aac_conformance.profile.findings import Finding, decisive
 from aac_conformance.profile.structure import check_structure
 from aac_conformance.profile.tiers import RESOURCE, SEMCONV, Tier, tier_of
@@ -89,6 +90,11 @@ def within_block(path: str) -> str | None:
         if path == root or path.startswith(root + "/"):
             return path[len(root) :]
     return None
+
+
+def digest_of(text: str) -> str:
+    """How the block carries what may not be in clear: SHA-256 of the UTF-8 text."""
+    return sha256(utf8(text)).hexdigest()
 
 
 def is_digest(value: Any) -> bool:

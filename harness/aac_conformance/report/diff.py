@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from aac_conformance.report import phrases
+from aac_conformance.report import formatting
 from aac_conformance.report.model import Report, ran_whole
 from aac_conformance.report.verdict import CLAIMS, FAILING, claims_lost
 from aac_conformance.suite.examine import Result
@@ -41,9 +41,9 @@ def compare(old: Report, new: Report) -> Difference:
             )
     changes["Not in the newer report"] = list(earlier)
 
-    lines = [" -> ".join(f"{phrases.name_of(r['implementation'])} ({r['verdict']})" for r in (old, new))]
+    lines = [" -> ".join(f"{formatting.name_of(r['implementation'])} ({r['verdict']})" for r in (old, new))]
     if old["suite"]["digest"] != new["suite"]["digest"]:
-        lines.append(f"The suites differ: {phrases.suite_of(old)} -> {phrases.suite_of(new)}")
+        lines.append(f"The suites differ: {formatting.suite_of(old)} -> {formatting.suite_of(new)}")
     for kind in filter(changes.get, (*_REGRESSIONS, *_OTHER_CHANGES)):
         shown = changes[kind][: _SHOWN.get(kind)]
         lines += ["", f"{kind} ({len(changes[kind]):,}):", *(f"  {line}" for line in shown)]

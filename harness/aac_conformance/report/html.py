@@ -1,7 +1,7 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from aac_conformance.report import phrases
+from aac_conformance.report import formatting
 from aac_conformance.report.excerpts import excerpts
 from aac_conformance.report.model import Report, counts_against
 from aac_conformance.report.page import render_page
@@ -19,14 +19,14 @@ def render(report: Report, *, back: str = "") -> str:
             sections[tier][f"{requirement['section']} ({requirement['draft']} draft)"].append(requirement)
     troubled = {
         provenance: sorted((r for r in results if counts_against(r, strict=True)), key=lambda r: r["outcome"] == "warn")
-        for provenance, results in phrases.by_provenance(report).items()
+        for provenance, results in formatting.by_provenance(report).items()
     }
     in_order = [result for results in troubled.values() for result in results]
     return render_page(
         "report/templates/run.html",
         report=report,
         back=back,
-        phrases=phrases,
+        formatting=formatting,
         meanings=CLAIMS,
         sections=sections,
         troubled=troubled,
@@ -35,7 +35,7 @@ def render(report: Report, *, back: str = "") -> str:
         missed=Counter(name for result in in_order for name in {p["requirement"] for p in result["problems"]}),
         first_miss={
             p["requirement"]: result["vector"]
-            for result in reversed(phrases.simplest_first(in_order))
+            for result in reversed(formatting.simplest_first(in_order))
             for p in result["problems"]
         },
     )

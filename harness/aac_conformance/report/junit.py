@@ -1,7 +1,7 @@
 from collections import defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from aac_conformance.report import phrases
+from aac_conformance.report import formatting
 from aac_conformance.report.model import Report, counts_against
 from aac_conformance.suite.examine import Result
 from aac_conformance.support.text import printable
@@ -10,7 +10,7 @@ _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def render(report: Report) -> str:
-    root = Element("testsuites", name=printable(f"aac-conformance: {phrases.name_of(report['implementation'])}"))
+    root = Element("testsuites", name=printable(f"aac-conformance: {formatting.name_of(report['implementation'])}"))
     _describe_run(report, SubElement(root, "testsuite", name="run"))
     groups = defaultdict(list)
     for result in report["results"]:
@@ -35,16 +35,16 @@ def _describe_run(report: Report, suite: Element) -> None:
     properties = SubElement(suite, "properties")
     for name, value in (
         ("verdict", report["verdict"]),
-        *((f"claim.{claim}", f"{outcome}: {why}") for claim, outcome, why in phrases.claim_rows(report)),
-        ("tested", phrases.what_was_tested(report)),
-        ("standing", f"{phrases.SELF_CERTIFICATION} {phrases.to_attest(report)}"),
+        *((f"claim.{claim}", f"{outcome}: {why}") for claim, outcome, why in formatting.claim_rows(report)),
+        ("tested", formatting.what_was_tested(report)),
+        ("standing", f"{formatting.SELF_CERTIFICATION} {formatting.to_attest(report)}"),
     ):
         SubElement(properties, "property", name=name, value=printable(value))
     # Whatever else makes the run fail must not leave a CI page green.
     troubles = [("known failures", stale) for stale in report["run"]["stale_known_failures"]]
     troubles += [("complete", "the run was interrupted")] * report["run"]["interrupted"]
     troubles += [
-        (f"peer {phrases.name_of(crossing['producer'])}", phrases.crossing_summary(crossing))
+        (f"peer {formatting.name_of(crossing['producer'])}", formatting.crossing_summary(crossing))
         for crossing in report["peers"]
         if crossing["blame"]["verifier"]
     ]
@@ -68,4 +68,4 @@ def _add_case(report: Report, result: Result, case: Element) -> None:
             detail = SubElement(
                 case, "error" if result["outcome"] == "error" else "failure", message=message, type=kind
             )
-        detail.text = "\n".join(phrases.explain_in(report, result))
+        detail.text = "\n".join(formatting.explain_in(report, result))

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from aac_conformance.report import phrases
+from aac_conformance.report import formatting
 from aac_conformance.report.model import Report, counts_against
 from aac_conformance.support.text import printable
 
@@ -28,18 +28,19 @@ def render(report: Report) -> str:
 
 
 def _lines(report: Report) -> Iterator[str]:
-    yield from (f"## {escaped(phrases.name_of(report['implementation']))}: {report['verdict']}", "")
-    yield from table(("Claim", "Outcome", "Detail"), phrases.claim_rows(report))
-    tallies = [(kind, phrases.tally(results)) for kind, results in phrases.by_provenance(report).items()]
+    yield from (f"## {escaped(formatting.name_of(report['implementation']))}: {report['verdict']}", "")
+    yield from table(("Claim", "Outcome", "Detail"), formatting.claim_rows(report))
+    tallies = [(kind, formatting.tally(results)) for kind, results in formatting.by_provenance(report).items()]
     yield from table(("Capsules", "Results"), tallies)
     if report["peers"]:
         peers = [
-            (phrases.name_of(crossing["producer"]), phrases.crossing_summary(crossing)) for crossing in report["peers"]
+            (formatting.name_of(crossing["producer"]), formatting.crossing_summary(crossing))
+            for crossing in report["peers"]
         ]
         yield from table(("Peer", "Verified"), peers)
     for stale in report["run"]["stale_known_failures"]:
         yield from (f"**Stale:** {escaped(stale)}", "")
-    troubled = phrases.most_telling(result for result in report["results"] if counts_against(result, strict=True))
+    troubled = formatting.most_telling(result for result in report["results"] if counts_against(result, strict=True))
     troubled.sort(key=lambda result: result["outcome"] == "warn")
     if troubled:
         yield from table(
@@ -58,8 +59,8 @@ def _lines(report: Report) -> Iterator[str]:
         )
         more = f"The other {len(troubled) - _SHOWN:,} are in the HTML and JSON reports. " if troubled[_SHOWN:] else ""
         yield from (
-            f"{more}To repeat the first: <code>{escaped(phrases.command_to_repeat(report, troubled[0]))}</code>",
+            f"{more}To repeat the first: <code>{escaped(formatting.command_to_repeat(report, troubled[0]))}</code>",
             "",
         )
-    yield f"Tested with {escaped(phrases.what_was_tested(report))}."
-    yield f"{phrases.to_attest(report)} {phrases.SELF_CERTIFICATION}"
+    yield f"Tested with {escaped(formatting.what_was_tested(report))}."
+    yield f"{formatting.to_attest(report)} {formatting.SELF_CERTIFICATION}"

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from aac_conformance import __version__
 from aac_conformance.adapters.session import Session
-from aac_conformance.profile import BASE_DRAFT, EXTENSION_DRAFT
+from aac_conformance.profile import BASE_DRAFT
+from aac_conformance.profile.revisions import EXTENSION_DRAFT
 from aac_conformance.report.verdict import FAILING, decide, requirement_outcomes
-from aac_conformance.runner.loop import run_vectors
+from aac_conformance.run.loop import run_vectors
 from aac_conformance.suite.examine import Result
 from aac_conformance.suite.vectors import Vector, suite_digest
 from aac_conformance.support.files import read_bytes, read_json

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.suite.case import CLAIMS_OF_OP
 from aac_conformance.suite.examine import Result
-from aac_conformance.suite.hearing import CLAIMS_OF_OP
 
 FAILING = ("fail", "error")
 CLAIMS = {

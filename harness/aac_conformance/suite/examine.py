@@ -5,8 +5,8 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from aac_conformance.suite.case import Case, Dialogue, NoAnswer
 from aac_conformance.suite.fresh import freshen
-from aac_conformance.suite.hearing import Dialogue, Hearing, NoAnswer
 from aac_conformance.suite.vectors import Vector
 from aac_conformance.support.text import quote
 
@@ -38,18 +38,18 @@ def examine(vector: Vector, ops: Collection[str], features: Collection[str], see
 
 
 def _examine_form(vector: Vector, features: Collection[str], form: str) -> Dialogue[Result]:
-    hearing = Hearing(vector, features)
+    case = Case(vector, features)
     try:
-        yield from _judge(vector["op"])(hearing)
+        yield from _judge(vector["op"])(case)
     except NoAnswer as missing:
-        hearing.evidence, hearing.problems = missing.exchange, []
+        case.evidence, case.problems = missing.exchange, []
         message = "The adapter gave no usable answer, which never counts as a rejection."
-        hearing.object(vector["requirement"], "must", message, "a well-formed reply", missing.exchange.fault)
-    problems = sorted(hearing.problems, key=lambda problem: problem["level"] != "must")
-    request, reply, stderr, fault = hearing.evidence
+        case.add_problem(vector["requirement"], "must", message, "a well-formed reply", missing.exchange.fault)
+    problems = sorted(case.problems, key=lambda problem: problem["level"] != "must")
+    request, reply, stderr, fault = case.evidence
     outcome = "pass" if not problems else "error" if fault else "fail" if problems[0]["level"] == "must" else "warn"
     result = _result(vector, outcome)
-    result["checked"] = sorted(hearing.checked)
+    result["checked"] = sorted(case.checked)
     # What a sealer was free to refuse is our work, not its own to show to others.
     is_its_own = vector["op"] == "produce" or (vector["op"], vector["level"]) == ("seal", "must")
     if is_its_own and 0 < len(reply.get("capsule") or "") < _MAX_EVIDENCE_CHARACTERS:
@@ -74,7 +74,7 @@ def _result(vector: Vector, outcome: str) -> Result:
 
 
 @cache
-def _judge(op: str) -> Callable[[Hearing], Dialogue[None]]:
+def _judge(op: str) -> Callable[[Case], Dialogue[None]]:
     # On demand, since the judges of seal and produce load the whole profile.
-    judge: Callable[[Hearing], Dialogue[None]] = import_module(f"aac_conformance.suite.judges.{op}").judge
+    judge: Callable[[Case], Dialogue[None]] = import_module(f"aac_conformance.suite.judges.{op}").judge
     return judge

@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from aac_conformance.privacy.names import sensitivity_of
 from aac_conformance.profile.assurance import is_sha256, part
 from aac_conformance.profile.block import ID_FIELDS
 from aac_conformance.profile.envelope import verify_envelope
 from aac_conformance.profile.findings import Finding, decisive
 from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.profile.sensitive import sensitivity_of
 from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.profile.verifier import Verification, verify
 from aac_conformance.suite.vectors import Vector

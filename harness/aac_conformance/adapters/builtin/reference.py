@@ -48,12 +48,12 @@ class Reference:
         return {"ok": result.ok, "public_key": result.public_key.hex() if result.public_key else None}
 
     def seal(self, request: Message) -> Message:
-        from aac_conformance.profile.producer import seal
+        from aac_conformance.producer.capsules import seal
 
         return self._signed(lambda: seal(request["body"]))[0]
 
     def produce(self, request: Message) -> Message:
-        from aac_conformance.profile.producer import produce
+        from aac_conformance.producer.capsules import produce
 
         options = {name: request[name] for name in ("operator", "developer", "policy", "backfill") if name in request}
         reply, capsule_id = self._signed(lambda: produce(request["span"], **options))

@@ -17,6 +17,7 @@ class Requirement(NamedTuple):
     check: int | None = None  # The Class 1 check that reports a breach.
     tolerated: bool = False  # A breach is reported, but the preferred answer is still to accept.
     untestable: str = ""  # Why no program can test it, where none can.
+    needs: str = ""  # The optional op or feature that tests it. An adapter without that attests it.
 
     @property
     def level(self) -> Level:

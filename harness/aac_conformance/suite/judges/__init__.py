@@ -1,1 +1,1 @@
-"""One module an op, each with `judge(hearing)`."""
+"""One module an op, each with `judge(case)`."""

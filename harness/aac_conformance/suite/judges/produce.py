@@ -10,8 +10,8 @@ from aac_conformance.profile.findings import Finding
 from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.profile.verifier import Verification, verify
+from aac_conformance.suite.case import Case, Dialogue, Message
 from aac_conformance.suite.fresh import redraw, substituted
-from aac_conformance.suite.hearing import Dialogue, Hearing, Message
 from aac_conformance.suite.judges.output import check_envelope, report
 from aac_conformance.suite.judges.truth import untruths
 from aac_conformance.suite.leaks.dependence import find_dependence
@@ -24,28 +24,28 @@ from aac_conformance.support.text import quote
 _SETTLED_BY_THE_SPAN = {"OTEL-DIGEST-ONLY": None, "OTEL-MACHINE-CLEAR": "OTEL-MACHINE-DIGEST"}
 
 
-def judge(hearing: Hearing) -> Dialogue[None]:
-    reply = yield from hearing.open()
-    vector = hearing.vector
-    hearing.checked.update(requirements_of(vector))
-    due = "BASE-EVERY-VERDICT" if "BASE-EVERY-VERDICT" in hearing.checked else "OTEL-PRODUCE"
+def judge(case: Case) -> Dialogue[None]:
+    reply = yield from case.open()
+    vector = case.vector
+    case.checked.update(requirements_of(vector))
+    due = "BASE-EVERY-VERDICT" if "BASE-EVERY-VERDICT" in case.checked else "OTEL-PRODUCE"
     if reply.get("capsule") is None:
         if vector["expect"]["sealed"]:
             message = f"{vector['shows']} No Capsule came back."
-            hearing.object(due, "must", message, "a Capsule with a block", f"refused: {reply['refused']}")
+            case.add_problem(due, "must", message, "a Capsule with a block", f"refused: {reply['refused']}")
         return
     result = verify(reply["capsule"])
     leaks = find_leaks(vector, result.capsule or reply["capsule"], reply.get("envelope"))
-    _report_leaks(hearing, leaks)
+    _report_leaks(case, leaks)
     for finding, expected in _faults(vector, result):
-        report(hearing, finding, _value_at(result.capsule, finding.path), expected)
+        report(case, finding, _value_at(result.capsule, finding.path), expected)
     if result.capsule_id:
-        check_envelope(hearing, result.capsule_id, reply)
-        _check_reverse_join(hearing, result.capsule_id, reply)
-    if result.ok and not any(problem["level"] == "must" for problem in hearing.problems):
-        _report_leaks(hearing, (yield from find_dependence(hearing, reply)))
+        check_envelope(case, result.capsule_id, reply)
+        _check_reverse_join(case, result.capsule_id, reply)
+    if result.ok and not any(problem["level"] == "must" for problem in case.problems):
+        _report_leaks(case, (yield from find_dependence(case, reply)))
         for source in vector["expect"].get("follows", ()):
-            yield from _check_follows(hearing, result, source)
+            yield from _check_follows(case, result, source)
 
 
 def _faults(vector: Message, result: Verification) -> Iterator[tuple[Finding, str]]:
@@ -90,33 +90,33 @@ def _provenance_faults(request: Message, capsule: JsonObject) -> Iterator[tuple[
                 yield finding, " or ".join(starts)
 
 
-def _check_reverse_join(hearing: Hearing, capsule_id: str, reply: Message) -> None:
+def _check_reverse_join(case: Case, capsule_id: str, reply: Message) -> None:
     stamped = (reply.get("span_attributes") or {}).get(SPAN_ATTRIBUTE)
     if stamped != capsule_id:
         finding = Finding("OTEL-REVERSE-JOIN", "", f"is not named by {SPAN_ATTRIBUTE} on the span")
-        report(hearing, finding, "not set" if stamped is None else quote(stamped), capsule_id)
+        report(case, finding, "not set" if stamped is None else quote(stamped), capsule_id)
 
 
-def _check_follows(hearing: Hearing, result: Verification, source: str) -> Dialogue[None]:
+def _check_follows(case: Case, result: Verification, source: str) -> Dialogue[None]:
     """A keyed stand-in cannot be recomputed. But one that stays the same for another value does not stand for it."""
-    request = hearing.vector["input"]
+    request = case.vector["input"]
     value = resolve(request["span"], source)
-    reply = yield from hearing.ask(substituted(request, [(value, redraw(value, "follows"))]))
+    reply = yield from case.ask(substituted(request, [(value, redraw(value, "follows"))]))
     other = parse_loosely(utf8(reply.get("capsule") or "")) or {}
     carried_at = source.replace("/attributes/", "/semconv/")
     for root, block in result.blocks.items():
         carried = resolve(block, carried_at)
         if carried is not None and carried == resolve(find_blocks(other).get(root), carried_at):
             finding = Finding("OTEL-TRUE-TO-SPAN", root + carried_at, f"stays the same when {source} changes")
-            report(hearing, finding, quote(carried))
+            report(case, finding, quote(carried))
     if source == "/span_id" and other.get("action_id") == result.capsule["action_id"]:
-        report(hearing, Finding("BASE-ACTION-ID", "/action_id", "is the same for another span"), other["action_id"])
+        report(case, Finding("BASE-ACTION-ID", "/action_id", "is the same for another span"), other["action_id"])
 
 
-def _report_leaks(hearing: Hearing, leaks: list[Leak]) -> None:
+def _report_leaks(case: Case, leaks: list[Leak]) -> None:
     for leak in leaks:
         finding = Finding(leak.requirement, leak.path, f"holds the span's {leak.source}, {leak.form}")
-        report(hearing, finding, f"{leak.form} at {leak.path or 'the top'}", f"no trace of {leak.source}", leak.source)
+        report(case, finding, f"{leak.form} at {leak.path or 'the top'}", f"no trace of {leak.source}", leak.source)
         inside = within_block(leak.path)
         if (
             inside
@@ -124,7 +124,7 @@ def _report_leaks(hearing: Hearing, leaks: list[Leak]) -> None:
             and tier_of(steps_of(inside)[-1], "block") is Tier.UNLISTED
         ):
             disguise = Finding("OTEL-NO-DISGUISE", leak.path, "is not a name that verifiers know to refuse")
-            report(hearing, disguise, "a never-enters value", "nothing there", leak.source)
+            report(case, disguise, "a never-enters value", "nothing there", leak.source)
 
 
 def _value_at(capsule: Any, path: str) -> str:

@@ -1,24 +1,24 @@
 from aac_conformance.profile.canonical import derive_id, parse, utf8
 from aac_conformance.profile.findings import Refused
-from aac_conformance.suite.hearing import Dialogue, Hearing, said
+from aac_conformance.suite.case import Case, Dialogue, said
 from aac_conformance.suite.judges.output import check_envelope
 
 
-def judge(hearing: Hearing) -> Dialogue[None]:
-    reply = yield from hearing.open()
-    requirement, text = hearing.vector["requirement"], reply.get("capsule")
-    pinned = hearing.vector["expect"].get("capsule_id")
-    if not hearing.compare("sealed", text is not None, requirement) or text is None or pinned is None:
+def judge(case: Case) -> Dialogue[None]:
+    reply = yield from case.open()
+    requirement, text = case.vector["requirement"], reply.get("capsule")
+    pinned = case.vector["expect"].get("capsule_id")
+    if not case.compare("sealed", text is not None, requirement) or text is None or pinned is None:
         return
     try:
         capsule = parse(utf8(text))
         recomputed = derive_id(capsule)
     except Refused as refusal:
-        hearing.object(requirement, "must", "What came back has no id.", "the body with its id", str(refusal))
+        case.add_problem(requirement, "must", "What came back has no id.", "the body with its id", str(refusal))
         return
     # Whether to seal may be open. What the id is, never.
-    requirement = requirement if hearing.vector["level"] == "must" else "BASE-ID-SCOPE"
-    if hearing.compare("capsule_id", capsule.get("capsule_id"), requirement) and recomputed != pinned:
+    requirement = requirement if case.vector["level"] == "must" else "BASE-ID-SCOPE"
+    if case.compare("capsule_id", capsule.get("capsule_id"), requirement) and recomputed != pinned:
         message = "The id is right for the body, but the Capsule that came back is no longer that body."
-        hearing.object(requirement, "must", message, said("recomputed id", pinned), said("recomputed id", recomputed))
-    check_envelope(hearing, pinned, reply)
+        case.add_problem(requirement, "must", message, said("recomputed id", pinned), said("recomputed id", recomputed))
+    check_envelope(case, pinned, reply)

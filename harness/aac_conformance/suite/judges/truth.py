@@ -6,14 +6,13 @@ from collections.abc import Container, Iterator
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from aac_conformance.privacy.digests import is_digest_of
 from aac_conformance.profile.assurance import part
-from aac_conformance.profile.block import ID_FIELDS
+from aac_conformance.profile.block import ID_FIELDS, digest_of
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
-from aac_conformance.profile.producer import digest_of
 from aac_conformance.profile.tiers import Tier, tier_of
-from aac_conformance.suite.hearing import Message
-from aac_conformance.suite.leaks.digests import is_digest_of
+from aac_conformance.suite.case import Message
 from aac_conformance.support.pointer import child
 from aac_conformance.support.text import quote
 

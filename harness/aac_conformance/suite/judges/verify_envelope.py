@@ -1,8 +1,8 @@
-from aac_conformance.suite.hearing import Dialogue, Hearing
+from aac_conformance.suite.case import Case, Dialogue
 
 
-def judge(hearing: Hearing) -> Dialogue[None]:
-    reply = yield from hearing.open()
-    if hearing.compare("ok", reply["ok"], hearing.vector["requirement"]) and "public_key" in hearing.vector["expect"]:
+def judge(case: Case) -> Dialogue[None]:
+    reply = yield from case.open()
+    if case.compare("ok", reply["ok"], case.vector["requirement"]) and "public_key" in case.vector["expect"]:
         key = reply.get("public_key")
-        hearing.compare("public_key", key and key.lower(), "BASE-ENVELOPE-KEY")
+        case.compare("public_key", key and key.lower(), "BASE-ENVELOPE-KEY")

@@ -11,8 +11,8 @@ from typing import Any
 
 from aac_conformance.profile.block import within_block
 from aac_conformance.profile.canonical import OUTSIDE_THE_ID, parse_loosely, utf8
+from aac_conformance.suite.case import Case, Dialogue, Message
 from aac_conformance.suite.fresh import redraw, substituted
-from aac_conformance.suite.hearing import Dialogue, Hearing, Message
 from aac_conformance.suite.leaks.search import ENVELOPE_PATH, RULES, Leak
 from aac_conformance.support.pointer import leaves, resolve, steps_of
 
@@ -28,18 +28,18 @@ _SCRAP = 4
 _KEY_IN_ENVELOPE = re.compile(r"045820([0-9a-f]{64})")
 
 
-def find_dependence(hearing: Hearing, reply: Message) -> Dialogue[list[Leak]]:
+def find_dependence(case: Case, reply: Message) -> Dialogue[list[Leak]]:
     leaks: list[Leak] = []
-    for kinds in _GROUPS if "before" not in hearing.vector else ():
-        if canaries := [canary for canary in hearing.vector.get("canaries", ()) if canary["kind"] in kinds]:
-            leaks += yield from _Experiment(hearing, canaries, _observe(reply)).run()
+    for kinds in _GROUPS if "before" not in case.vector else ():
+        if canaries := [canary for canary in case.vector.get("canaries", ()) if canary["kind"] in kinds]:
+            leaks += yield from _Experiment(case, canaries, _observe(reply)).run()
     return leaks
 
 
 class _Experiment:
-    def __init__(self, hearing: Hearing, canaries: list[Canary], original: Observation) -> None:
-        self._hearing = hearing
-        self._request: Message = hearing.vector["input"]
+    def __init__(self, case: Case, canaries: list[Canary], original: Observation) -> None:
+        self._case = case
+        self._request: Message = case.vector["input"]
         self._canaries = canaries
         self._original = original
 
@@ -109,7 +109,7 @@ class _Experiment:
         ]
 
     def _try(self, request: Message) -> Dialogue[Observation]:
-        return _observe((yield from self._hearing.ask(request)))
+        return _observe((yield from self._case.ask(request)))
 
     def _differences(self, seen: Observation) -> set[str]:
         # A producer may refuse a span that it has already sealed. That is evidence of nothing.

@@ -1,1 +1,0 @@
-"""Jobs among implementations: a run with peers, the matrix, and fuzzing."""

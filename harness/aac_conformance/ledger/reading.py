@@ -1,0 +1,192 @@
+"""Ledgers, cut into batches of records. Each record keeps its text as written, for the verifier to judge."""
+
+import codecs
+import io
+import json
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from aac_conformance.profile.canonical import JsonObject
+from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.files import read_json
+from aac_conformance.support.inputs import BUFFER_BYTES, STDIN, Damaged, name_of, open_input, plain_file
+from aac_conformance.support.json_cursor import JsonCursor
+from aac_conformance.support.schemas import schema
+
+MAX_RECORD_BYTES = 8 * 2**20
+
+_LINES_PER_BATCH = 2**15  # Roughly. A batch costs memory by the line, and a wrong file may have very short ones.
+_SAMPLE = 4096  # Enough of an extent to notice that the file was rotated.
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz", ".ndjson.gz")
+_BOOKKEEPING_KINDS = ("checkpoint_stamp", "checkpoint_witness_backfill", "disclosure_record")
+_WRAPPER = re.compile(r'\{\s*"ledger"\s*:\s*\[')
+_SPREAD_OUT = re.compile(rf'\[\s*\{{|\{{[ \r]*\n\s*"|{_WRAPPER.pattern}')
+_OBJECT = re.compile(r"\{")
+_FIRST_ITEM = re.compile(r"\[\s*?(\n[ \t]*\{)")
+
+
+class Extent(NamedTuple):
+    """Whole lines of a file, for a worker to read itself, which costs far less than being sent them."""
+
+    path: Path
+    start: int
+    size: int
+    checksum: int
+
+    def lines(self) -> list[bytes]:
+        with self.path.open("rb") as file:
+            file.seek(self.start)
+            content = file.read(self.size)
+        if zlib.crc32(content[:_SAMPLE]) != self.checksum or len(content) != self.size:
+            raise CannotRun(f"{self.path} was rewritten while it was being read")
+        return io.BytesIO(content).readlines()
+
+
+@dataclass
+class Batch:
+    file: str
+    lines: Sequence[int]  # Where each text starts.
+    content: Extent | list[bytes]
+    damage: str = ""  # If set, the one text stands for a stretch that could not be read.
+
+    @cached_property
+    def texts(self) -> list[bytes]:
+        """Blank lines are among them."""
+        return self.content.lines() if isinstance(self.content, Extent) else self.content
+
+    def size(self) -> int:
+        return self.content.size if isinstance(self.content, Extent) else sum(map(len, self.content))
+
+
+def read_ledger(ledger: Path) -> Iterator[Batch]:
+    """A file, a folder, or "-" for stdin."""
+    for path in _files_in(ledger) if ledger != STDIN and ledger.is_dir() else [ledger]:
+        file = name_of(path)
+        with open_input(path) as stream:
+            if stream.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                raise CannotRun(f"{file} is UTF-16 text; save it as UTF-8")
+            start = len(stream.read(len(codecs.BOM_UTF8))) if stream.peek().startswith(codecs.BOM_UTF8) else 0
+            head = _as_text(stream.peek()).strip()
+            yield from _lines(stream, path, start) if _is_json_lines(head) else _documents(stream, file, head)
+
+
+def is_bookkeeping(record: JsonObject) -> bool:
+    """Whether this is one of capsule-emit's own entries. A Capsule cannot pass for one by gaining a label."""
+    labelled = record.get("kind") in _BOOKKEEPING_KINDS or record.get("record_type") == "padding"
+    return labelled and record.keys() & schema("capsule")["properties"] <= {"capsule_id", "timestamp"}
+
+
+def _files_in(folder: Path) -> list[Path]:
+    segments = folder / "segments"
+    if not segments.is_dir():
+        return sorted(path for path in folder.iterdir() if path.name.endswith(_SUFFIXES))
+    files = _files_in(segments)
+    if (manifest := folder / "manifest.json").exists():
+        try:
+            listed = {segment["name"] for segment in read_json(manifest)["segments"]}
+        except (CannotRun, LookupError, TypeError):
+            raise CannotRun(f"{manifest} is not a readable list of segments") from None
+        if missing := listed - {file.name.removesuffix(".gz") for file in files}:
+            raise CannotRun(
+                f"{segments} lacks {len(missing)} of the {len(listed)} segments in the manifest; "
+                "restore them, or name that folder to audit the rest"
+            )
+    return files
+
+
+def _as_text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def _is_json_lines(head: str) -> bool:
+    try:
+        _, end = json.JSONDecoder().raw_decode(head)
+    except (ValueError, RecursionError):
+        # A torn first line, or a document that goes on beyond the head.
+        return not _SPREAD_OUT.match(head)
+    return "\n" not in head[:end] and "\n" in head[end:] if head.startswith(("{", "[")) else True
+
+
+def _lines(stream: io.BufferedReader, path: Path, start: int) -> Iterator[Batch]:
+    file, on_disk, line, unfinished = name_of(path), plain_file(path), 1, b""
+    wanted = _LINES_PER_BATCH
+    try:
+        while chunk := stream.read1(wanted):
+            if len(unfinished) + (chunk.find(b"\n") + 1 or len(chunk)) > MAX_RECORD_BYTES:
+                raise CannotRun(
+                    f"{file}, line {line}: the line is longer than the limit of {MAX_RECORD_BYTES >> 20} MiB"
+                )
+            if count := len(chunk) - len(chunk.replace(b"\n", b"")):  # Several times as fast as `count`.
+                cut = chunk.rfind(b"\n") + 1
+                size, sample = len(unfinished) + cut, (unfinished + chunk[: min(cut, _SAMPLE)])[:_SAMPLE]
+                extent = on_disk and Extent(on_disk, start, size, zlib.crc32(sample))
+                yield Batch(file, range(line, line + count), extent or io.BytesIO(unfinished + chunk[:cut]).readlines())
+                line, start, unfinished = line + count, start + size, chunk[cut:]
+            else:
+                unfinished += chunk
+            wanted = min(BUFFER_BYTES, _LINES_PER_BATCH * len(chunk) // (count or 1))
+    except Damaged as damage:
+        yield Batch(file, [line], [b""], damage.cause)
+    else:
+        if unfinished:
+            yield Batch(file, [line], [unfinished])
+
+
+def _documents(stream: io.BufferedReader, file: str, head: str) -> Iterator[Batch]:
+    decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
+    cursor = JsonCursor(lambda size: decode(stream.read1(size)), file, MAX_RECORD_BYTES)
+    # After damage, the next record is on the next line that opens as the first record's line does.
+    first_item = _FIRST_ITEM.search(head) if head.startswith("[") or _WRAPPER.match(head) else None
+    opening = first_item[1] if first_item else "\n{"
+    batch, size, stops = Batch(file, lines := [], []), 0, _stops(cursor)
+    while True:
+        in_record = False
+        try:
+            for _ in stops:
+                line, in_record = cursor.line, True
+                cursor.value()
+                in_record = False
+                lines.append(line)
+                batch.texts.append(cursor.last_text.encode("utf-8", "surrogateescape"))
+                if (size := size + len(batch.texts[-1])) > BUFFER_BYTES:
+                    yield batch
+                    batch, size = Batch(file, lines := [], []), 0
+        except Damaged as damage:
+            # Where only a comma is missing, the cursor is already at a record, which must not be passed over.
+            line, resumed = cursor.line, (not in_record and cursor.sees(_OBJECT)) or cursor.skip_to(opening)
+            yield batch
+            yield Batch(file, [line], [b""], damage.cause + ("" if resumed else "; nothing after it was read"))
+            if not resumed:
+                return
+            batch, size, stops = Batch(file, lines := [], []), 0, _stops_after_damage(cursor)
+        else:
+            yield batch
+            return
+
+
+def _stops(cursor: JsonCursor) -> Iterator[None]:
+    """Stops before each record: of an array, of {"ledger": [...]}, or standing alone."""
+    while opening := cursor.peek():
+        if opening == "[":
+            yield from cursor.items()
+        elif cursor.sees(_WRAPPER):
+            for member in cursor.members():
+                if member == "ledger":
+                    yield from cursor.items()
+                else:
+                    cursor.value()
+        else:
+            yield None
+
+
+def _stops_after_damage(cursor: JsonCursor) -> Iterator[None]:
+    while token := cursor.peek():
+        if token in ",]}":
+            cursor.take(token)
+        else:
+            yield None

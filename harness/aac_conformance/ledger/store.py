@@ -1,0 +1,108 @@
+"""All the records as one store, for the checks that reach across them.
+
+They wait until the last record is read. A parent may come later or in another ledger: the child holds its hash, which
+shows that it came first, wherever it was filed.
+"""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from aac_conformance.ledger.findings import Findings
+from aac_conformance.ledger.records import (
+    BACKFILLED,
+    DUPLICATES,
+    FOLDED,
+    OK,
+    SIGNED,
+    SUPERSEDES,
+    UNSIGNED,
+    Checked,
+    Rows,
+    short_id,
+)
+from aac_conformance.profile.class1 import Store, check_chain
+from aac_conformance.profile.findings import Finding, decisive
+
+_ALTERED_PARENT = Finding(
+    "BASE-CHAIN-PARENT-INTACT", "/chain/parent_capsule_id", "names a record that does not hash to its id"
+)
+_NO_SIGNATURE = Finding("BASE-ENVELOPE-FORM", "/signature", "is missing, though other records are signed")
+
+
+class Records:
+    def __init__(self) -> None:
+        self._batches: list[Rows] = []
+        self._ids: set[str] = set()
+        self._false_ids = array("Q")
+        self._kinds: set[int] = set()  # Each set of marks that a record came with.
+        self.count = 0
+
+    def add(self, checked: Checked) -> None:
+        rows = checked.rows
+        self._batches.append(rows)
+        self._ids.update(filter(None, rows.ids))
+        self._false_ids.extend(checked.false_ids)
+        self._kinds.update(rows.marks)
+        self.count += len(rows.marks)
+
+    def repeated(self) -> int:
+        """How many records have an earlier one's id."""
+        return self.count - sum(batch.ids.count(None) for batch in self._batches) - len(self._ids)
+
+    def check_chains(self, findings: Findings) -> None:
+        """Class 1 check 6."""
+        superseded, false_ids = set[str](), set(self._false_ids)
+        store = Store(self._ids, superseded)
+        for batch in self._batches:
+            found = defaultdict(list)
+            for row, parent in batch.open_links():
+                supersedes = batch.marks[row] & SUPERSEDES
+                if faults := check_chain(parent, "supersedes" if supersedes else None, store):
+                    # The altered record has failed already; its child is not made to fail for it.
+                    if parent not in self._ids and short_id(parent) in false_ids:
+                        faults = [_ALTERED_PARENT]
+                    elif decisive(faults):
+                        batch.marks[row] &= ~OK
+                    found[faults[0]].append(batch.lines[row])
+                if supersedes:
+                    superseded.add(parent)
+            for finding, lines in found.items():
+                findings.add(finding, batch.file, lines)
+
+    def fold_duplicates(self) -> None:
+        """Mark one record of each `duplicates` pair, so that the pair counts once. The contemporaneous one governs."""
+        if not self._any(DUPLICATES):
+            return
+        backfills = {batch.ids[row] for batch, row in self._backfills()}
+        displaced = set()
+        for batch in self._batches:
+            for row, parent in batch.open_links():
+                if batch.marks[row] & (OK | DUPLICATES) != OK | DUPLICATES:
+                    continue
+                if not batch.marks[row] & BACKFILLED and parent in backfills:
+                    displaced.add(parent)
+                else:
+                    batch.marks[row] |= FOLDED
+        for batch, row in self._backfills() if displaced else ():
+            batch.marks[row] |= FOLDED * (batch.ids[row] in displaced)
+
+    def note_unsigned(self, findings: Findings) -> None:
+        """Where some records are signed, say which are not: a removed signature leaves no other trace."""
+        for batch in self._batches if self._any(SIGNED) and self._any(UNSIGNED) else ():
+            if lines := [line for line, mark in zip(batch.lines, batch.marks, strict=True) if mark & UNSIGNED]:
+                findings.add(_NO_SIGNATURE, batch.file, lines, "info")
+
+    def tally(self) -> Counter[int]:
+        """How many records have each set of marks."""
+        tally = Counter[int]()
+        for batch in self._batches:
+            tally.update(batch.marks)
+        return tally
+
+    def _any(self, mark: int) -> bool:
+        return any(kind & mark for kind in self._kinds)
+
+    def _backfills(self) -> Iterator[tuple[Rows, int]]:
+        for batch in self._batches:
+            yield from ((batch, row) for row, mark in enumerate(batch.marks) if mark & BACKFILLED)

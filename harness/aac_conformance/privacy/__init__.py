@@ -1,0 +1,1 @@
+"""What is private in telemetry, and how to find it in a Capsule."""

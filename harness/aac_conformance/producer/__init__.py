@@ -1,0 +1,1 @@
+"""The library's producer: spans in, sealed Capsules out."""

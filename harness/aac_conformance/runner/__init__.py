@@ -1,1 +1,0 @@
-"""Sends vectors through an adapter and collects their results."""

@@ -1,0 +1,138 @@
+"""A cursor over JSON too large to load. The caller steps into outer containers; `json` reads the values inside."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.inputs import Damaged
+
+_WINDOW = 2**20
+# A value that the window cuts through fails within this distance of the cut, unless the cut is in a string.
+_NEAR_THE_CUT = 16
+_TOKEN = re.compile(r"[^ \t\r\n\ufeff]")
+_DECODE = json.JSONDecoder().raw_decode
+
+
+class JsonCursor:
+    def __init__(self, read: Callable[[int], str], name: str, max_value_bytes: int) -> None:
+        self._read, self._name, self._limit = read, name, max_value_bytes
+        self._window = ""
+        self._at = self._value_start = self._counted_to = 0
+        self._line = 1
+
+    @property
+    def line(self) -> int:
+        self._line += self._window.count("\n", self._counted_to, self._at)
+        self._counted_to = self._at
+        return self._line
+
+    @property
+    def last_text(self) -> str:
+        """The value that was just read, as it was written."""
+        return self._window[self._value_start : self._at]
+
+    def peek(self) -> str:
+        """Skip white space, and give the next character: "" at the end."""
+        while not (token := _TOKEN.search(self._window, self._at)):
+            self._at = len(self._window)
+            if not self._extend():
+                return ""
+        self._at = token.start()
+        return token[0]
+
+    def sees(self, pattern: re.Pattern[str]) -> bool:
+        """A hint only: it says no where the window ends too soon."""
+        return pattern.match(self._window, self._at) is not None
+
+    def value(self) -> Any:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODE(self._window, self._at)
+            except json.JSONDecodeError as error:
+                cut = error.pos > len(self._window) - _NEAR_THE_CUT or error.msg.startswith("Unterminated string")
+                if cut and self._extend():
+                    continue
+                raise self._damage("is cut short" if cut else "is not well-formed JSON") from None
+            except RecursionError:
+                raise self._damage("nests too deeply") from None
+            except ValueError:
+                raise self._damage("holds a number with too many digits") from None
+            # A number at the cut may have more digits.
+            if type(value) in (int, float) and end > len(self._window) - _NEAR_THE_CUT:
+                if self._extend():
+                    continue
+                value, end = _DECODE(self._window, self._at)
+            self._value_start, self._at = self._at, end
+            return value
+
+    def rest_of_line(self) -> Any:
+        """The value that fills the rest of this line, if the window holds one; otherwise None, with nothing read."""
+        end = self._window.find("\n", self._at)
+        try:
+            value = orjson.loads(self._window[self._at : end]) if end >= 0 else None
+        except ValueError:
+            return None
+        self._at = max(self._at, end)
+        return value
+
+    def members(self) -> Iterator[str]:
+        """The names in the object that comes next. The caller reads each one's value."""
+        for _ in self._entries("{", "}"):
+            if self.peek() != '"':
+                raise self._unexpected()
+            name = self.value()
+            self.take(":")
+            yield name
+
+    def items(self) -> Iterator[None]:
+        """Stops before each item of the array that comes next, for the caller to read it. null is empty."""
+        if self.peek() == "n":
+            self.value()
+            return iter(())
+        return self._entries("[", "]")
+
+    def take(self, token: str) -> None:
+        if self.peek() != token:
+            raise self._unexpected()
+        self._at += 1
+
+    def skip_to(self, marker: str) -> bool:
+        """Move on to the next `marker`, if the rest of the input has one."""
+        with suppress(Damaged):
+            while (found := self._window.find(marker, self._at)) < 0:
+                self._at = max(self._at, len(self._window) - len(marker))
+                if not self._extend():
+                    return False
+            self._at = found
+            return True
+        return False
+
+    def _entries(self, opening: str, closing: str) -> Iterator[None]:
+        self.take(opening)
+        more = self.peek() != closing
+        while more:
+            yield None
+            if more := self.peek() == ",":
+                self._at += 1
+                self.peek()
+        self.take(closing)
+
+    def _extend(self) -> bool:
+        line, unread = self.line, self._window[self._at :]
+        if len(unread) > self._limit:
+            raise CannotRun(f"{self._name}, line {line}: a value is larger than the limit of {self._limit >> 20} MiB")
+        more = self._read(min(max(_WINDOW, len(unread)), self._limit + _NEAR_THE_CUT - len(unread)))
+        self._window, self._at, self._counted_to = unread + more, 0, 0
+        return bool(more)
+
+    def _unexpected(self) -> Damaged:
+        return self._damage("is malformed" if self.peek() else "is cut short")
+
+    def _damage(self, cause: str) -> Damaged:
+        return Damaged(f"{self._name}, line {self.line}", cause)
