@@ -4,13 +4,11 @@ import re
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
+from aac_conformance.traces.records import Attributes, Event, Link, Span
 from aac_conformance.traces.span import (
     SPAN_ID_DIGITS,
     TRACE_ID_DIGITS,
     WRONG_SHAPE,
-    Attributes,
-    Event,
-    Span,
     hex_id,
     malformed,
     parent_id,
@@ -51,12 +49,12 @@ class ConsoleReader:
                 {**(span.get("attributes") or {})},
                 self._resource,
                 [_event(event) for event in span.get("events") or ()],
-                status.get("status_code") == "ERROR",
+                "error" if status.get("status_code") == "ERROR" else "unset",
                 text(status.get("description")),
                 ",".join(map("=".join, _TRACESTATE_ENTRY.findall(text(context.get("trace_state"))))),
                 self._file,
                 line,
-                [{**(link.get("attributes") or {})} for link in span.get("links") or ()] or (),
+                [Link("", "", {**(link.get("attributes") or {})}) for link in span.get("links") or ()] or (),
             )
         except WRONG_SHAPE as error:
             raise malformed(f"{self._file}, line {line}", "a console span", error) from None

@@ -13,7 +13,8 @@ from aac_conformance.support.json_cursor import JsonCursor
 from aac_conformance.support.progress import Progress
 from aac_conformance.traces import console, jaeger
 from aac_conformance.traces.otlp_json import BATCH_LISTS, OPENING, OtlpReader
-from aac_conformance.traces.span import MAX_SPAN_BYTES, Span
+from aac_conformance.traces.records import Span
+from aac_conformance.traces.span import MAX_SPAN_BYTES
 
 FORMATS = "OTLP (JSON, JSON Lines or protobuf), Tempo and Jaeger JSON exports, and the Python console exporter's output"
 

@@ -2,13 +2,11 @@
 
 from typing import Any
 
+from aac_conformance.traces.records import Attributes, Event, Span
 from aac_conformance.traces.span import (
     SPAN_ID_DIGITS,
     TRACE_ID_DIGITS,
     WRONG_SHAPE,
-    Attributes,
-    Event,
-    Span,
     hex_id,
     malformed,
     parent_id,
@@ -47,7 +45,7 @@ def _span(span: dict[str, Any], resources: dict[str, Attributes], file: str, lin
         tags,
         _resource(span["process"]) if span.get("process") else resources.get(span.get("processID", ""), {}),
         [_event(log) for log in span.get("logs") or ()],
-        status == "ERROR" or error in (True, "true"),
+        "error" if status == "ERROR" or error in (True, "true") else "unset",
         text(message),
         text(tracestate),
         file,

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from aac_conformance.support.json_cursor import JsonCursor
+from aac_conformance.traces.records import Attributes, Event, Link, Span
 from aac_conformance.traces.span import (
     SPAN_ID_DIGITS,
     TRACE_ID_DIGITS,
     WRONG_SHAPE,
-    Attributes,
-    Event,
-    Span,
     hex_id,
     malformed,
     parent_id,
@@ -103,12 +101,12 @@ def _span(span: dict[str, Any], resource: Attributes, file: str, line: int) -> S
         _attributes(get("attributes")),
         resource,
         [_event(event) for event in events] if events else (),
-        status.get("code") in _ERROR,
+        "error" if status.get("code") in _ERROR else "unset",
         text(status.get("message")),
         text(get("traceState")),
         file,
         line,
-        [_attributes(link.get("attributes")) for link in links] if links else (),
+        [Link("", "", _attributes(link.get("attributes"))) for link in links] if links else (),
     )
 
 

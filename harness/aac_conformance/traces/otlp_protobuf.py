@@ -13,7 +13,8 @@ from opentelemetry.proto.trace.v1 import trace_pb2
 
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.inputs import Damaged
-from aac_conformance.traces.span import MAX_SPAN_BYTES, Attributes, BadId, Event, Span, malformed
+from aac_conformance.traces.records import Attributes, Event, Link, Span
+from aac_conformance.traces.span import MAX_SPAN_BYTES, BadId, malformed
 
 _BATCH = trace_pb2.TracesData.RESOURCE_SPANS_FIELD_NUMBER
 _RESOURCE = trace_pb2.ResourceSpans.RESOURCE_FIELD_NUMBER
@@ -121,12 +122,12 @@ def _span(span: trace_pb2.Span, resource: Attributes, file: str, ordinal: int) -
         _attributes(span.attributes),
         resource,
         [Event(event.name, event.time_unix_nano, _attributes(event.attributes)) for event in events] if events else (),
-        status.code == trace_pb2.Status.STATUS_CODE_ERROR,
+        "error" if status.code == trace_pb2.Status.STATUS_CODE_ERROR else "unset",
         status.message,
         span.trace_state,
         file,
         ordinal,
-        [_attributes(link.attributes) for link in links] if links else (),
+        [Link("", "", _attributes(link.attributes)) for link in links] if links else (),
     )
 
 

@@ -1,41 +1,14 @@
 """A span as every format gives it, and what the formats' readers share."""
 
 import base64
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from aac_conformance.support.errors import CannotRun
-
-Attributes = dict[str, Any]
 
 TRACE_ID_DIGITS, SPAN_ID_DIGITS = 32, 16
 MAX_SPAN_BYTES = 64 * 2**20
 # What reading a value of the wrong shape raises. Their texts may quote it, so they are never shown.
 WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, RecursionError)
-
-
-class Event(NamedTuple):
-    name: str
-    time_ns: int
-    attributes: Attributes
-
-
-class Span(NamedTuple):
-    trace_id: str  # Ids are lower-case hex, at full length.
-    span_id: str
-    parent_span_id: str  # "" on a root.
-    name: str
-    start_ns: int
-    end_ns: int
-    attributes: Attributes  # Values are str, bool, int, float, None, or lists and dicts of those. Bytes are base64.
-    resource: Attributes  # Shared between spans, so never to be changed.
-    events: Sequence[Event]
-    failed: bool
-    status_message: str
-    tracestate: str
-    file: str
-    line: int  # Where the span starts; in protobuf, its ordinal; in Jaeger JSON, where its trace starts.
-    links: Sequence[Attributes] = ()  # The attributes of its links to other spans.
 
 
 class BadId(ValueError):
