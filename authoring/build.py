@@ -8,7 +8,8 @@ from pathlib import Path
 
 from aac_conformance.profile import tiers
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.vectors import Vector, vector_file
+from aac_conformance.suite.records import Vector
+from aac_conformance.suite.vectors import vector_file
 from authoring import cases
 from authoring.coverage import with_coverage
 

@@ -4,7 +4,7 @@ import json
 from hashlib import sha256
 from pathlib import Path
 
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 
 RELEASED = Path(__file__).parent / "released.txt"
 

@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 
 from aac_conformance.adapters.session import ObjectSession
-from aac_conformance.report.model import Settings, make_report
 from aac_conformance.run.loop import run_vectors
-from aac_conformance.suite.vectors import load_vectors
+from aac_conformance.run.whole_run import RunOptions, make_report
+from aac_conformance.suite.selection import load_vectors
 
 SEED = 4711
 
@@ -28,7 +28,9 @@ def results_of(adapter, vectors=None):
 
 def report_of(adapter, only=(), **settings):
     with ObjectSession(adapter) as session:
-        report = make_report(session, load_vectors(only) if only else bundled(), Settings(SEED, only=only, **settings))
+        report = make_report(
+            session, load_vectors(only) if only else bundled(), RunOptions(SEED, only=only, **settings)
+        )
     return json.loads(json.dumps(report))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 from authoring.kit.capsules import ABSENT, EFFECTS, PLAIN, RESPONSE_DIGEST, acting, chained, changed, reference
 from authoring.kit.values import hex_value, redrawable, slug
 from authoring.kit.verify import Changes, Passing, described

@@ -10,7 +10,7 @@ from pycose.keys.okp import OKPKey
 from pycose.messages.sign1message import Sign1Message
 
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 from authoring.kit.capsules import PLAIN, sealed
 from authoring.kit.values import hex_value
 from authoring.kit.vector import vector

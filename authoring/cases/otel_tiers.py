@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 from authoring.kit import attributes
 from authoring.kit.blocks import ATTRIBUTES, MINIMAL, WITH_ATTRIBUTES, Accepted
 from authoring.kit.capsules import ABSENT, BACKFILL, PLAIN, acting

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 from authoring.kit import attributes
 from authoring.kit.capsules import ABSENT
 from authoring.kit.spans import CONTAINERS, REPLAY, Span, produces

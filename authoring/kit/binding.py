@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 from authoring.kit.capsules import Body, Sealed, sealed
 from authoring.kit.vector import vector
 from authoring.kit.verify import Passing

@@ -8,7 +8,7 @@ from typing import Any
 
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.suite.leaks.search import RULES
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 from aac_conformance.support.pointer import child
 from authoring.kit.attributes import RESOURCE_LISTED
 from authoring.kit.capsules import changed

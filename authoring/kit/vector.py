@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 from authoring.kit.values import redrawable_in
 
 _ORDER = (
-    *("id", "requirement", "also", "level", "shows", "twin", "path", "source", "backfilled", "op"),
-    *("before", "input", "mirror", "expect", "tolerate", "canonical", "canaries", "fresh"),
+    *("id", "requirement", "also", "level", "shows", "requires", "bases", "twin", "path", "source", "backfilled", "op"),
+    *("before", "input", "mirror", "expect", "tolerate", "under", "canonical", "canaries", "fresh"),
 )
 
 

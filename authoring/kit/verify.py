@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 from aac_conformance.support.pointer import resolve
 from authoring.kit.capsules import Body, Sealed, changed, sealed
 from authoring.kit.vector import vector

@@ -4,10 +4,11 @@ import math
 import pytest
 
 from aac_conformance.adapters.builtin.reference import Reference
-from aac_conformance.adapters.session import ObjectSession, open_session
+from aac_conformance.adapters.session import ObjectSession
 from aac_conformance.adapters.target import Target
+from aac_conformance.adapters.transports import open_session
 from aac_conformance.fuzz.hunt import Hunt
-from aac_conformance.suite.vectors import load_vectors
+from aac_conformance.suite.selection import load_vectors
 from tests.conftest import ROOT
 from tests.fuzz.planted import FAULTS
 from tests.proof.lawful import LAWFUL

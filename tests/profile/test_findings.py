@@ -5,7 +5,7 @@ import pytest
 from aac_conformance.api import verify
 from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.vectors import load_vectors
+from aac_conformance.suite.selection import load_vectors
 from aac_conformance.support.pointer import is_within
 from authoring.coverage import side_of
 from tests.running import bundled

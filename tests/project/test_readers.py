@@ -20,10 +20,11 @@ from aac_conformance.matrix.tables import markdown as matrix_markdown
 from aac_conformance.report import badge, html, junit, markdown, terminal
 from aac_conformance.report.consistency import objections
 from aac_conformance.report.diff import compare
-from aac_conformance.report.model import Settings, make_report, read_report
+from aac_conformance.report.reading import read_report
 from aac_conformance.run.cross_check import cross, exhibits_of
 from aac_conformance.run.known_failures import read_known_failures
-from aac_conformance.suite.vectors import load_vectors
+from aac_conformance.run.whole_run import RunOptions, make_report
+from aac_conformance.suite.selection import load_vectors
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.pointer import leaves, resolve, steps_of
 from aac_conformance.support.schemas import violation
@@ -141,7 +142,7 @@ def test_whatever_a_producer_returns_gets_a_result(data, vector):
     with suppress(Refused):
         text = seal(text)
     with ObjectSession(Variant("produce", lambda *_: {"capsule": text})) as session:
-        assert violation(make_report(session, [vector], Settings(1)), "report") is None
+        assert violation(make_report(session, [vector], RunOptions(1)), "report") is None
 
 
 @given(st.data(), st.sampled_from(bundled()[::60]))
@@ -152,7 +153,7 @@ def test_whatever_line_an_adapter_writes_is_a_reply_or_a_fault(data, vector):
     with suppress(AdapterFault, ErrorReply):
         reply = decode_reply(line, request)
         with ObjectSession(Variant(vector["op"], lambda *_: reply)) as session:
-            report = make_report(session, [vector], Settings(1))
+            report = make_report(session, [vector], RunOptions(1))
         assert violation(report, "report") is None
         assert html.render(report).encode()
 

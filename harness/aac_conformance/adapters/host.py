@@ -12,7 +12,7 @@ import os
 import sys
 from typing import Any
 
-OPS = ("hello", "verify", "verify_envelope", "seal", "produce")
+OPS = ("hello", "verify", "verify_block", "verify_envelope", "seal", "produce", "export")
 
 
 def load(spec: str) -> Any:

@@ -1,11 +1,10 @@
 """Turning a line from an adapter into a reply, or into the reason why it is none."""
 
 import json
-from typing import Any
+from typing import Any, cast
 
+from aac_conformance.adapters.protocol import Reply, Request
 from aac_conformance.support.text import quote, shorten
-
-Message = dict[str, Any]
 
 _MAX_NESTING = 64
 
@@ -22,12 +21,12 @@ class ErrorReply(Exception):
     """The adapter said that it could not answer. It is still in step."""
 
 
-def encode_request(request: Message) -> bytes:
+def encode_request(request: Request) -> bytes:
     # ASCII, so that no reader's locale or idea of a line break can damage it.
     return _ENCODER.encode(request).encode() + b"\n"
 
 
-def decode_reply(line: bytes, request: Message) -> Message:
+def decode_reply(line: bytes, request: Request) -> Reply:
     try:
         reply = _DECODER.decode(line.decode("utf-8-sig"))
         if line.count(b"[") + line.count(b"{") > _MAX_NESTING and _nests_beyond(reply, _MAX_NESTING):
@@ -43,7 +42,7 @@ def decode_reply(line: bytes, request: Message) -> Message:
     return checked_reply(reply, request)
 
 
-def checked_reply(reply: Any, request: Message) -> Message:
+def checked_reply(reply: Any, request: Request) -> Reply:
     from aac_conformance.support.schemas import violation
 
     if not isinstance(reply, dict) or type(reply.get("id")) is not int or reply["id"] != request["id"]:
@@ -52,7 +51,7 @@ def checked_reply(reply: Any, request: Message) -> Message:
         raise ErrorReply(f"the adapter replied with an error: {shorten(str(reply['error']))}")
     if fault := violation(reply, "protocol", f"{request['op']}_reply"):
         raise AdapterFault(f"the reply is malformed: {fault}")
-    return reply
+    return cast(Reply, reply)
 
 
 def _no_constant(name: str) -> float:

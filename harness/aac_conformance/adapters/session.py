@@ -5,53 +5,64 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from aac_conformance.adapters import DEFAULT_TIMEOUT, PROTOCOL, host
-from aac_conformance.adapters.replies import (
-    AdapterFault,
-    ErrorReply,
-    Message,
-    checked_reply,
-)
-from aac_conformance.adapters.target import BUILT_IN, Target
+from aac_conformance.adapters import PROTOCOL, host
+from aac_conformance.adapters.exchange import Exchange, Implementation
+from aac_conformance.adapters.protocol import Request
+from aac_conformance.adapters.replies import AdapterFault, ErrorReply, checked_reply
+from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.support.errors import CannotRun
-
-HELLO = {"op": "hello", "protocol": PROTOCOL}
-
-Received = tuple[Message, str, str]  # The reply, the adapter's stderr, and why there is no reply if there is none.
 
 
 class Session(ABC):
     """A context manager. `send` returns at once, so that the caller can work while the adapter does."""
 
-    def __init__(self) -> None:
+    def __init__(self, base: Base | None) -> None:
+        """`base` is the revision that the user chose, if any."""
         self._ids = count(1)
+        self._hello: Request = {"op": "hello", "protocol": PROTOCOL}
+        if base:
+            self._hello["base"] = base
 
     def __enter__(self) -> "Session":
-        self.send(HELLO)
+        self.send(self._hello)
         return self
 
     @cached_property
-    def implementation(self) -> Message:
-        """The name, version, ops and features that it declares. Ask for this before any other request is sent."""
-        hello, stderr, fault = self.receive()
-        if fault:
-            said = f"\nIts stderr:\n{stderr}" if stderr.strip() else ""
-            raise CannotRun(f"the adapter did not answer hello: {fault}{said}")
-        return {name: hello[name] for name in ("name", "version", "ops")} | {"features": hello.get("features") or []}
+    def implementation(self) -> Implementation:
+        """What it declares. Ask for this before any other request is sent."""
+        greeting = self.receive()
+        if greeting.fault:
+            said = f"\nIts stderr:\n{greeting.stderr}" if greeting.stderr.strip() else ""
+            raise CannotRun(f"the adapter did not answer hello: {greeting.fault}{said}")
+        hello = greeting.reply
+        declared, chosen = hello.get("base"), self._hello.get("base")
+        if declared and chosen and declared != chosen:
+            raise CannotRun(f"the adapter declares base {declared}, so it cannot be tested with --base {chosen}")
+        return {
+            "name": hello["name"],
+            "version": hello["version"],
+            "ops": hello["ops"],
+            "features": hello.get("features") or [],
+            "base": declared or chosen or DEFAULT_BASE,
+        }
 
     def __exit__(self, kind: object, *details: object) -> None:
         self.close(gently=kind is None)
+
+    def ask(self, request: Request) -> Exchange:
+        self.send(request)
+        return self.receive()
 
     @abstractmethod
     def reset_restarts(self) -> None:
         """Count restarts from zero again, for a new piece of work."""
 
     @abstractmethod
-    def send(self, request: Message) -> Message:
-        """Returns the request as sent, with its id."""
+    def send(self, request: Request) -> None: ...
 
     @abstractmethod
-    def receive(self) -> Received: ...
+    def receive(self) -> Exchange:
+        """What came of the last request."""
 
     @abstractmethod
     def close(self, *, gently: bool) -> None: ...
@@ -60,35 +71,26 @@ class Session(ABC):
 class ObjectSession(Session):
     """An adapter object in this process. Its exceptions are not caught, so that a debugger can stop at them."""
 
-    def __init__(self, adapter: Any) -> None:
-        super().__init__()
+    def __init__(self, adapter: Any, base: Base | None = None) -> None:
+        super().__init__(base)
         self._adapter = host.instance_of(adapter)
-        self._request: Message = {}
+        self._request: Request = {}
 
-    def send(self, request: Message) -> Message:
+    def send(self, request: Request) -> None:
         self._request = {"id": next(self._ids), **request}
-        return self._request
 
-    def receive(self) -> Received:
+    def receive(self) -> Exchange:
+        request = self._request
         try:
-            return checked_reply(host.answer(self._adapter, _copied(self._request)), self._request), "", ""
+            return Exchange(request, checked_reply(host.answer(self._adapter, _copied(request)), request))
         except (AdapterFault, ErrorReply) as fault:
-            return {}, "", str(fault)
+            return Exchange(request, {}, fault=str(fault))
 
     def close(self, *, gently: bool) -> None:
         """The object is the caller's."""
 
     def reset_restarts(self) -> None:
         """An object is never restarted."""
-
-
-def open_session(target: Target, timeout: float = DEFAULT_TIMEOUT) -> Session:
-    # Our own code needs no guarding against, and a second interpreter would double a short run.
-    if target.is_reference:
-        return ObjectSession(host.load(BUILT_IN["reference"]))
-    from aac_conformance.adapters.supervisor import ProcessSession
-
-    return ProcessSession(target, timeout)
 
 
 def _copied(value: Any) -> Any:

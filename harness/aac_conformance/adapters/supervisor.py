@@ -2,9 +2,11 @@
 
 from collections import Counter
 
+from aac_conformance.adapters.exchange import Exchange
 from aac_conformance.adapters.process import Process
-from aac_conformance.adapters.replies import AdapterFault, ErrorReply, Message, decode_reply, encode_request
-from aac_conformance.adapters.session import HELLO, Received, Session
+from aac_conformance.adapters.protocol import Request
+from aac_conformance.adapters.replies import AdapterFault, ErrorReply, decode_reply, encode_request
+from aac_conformance.adapters.session import Session
 from aac_conformance.adapters.target import Target
 from aac_conformance.support.errors import CannotRun
 
@@ -19,26 +21,27 @@ class ProcessSession(Session):
     """An adapter process, which is started again after each fault, within bounds."""
 
     def __init__(self, target: Target, timeout: float) -> None:
-        super().__init__()
+        super().__init__(target.base)
         self._argv, self._folder, self._timeout = target.argv(), target.folder, timeout
         self._process: Process | None = None
-        self._request: Message = {}
-        self._unsent: Received | None = None
+        self._request: Request = {}
+        self._unsent: Exchange | None = None
         self._restarts: Counter[str] = Counter()
         self._hangs: Counter[str] = Counter()
 
-    def send(self, request: Message) -> Message:
+    def send(self, request: Request) -> None:
         op = request["op"]
         if self._restarts[op] >= MAX_RESTARTS or self._hangs[op] >= MAX_HANGS:
-            self._unsent = {}, "", f"not sent: the adapter already broke down {self._restarts[op]} times on {op}"
+            self._unsent = Exchange(
+                request, {}, fault=f"not sent: the adapter already broke down {self._restarts[op]} times on {op}"
+            )
         else:
-            self._unsent = self._start(op) if self._process is None else None
+            self._unsent = self._start(request) if self._process is None else None
         self._request = {"id": next(self._ids), **request}
         if self._process and not self._unsent:
             self._process.send(encode_request(self._request))
-        return self._request
 
-    def receive(self) -> Received:
+    def receive(self) -> Exchange:
         return self._unsent or self._await(self._request, self._request["op"])
 
     def close(self, *, gently: bool) -> None:
@@ -50,32 +53,35 @@ class ProcessSession(Session):
         self._restarts.clear()
         self._hangs.clear()
 
-    def _start(self, op: str) -> Received | None:
+    def _start(self, request: Request) -> Exchange | None:
+        op = request["op"]
         try:
             self._process = Process(self._argv, self._folder)
         except CannotRun as error:
             if op == "hello":
                 raise
             self._restarts[op] += 1
-            return {}, "", str(error)
+            return Exchange(request, {}, fault=str(error))
         if op == "hello":
             return None
-        hello = {"id": next(self._ids), **HELLO}
+        hello: Request = {"id": next(self._ids), **self._hello}
         self._process.send(encode_request(hello))
-        _, stderr, fault = self._await(hello, op)
-        return ({}, stderr, f"after a restart, no answer to hello: {fault}") if self._process is None else None
+        greeting = self._await(hello, op)
+        if self._process is None:
+            return Exchange(request, {}, greeting.stderr, f"after a restart, no answer to hello: {greeting.fault}")
+        return None
 
-    def _await(self, request: Message, charged_op: str) -> Received:
+    def _await(self, request: Request, charged_op: str) -> Exchange:
         assert self._process
         # Starting may mean compiling, or loading large libraries.
         timeout = max(self._timeout * 3, _LEAST_START_SECONDS) if request["op"] == "hello" else self._timeout
         try:
-            return decode_reply(self._process.receive(timeout), request), self._process.take_stderr(), ""
+            return Exchange(request, decode_reply(self._process.receive(timeout), request), self._process.take_stderr())
         except ErrorReply as error:
-            return {}, self._process.take_stderr(), str(error)
+            return Exchange(request, {}, self._process.take_stderr(), str(error))
         except AdapterFault as fault:
             self._restarts[charged_op] += 1
             self._hangs[charged_op] += fault.hung
             stderr = self._process.take_stderr()
             self.close(gently=False)
-            return {}, stderr, str(fault)
+            return Exchange(request, {}, stderr, str(fault))

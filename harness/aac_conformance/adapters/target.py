@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from aac_conformance.profile.revisions import Base
 from aac_conformance.support.errors import CannotRun
 
 _HERE = Path(__file__).parent
@@ -33,6 +34,7 @@ class Target(NamedTuple):
     adapter: str | None = None
     python: str | None = None
     folder: Path | None = None  # Where it runs, if not here.
+    base: Base | None = None  # The revision to test against, if the user chose one.
 
     @property
     def is_reference(self) -> bool:
@@ -53,7 +55,13 @@ class Target(NamedTuple):
 
     def options(self) -> list[str]:
         """The words that name this target to `run`."""
-        named = {"--cmd": self.cmd, "--import": self.import_name, "--adapter": self.adapter, "--python": self.python}
+        named = {
+            "--cmd": self.cmd,
+            "--import": self.import_name,
+            "--adapter": self.adapter,
+            "--python": self.python,
+            "--base": self.base,
+        }
         return [word for option, value in named.items() if value for word in (option, value)]
 
     def _interpreter(self) -> str:

@@ -3,7 +3,7 @@ import shlex
 import time
 from pathlib import Path
 
-from aac_conformance.adapters.session import open_session
+from aac_conformance.adapters.transports import open_session
 from aac_conformance.cli import FAILED, PASSED, options
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.text import as_text, plural

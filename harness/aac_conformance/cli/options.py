@@ -6,6 +6,7 @@ from pathlib import Path
 
 from aac_conformance.adapters import DEFAULT_TIMEOUT
 from aac_conformance.adapters.target import BUILT_IN, Target
+from aac_conformance.profile.revisions import DEFAULT_BASE, REVISIONS
 from aac_conformance.report.formats import FORMATS
 from aac_conformance.suite import random_seed
 
@@ -19,6 +20,7 @@ def add_adapter_options(parser: argparse.ArgumentParser) -> None:
     )
     one.add_argument("--adapter", metavar="NAME", help=f"a built-in adapter: {', '.join(BUILT_IN)}")
     group.add_argument("--python", metavar="EXE", help="the interpreter that runs --import or --adapter")
+    add_base_option(group)
     group.add_argument(
         "--timeout",
         type=seconds,
@@ -28,8 +30,13 @@ def add_adapter_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_base_option(parser: argparse._ActionsContainer) -> None:
+    help = f"the revision of the base draft (default: the one that the adapter declares, or {DEFAULT_BASE})"
+    parser.add_argument("--base", choices=REVISIONS, help=help)
+
+
 def target_of(args: argparse.Namespace) -> Target:
-    return Target(args.cmd, args.import_name, args.adapter, args.python)
+    return Target(args.cmd, args.import_name, args.adapter, args.python, base=args.base)
 
 
 def add_seed_option(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from aac_conformance.report.certificates import sign_report, verify_report
 from aac_conformance.report.consistency import check_verdict
 from aac_conformance.report.diff import compare
 from aac_conformance.report.formats import write_report
-from aac_conformance.report.model import read_report
+from aac_conformance.report.reading import read_report
 from aac_conformance.report.verdict import CLAIMS
 from aac_conformance.support.files import check_outputs
 

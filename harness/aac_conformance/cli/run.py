@@ -2,7 +2,7 @@ import argparse
 from pathlib import Path
 
 from aac_conformance.adapters import DEFAULT_TIMEOUT
-from aac_conformance.adapters.session import open_session
+from aac_conformance.adapters.transports import open_session
 from aac_conformance.cli import FAILED, PASSED, options
 from aac_conformance.report.formats import write_report
 from aac_conformance.support.errors import CannotRun
@@ -28,13 +28,14 @@ def execute(args: argparse.Namespace) -> int:
     # The adapter starts first, and boots while the rest is imported and read.
     with open_session(target, args.timeout) as session:
         from aac_conformance.report import terminal
-        from aac_conformance.report.model import Settings, has_failed
+        from aac_conformance.report.verdict import has_failed
         from aac_conformance.run.certify import Job, certify
+        from aac_conformance.run.whole_run import RunOptions
 
         words = target.options()
         words += [word for path in args.vectors for word in ("--vectors", str(path))]
         words += ["--timeout", f"{args.timeout:g}"] if args.timeout != DEFAULT_TIMEOUT else []
-        settings = Settings(args.seed, words, args.only, args.strict)
+        settings = RunOptions(args.seed, words, args.only, args.strict)
         outputs = options.report_paths(args)
         job = Job(
             settings, args.vectors, args.known_failures, args.write_known_failures, args.peer, [*outputs.values()]

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from aac_conformance.cli import PASSED, options
 from aac_conformance.suite import catalogue
-from aac_conformance.suite.vectors import load_vectors
+from aac_conformance.suite.selection import load_vectors
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ the places they could go, which gives a batch of vectors.
 
 from collections.abc import Iterator
 
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 
 Batch = Iterator[Vector]
 

@@ -25,7 +25,7 @@ from aac_conformance.profile import tiers
 from aac_conformance.profile.envelope import sign_envelope
 from aac_conformance.profile.tiers import Tier
 from aac_conformance.suite.oracle import envelope_vector, verify_vector
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 
 _DATA = "com.example.data"
 _FREE_TEXT = (("effect", "external_ref"), ("disposition", "authority"), ("provenance_mode", "import_batch"))

@@ -20,9 +20,9 @@ from aac_conformance.fuzz import Batch
 from aac_conformance.profile.block import ID_FIELDS
 from aac_conformance.report.verdict import FAILING
 from aac_conformance.run.loop import run_vector
-from aac_conformance.suite.examine import Result
 from aac_conformance.suite.fresh import redraw, substituted
-from aac_conformance.suite.vectors import Vector, vector_file
+from aac_conformance.suite.records import Result, Vector
+from aac_conformance.suite.vectors import vector_file
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import check_writable, write_atomically
 from aac_conformance.support.progress import Progress

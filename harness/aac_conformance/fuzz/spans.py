@@ -12,7 +12,7 @@ from aac_conformance.profile import tiers
 from aac_conformance.profile.block import ID_FIELDS
 from aac_conformance.profile.tiers import Tier
 from aac_conformance.suite.fresh import redraw
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 from aac_conformance.support.pointer import child
 
 Json = dict[str, Any]

@@ -8,12 +8,13 @@ from multiprocessing import get_context
 from multiprocessing.pool import Pool
 from typing import Any
 
-from aac_conformance.adapters.session import open_session
 from aac_conformance.adapters.target import Target
+from aac_conformance.adapters.transports import open_session
 from aac_conformance.matrix.participants import Participant
-from aac_conformance.report.model import Report, Settings, make_report
-from aac_conformance.run.cross_check import Crossing, Exhibits, cross, exhibits_of
-from aac_conformance.suite.vectors import load_vectors
+from aac_conformance.report.records import CrossCheck, Report
+from aac_conformance.run.cross_check import Peer, cross_check, peer_of
+from aac_conformance.run.whole_run import RunOptions, make_report
+from aac_conformance.suite.selection import load_vectors
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.progress import Progress
 
@@ -35,7 +36,7 @@ def hold(participants: list[Participant], seed: int) -> None:
         tasks = [(participant.target, participant.timeout, seed) for participant in live]
         for participant, outcome in zip(live, _each(pool, _certify, tasks, "implementations"), strict=True):
             participant.report, participant.error = outcome
-        exhibits = pool.map(exhibits_of, [p.report for p in participants if p.report and is_producer(p.report)])
+        exhibits = pool.map(peer_of, [p.report for p in participants if p.report and is_producer(p.report)])
         verifiers = [participant for participant in live if is_verifier(participant.report)]
         meetings = [(participant.target, participant.timeout, exhibits) for participant in verifiers]
         for participant, outcome in zip(verifiers, _each(pool, _cross_all, meetings, "verifiers"), strict=True):
@@ -61,15 +62,15 @@ def _certify(task: tuple[Target, float, int]) -> tuple[Report | None, str]:
     target, timeout, seed = task
     try:
         with open_session(target, timeout) as session:
-            return make_report(session, load_vectors(), Settings(seed, target.options())), ""
+            return make_report(session, load_vectors(), RunOptions(seed, target.options())), ""
     except CannotRun as error:
         return None, str(error)
 
 
-def _cross_all(task: tuple[Target, float, list[Exhibits]]) -> tuple[list[Crossing], str]:
+def _cross_all(task: tuple[Target, float, list[Peer]]) -> tuple[list[CrossCheck], str]:
     target, timeout, producers = task
     try:
         with open_session(target, timeout) as session:
-            return [cross(session, exhibits) for exhibits in producers], ""
+            return [cross_check(session, exhibits) for exhibits in producers], ""
     except CannotRun as error:
         return [], str(error)

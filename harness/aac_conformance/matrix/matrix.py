@@ -10,10 +10,12 @@ from aac_conformance.matrix.participants import Event, Participant
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.report.consistency import objections
 from aac_conformance.report.formatting import BLAME, name_of
-from aac_conformance.report.model import Report
-from aac_conformance.run.cross_check import Crossing, capsules_digest
+from aac_conformance.report.records import CrossCheck, Report
+from aac_conformance.run.cross_check import capsules_digest
 from aac_conformance.suite.case import said
-from aac_conformance.suite.vectors import Vector, load_vectors, suite_digest
+from aac_conformance.suite.records import Vector
+from aac_conformance.suite.selection import load_vectors
+from aac_conformance.suite.vectors import suite_digest
 
 Matrix = dict[str, Any]
 
@@ -86,11 +88,11 @@ def _row(key: str, participant: Participant, vectors: list[Vector], *, shares_na
 
 def _crossings(reports: dict[str, Report]) -> Iterator[dict[str, Any]]:
     producers = {key: report for key, report in reports.items() if is_producer(report)}
-    digests = {key: capsules_digest(report) for key, report in producers.items()}
+    digests = {key: capsules_digest(report["capsules"]) for key, report in producers.items()}
     names = Counter(name_of(report["implementation"]) for report in producers.values())
     for verifier, report in reports.items():
-        by_digest: dict[str, Crossing] = {crossing["capsules_digest"]: crossing for crossing in report["peers"]}
-        by_name: dict[str, Crossing] = {name_of(crossing["producer"]): crossing for crossing in report["peers"]}
+        by_digest: dict[str, CrossCheck] = {crossing["capsules_digest"]: crossing for crossing in report["peers"]}
+        by_name: dict[str, CrossCheck] = {name_of(crossing["producer"]): crossing for crossing in report["peers"]}
         for producer, theirs in producers.items():
             name = name_of(theirs["implementation"])
             # At an event by file, what was verified came from the producer's earlier run.

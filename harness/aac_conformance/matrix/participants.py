@@ -8,7 +8,8 @@ from typing import Any
 from aac_conformance.adapters import DEFAULT_TIMEOUT
 from aac_conformance.adapters.target import Target
 from aac_conformance.report.formatting import name_of
-from aac_conformance.report.model import Report, read_report
+from aac_conformance.report.reading import read_report
+from aac_conformance.report.records import Report
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import read_toml
 from aac_conformance.support.schemas import checked

@@ -11,7 +11,7 @@ from aac_conformance.report import html
 from aac_conformance.report.excerpts import excerpts
 from aac_conformance.report.formats import write_report
 from aac_conformance.report.page import render_page
-from aac_conformance.suite.vectors import load_vectors
+from aac_conformance.suite.selection import load_vectors
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import check_writable, write_atomically
 

@@ -1,7 +1,7 @@
 from html import escape
 
 from aac_conformance.report import formatting
-from aac_conformance.report.model import Report
+from aac_conformance.report.records import Report
 from aac_conformance.support.text import printable
 
 _LABEL = "AAC OTel, self-certified"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from aac_conformance.report import formatting, json, signing, terminal
 from aac_conformance.report.consistency import objections
-from aac_conformance.report.model import parse_report, read_report
-from aac_conformance.suite.vectors import load_vectors
+from aac_conformance.report.reading import parse_report, read_report
+from aac_conformance.suite.selection import load_vectors
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import check_outputs, read_bytes, write_atomically
 from aac_conformance.support.text import as_text

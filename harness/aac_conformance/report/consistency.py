@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from aac_conformance.report import formatting
-from aac_conformance.report.model import Report, ran_whole
-from aac_conformance.report.verdict import decide, requirement_outcomes
-from aac_conformance.suite.examine import undeclared
-from aac_conformance.suite.vectors import Vector, suite_digest
+from aac_conformance.report.records import Report
+from aac_conformance.report.verdict import base_of, decide, ran_whole, requirement_outcomes
+from aac_conformance.suite.ops import features_for, ops_for, undeclared
+from aac_conformance.suite.records import Vector
+from aac_conformance.suite.vectors import for_base, suite_digest
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.text import plural
 
@@ -19,6 +20,7 @@ def objections(report: Report, vectors: list[Vector]) -> Iterator[str]:
         yield f"it names suite {formatting.suite_of(report)}, whose vectors this release lacks; check it with that release"
         return
     implementation = report["implementation"]
+    vectors = for_base(vectors, base_of(implementation))
     results = {result["vector"]: result for result in report["results"]}
     listed = Counter(result["vector"] for result in report["results"])
     faults = {
@@ -34,7 +36,7 @@ def objections(report: Report, vectors: list[Vector]) -> Iterator[str]:
             vector["id"]
             for vector in vectors
             if (result := results.get(vector["id"]))
-            and not undeclared(vector, implementation["ops"], implementation["features"])
+            and not undeclared(ops_for(vector), features_for(vector), implementation)
             and (result["outcome"] == "skip" or result["op"] != vector["op"])
         ],
     }
@@ -42,7 +44,9 @@ def objections(report: Report, vectors: list[Vector]) -> Iterator[str]:
         if names:
             yield f"{fault} {plural(len(names), 'case')}, such as {names[0]}"
     derived = decide(implementation, report["results"], complete=ran_whole(report) and not faults["it lacks"])
-    for member, value in (derived | {"requirements": requirement_outcomes(report["results"])}).items():
+    for member, value in (
+        derived | {"requirements": requirement_outcomes(report["results"], base_of(implementation))}
+    ).items():
         if _gist(report[member]) != _gist(value):
             yield f"its results do not bear out its {member.replace('_', ' ')}"
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from aac_conformance.report import formatting
-from aac_conformance.report.model import Report, ran_whole
-from aac_conformance.report.verdict import CLAIMS, FAILING, claims_lost
-from aac_conformance.suite.examine import Result
+from aac_conformance.report.records import Report
+from aac_conformance.report.verdict import CLAIMS, FAILING, claims_lost, ran_whole
+from aac_conformance.suite.records import Result
 from aac_conformance.support.text import as_text
 
 _REGRESSIONS = ("Claims lost", "Broke", "No longer declared")
@@ -24,7 +24,7 @@ def compare(old: Report, new: Report) -> Difference:
     changes = defaultdict(list)
     is_partial = not ran_whole(new)
     for claim in CLAIMS:
-        before, after = old["claims"][claim], new["claims"][claim]
+        before, after = old["claims"].get(claim, "not-claimed"), new["claims"].get(claim, "not-claimed")
         if before != after and "pass" in (before, after) and not (is_partial and after == "not-claimed"):
             changes["Claims lost" if before == "pass" else "Claims earned"].append(f"{claim}: {before} -> {after}")
     earlier = {result["vector"]: result for result in old["results"]}

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
+from aac_conformance.report.records import Report
 from aac_conformance.support.files import write_atomically
 
 FORMATS = {
@@ -16,6 +16,6 @@ FORMATS = {
 }
 
 
-def write_report(report: dict[str, Any], paths: Mapping[str, Path]) -> None:
+def write_report(report: Report, paths: Mapping[str, Path]) -> None:
     for name, path in paths.items():
         write_atomically(path, import_module(f"{__package__}.{name}").render(report))

@@ -4,20 +4,19 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, zip_longest
-from typing import Any
 
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.report.model import Report
-from aac_conformance.report.verdict import CLAIMS, OP_OF_CLAIM, claims_lost
-from aac_conformance.suite.examine import Result
+from aac_conformance.report.records import CrossCheck, Named, Party, Report, RequirementOutcome
+from aac_conformance.report.verdict import CLAIMS, claims_lost, claims_tested
+from aac_conformance.suite.records import Problem, Result
 from aac_conformance.support.text import plural, printable, printable_lines
 
 SELF_CERTIFICATION = "This is a self-certification against this suite. It has no IETF standing."
 OUTCOMES = ("pass", "fail", "error", "warn", "skip")
-BLAME = {"verifier": "verifier's fault", "producer": "producer's fault", "neither": "neither's fault"}
+BLAME: dict[Party, str] = {"verifier": "verifier's fault", "producer": "producer's fault", "neither": "neither's fault"}
 
 
-def name_of(implementation: dict[str, Any]) -> str:
+def name_of(implementation: Named) -> str:
     return f"{implementation['name']} {implementation['version']}".strip()
 
 
@@ -51,19 +50,21 @@ def by_provenance(report: Report) -> dict[str, list[Result]]:
 def claim_rows(report: Report) -> Iterator[tuple[str, str, str]]:
     """Each claim, its outcome, and a few words on why."""
     lost = Counter(claim for result in report["results"] for claim in claims_lost(result))
-    ran = Counter(result["op"] for result in report["results"] if result["outcome"] != "skip")
-    for claim in CLAIMS:
-        outcome, total = report["claims"][claim], plural(ran[OP_OF_CLAIM[claim]], "vector")
+    ran = Counter(
+        claim for result in report["results"] if result["outcome"] != "skip" for claim in claims_tested(result)
+    )
+    for claim in filter(report["claims"].get, CLAIMS):
+        outcome, total = report["claims"][claim], plural(ran[claim], "vector")
         counted = {"pass": total, "fail": f"{lost[claim]:,} of {total} failed"}.get(outcome)
         yield claim, outcome, "; ".join(filter(None, (counted, report["claim_notes"].get(claim))))
 
 
-def crossing_summary(crossing: dict[str, Any]) -> str:
+def crossing_summary(crossing: CrossCheck) -> str:
     sent = f"{plural(crossing['capsules'], 'Capsule')} and {plural(crossing['envelopes'], 'envelope')}"
     return f"{sent}; {disputes_of(crossing) or 'no dispute'}"
 
 
-def disputes_of(crossing: dict[str, Any]) -> str:
+def disputes_of(crossing: CrossCheck) -> str:
     return ", ".join(
         f"{fault}: {crossing['blame'][party]}" for party, fault in BLAME.items() if crossing["blame"][party]
     )
@@ -93,12 +94,12 @@ def command_for_request(report: Report, result: Result) -> str:
     return shlex.join(["aac-conformance", "vectors", "show", result["vector"], "--request", *seed, *extra])
 
 
-def level_of(requirement: dict[str, Any]) -> str:
+def level_of(requirement: RequirementOutcome) -> str:
     weaker = [f"{level} for {role}s" for role, level in requirement["roles"].items() if level != requirement["level"]]
     return ", ".join([requirement["level"], *weaker])
 
 
-def source_of(problem: dict[str, Any]) -> str:
+def source_of(problem: Problem) -> str:
     known = REQUIREMENTS.get(problem["requirement"])
     reading = f" · reading {known.reading}" if known and known.reading and problem["level"] != "must" else ""
     return f"{problem['level']} · {problem['requirement']}" + (f' · "{known.section}"{reading}' if known else "")

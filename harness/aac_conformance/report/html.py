@@ -3,9 +3,9 @@ from typing import Any
 
 from aac_conformance.report import formatting
 from aac_conformance.report.excerpts import excerpts
-from aac_conformance.report.model import Report, counts_against
 from aac_conformance.report.page import render_page
-from aac_conformance.report.verdict import CLAIMS
+from aac_conformance.report.records import Report
+from aac_conformance.report.verdict import CLAIMS, counts_against
 
 _TIERS = {1: "Tier 1: binding", 2: "Tier 2: the profiles"}
 

@@ -1,6 +1,6 @@
 import json
 
-from aac_conformance.report.model import Report
+from aac_conformance.report.records import Report
 
 
 def render(report: Report) -> str:

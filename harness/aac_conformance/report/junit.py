@@ -2,8 +2,9 @@ from collections import defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from aac_conformance.report import formatting
-from aac_conformance.report.model import Report, counts_against
-from aac_conformance.suite.examine import Result
+from aac_conformance.report.records import Report
+from aac_conformance.report.verdict import counts_against
+from aac_conformance.suite.records import Result
 from aac_conformance.support.text import printable
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}

@@ -2,7 +2,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from aac_conformance.report import formatting
-from aac_conformance.report.model import Report, counts_against
+from aac_conformance.report.records import Report
+from aac_conformance.report.verdict import counts_against
 from aac_conformance.support.text import printable
 
 # A job summary on GitHub may have 1 MiB.

@@ -2,7 +2,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from aac_conformance.report import formatting
-from aac_conformance.report.model import Report, counts_against
+from aac_conformance.report.records import Report
+from aac_conformance.report.verdict import counts_against
 from aac_conformance.support.text import as_text, plural
 
 _SHOWN = 12

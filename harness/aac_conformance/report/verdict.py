@@ -1,78 +1,159 @@
 """From results to claims, requirement outcomes and the verdict. `report verify` derives them again from here."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
-from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.case import CLAIMS_OF_OP
-from aac_conformance.suite.examine import Result
+from aac_conformance.adapters.exchange import Implementation
+from aac_conformance.adapters.protocol import Op
+from aac_conformance.profile.requirements import Requirement, requirements_for
+from aac_conformance.profile.revisions import DEFAULT_BASE, Base
+from aac_conformance.report.records import ClaimOutcome, Decision, Report, RequirementOutcome, Verdict
+from aac_conformance.suite.ops import CLAIMS_OF_OP
+from aac_conformance.suite.records import WORST_LAST, Outcome, Result
 
 FAILING = ("fail", "error")
 CLAIMS = {
     "base-verifier": "Binding and Class 1, with the same verdict whatever the block holds",
     "otel-verifier": "That, and the right answer on the block",
+    "otel-consumer": "The right answer on the block alone",
     "binding": "The pinned id for each body, and a refusal where there is none",
     "otel-producer": "Valid Capsules that are true to the span and leak nothing",
     "envelope-verifier": "Producer Envelopes",
 }
-OP_OF_CLAIM = {claim: op for op, claims in CLAIMS_OF_OP.items() for claim in claims}
+# Any one of these earns the claim. Other ops, which test further requirements, can only lose it.
+OPS_OF_CLAIM: dict[str, tuple[Op, ...]] = {
+    "base-verifier": ("verify",),
+    "otel-verifier": ("verify",),
+    "otel-consumer": ("verify_block",),
+    "binding": ("seal",),
+    "otel-producer": ("produce", "export"),
+    "envelope-verifier": ("verify_envelope",),
+}
 
-_WORST_LAST = ("skip", "pass", "warn", "error", "fail")
+
+def base_of(implementation: Implementation) -> Base:
+    return implementation.get("base", DEFAULT_BASE)
+
+
+def counts_against(result: Result, *, strict: bool) -> bool:
+    return result["outcome"] in FAILING or (strict and result["outcome"] == "warn")
+
+
+def ran_whole(report: Report) -> bool:
+    return not (report["run"]["only"] or report["run"]["interrupted"])
+
+
+def has_failed(report: Report) -> bool:
+    """What the exit code says. Known failures and --strict bear on this, never on the verdict."""
+    strict = report["run"]["strict"]
+    return (
+        any(counts_against(result, strict=strict) and "known" not in result for result in report["results"])
+        or bool(report["run"]["stale_known_failures"])
+        or any(cross_check["blame"]["verifier"] for cross_check in report["peers"])
+    )
+
+
+def claims_tested(result: Result) -> set[str]:
+    return {claim for op in result.get("via", [result["op"]]) for claim in CLAIMS_OF_OP[op]}
 
 
 def claims_lost(result: Result) -> set[str]:
     if result["outcome"] not in FAILING:
         return set()
     musts = [problem for problem in result["problems"] if problem["level"] == "must"]
-    return {claim for problem in musts for claim in problem["claims"]} or set(CLAIMS_OF_OP[result["op"]])
+    return {claim for problem in musts for claim in problem["claims"]} or claims_tested(result)
 
 
-def decide(implementation: dict[str, Any], results: list[Result], *, complete: bool) -> dict[str, Any]:
-    """The report's `verdict`, `claims` and `claim_notes`. Only a complete run can earn a claim."""
+def decide(implementation: Implementation, results: list[Result], *, complete: bool) -> Decision:
+    """Only a complete run can earn a claim."""
     lost = {claim for result in results for claim in claims_lost(result)}
-    claims, notes = {}, {}
+    claims: dict[str, ClaimOutcome] = {}
+    notes = {}
     for claim in CLAIMS:
         if missing := _missing(claim, implementation):
             claims[claim], notes[claim] = "not-claimed", f"the adapter does not declare {missing}"
         elif claim in lost or complete:
-            claims[claim], notes[claim] = "fail" if claim in lost else "pass", _limits(claim, implementation)
+            claims[claim] = "fail" if claim in lost else "pass"
+            notes[claim] = "; ".join(_qualifications(claim, implementation, results))
         else:
             claims[claim], notes[claim] = "not-claimed", "only part of the suite ran"
-    decided = complete and any(outcome != "not-claimed" for outcome in claims.values())
-    verdict = "incomplete" if not decided else "non-conformant" if "fail" in claims.values() else "conformant"
+    verdict: Verdict
+    if not complete or set(claims.values()) == {"not-claimed"}:
+        verdict = "incomplete"
+    else:
+        verdict = "non-conformant" if lost else "conformant"
     return {"verdict": verdict, "claims": claims, "claim_notes": {claim: note for claim, note in notes.items() if note}}
 
 
-def requirement_outcomes(results: Iterable[Result]) -> list[dict[str, Any]]:
-    seen: set[tuple[str, str]] = set()
+def worst_outcomes(results: Iterable[Result]) -> dict[str, Outcome]:
+    """For each requirement that an answer was held to."""
+    seen: set[tuple[str, Outcome]] = set()
     for result in results:
         seen.update([(requirement, "pass") for requirement in result.get("checked", ())])
         for problem in result.get("problems", ()):
             seen.add((problem["requirement"], result["outcome"] if problem["level"] == "must" else "warn"))
-    worst = dict(sorted(seen, key=lambda pair: _WORST_LAST.index(pair[1])))
+    return dict(sorted(seen, key=lambda pair: WORST_LAST.index(pair[1])))
+
+
+def requirement_outcomes(results: list[Result], base: Base) -> list[RequirementOutcome]:
+    worst = worst_outcomes(results)
+    inconclusive = Counter(result["requirement"] for result in results if result.get("skipped") == "inconclusive")
     return [
-        {
-            "id": requirement.id,
-            "level": requirement.level,
-            "outcome": "attest" if requirement.untestable else worst.get(requirement.id, "skip"),
-            **{name: getattr(requirement, name) for name in ("text", "draft", "section", "tier", "roles")},
-            **({"untestable": requirement.untestable} if requirement.untestable else {}),
-        }
-        for requirement in REQUIREMENTS.values()
+        _requirement_outcome(requirement, worst.get(name), inconclusive[name])
+        for name, requirement in requirements_for(base).items()
     ]
 
 
-def _missing(claim: str, implementation: dict[str, Any]) -> str:
-    if OP_OF_CLAIM[claim] not in implementation["ops"]:
-        return f"the op {OP_OF_CLAIM[claim]}"
+def _requirement_outcome(requirement: Requirement, worst: Outcome | None, inconclusive: int) -> RequirementOutcome:
+    row = RequirementOutcome(
+        id=requirement.id,
+        level=requirement.level,
+        outcome=worst or "skip",
+        text=requirement.text,
+        draft=requirement.draft,
+        section=requirement.section,
+        tier=requirement.tier,
+        roles=requirement.roles,
+    )
+    if not worst and (requirement.untestable or requirement.needs):
+        row["outcome"] = "attest"
+        row["untestable"] = requirement.untestable or f"It is tested only with {requirement.needs}."
+    if inconclusive:
+        row["inconclusive"] = inconclusive
+        # Accepting the valid inputs is half of a rule. The other half was not shown.
+        if worst == "pass":
+            row["outcome"] = "skip"
+    return row
+
+
+def _missing(claim: str, implementation: Implementation) -> str:
+    if not any(op in implementation["ops"] for op in OPS_OF_CLAIM[claim]):
+        return f"the op {' or '.join(OPS_OF_CLAIM[claim])}"
     return "the feature otel" if claim == "otel-verifier" and "otel" not in implementation["features"] else ""
 
 
-def _limits(claim: str, implementation: dict[str, Any]) -> str:
-    op, features = OP_OF_CLAIM[claim], implementation["features"]
-    limits = {
-        "without a store": op == "verify" and "store" not in features,
-        "for assessed deployments only (assessed_only)": op == "produce" and "assessed_only" in features,
-        "without backfill": op == "produce" and "backfill" not in features,
+def _qualifications(claim: str, implementation: Implementation, results: list[Result]) -> Iterator[str]:
+    """What a claim leaves out. Every format shows these beside it."""
+    features = implementation["features"]
+    if "verify" in OPS_OF_CLAIM[claim]:
+        if "store" not in features:
+            yield "without a store"
+        if implementation.get("driver") == "check":
+            yield "rests on exit codes alone"
+    if claim == "otel-producer":
+        if "assessed_only" in features:
+            yield "for assessed deployments only (assessed_only)"
+        if "backfill" not in features:
+            yield "without backfill"
+        # A suite older than the op `export` made no such distinction.
+        if "export" not in implementation["ops"] and any(result["op"] == "export" for result in results):
+            yield "batches were not tested"
+        if "pairwise_subjects" in features:
+            yield "with pairwise subject handles (pairwise_subjects)"
+    unsent = {
+        result["expected"]
+        for result in results
+        if result.get("skipped") == "inexpressible" and claim in claims_tested(result)
     }
-    return "; ".join(limit for limit, applies in limits.items() if applies)
+    if unsent:
+        yield f"not tested, since this driver cannot send it: {', '.join(sorted(unsent))}"

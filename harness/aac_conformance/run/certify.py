@@ -5,17 +5,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aac_conformance.adapters.session import Session
-from aac_conformance.report.model import Report, Settings, make_report, read_report
+from aac_conformance.report.reading import read_report
+from aac_conformance.report.records import Report
 from aac_conformance.report.verdict import decide
+from aac_conformance.run.cross_check import cross_check, peer_of
 from aac_conformance.run.known_failures import Entry, apply_known_failures, read_known_failures, write_known_failures
-from aac_conformance.suite.vectors import load_vectors
+from aac_conformance.run.whole_run import RunOptions, make_report
+from aac_conformance.suite.selection import load_vectors
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import check_outputs
-from aac_conformance.support.progress import Progress
 
 
 class Job(NamedTuple):
-    settings: Settings
+    settings: RunOptions
     extra_vectors: Sequence[Path]
     known_failures: Path | None
     known_failures_to_write: Path | None
@@ -34,8 +36,7 @@ def certify(session: Session, job: Job) -> Report:
     if peers and not {"verify", "verify_envelope"} & set(session.implementation["ops"]):
         raise CannotRun("--peer needs an adapter that declares verify or verify_envelope")
 
-    with Progress("vectors", len(vectors)) as progress:
-        report = make_report(session, vectors, job.settings, progress)
+    report = make_report(session, vectors, job.settings)
     if peers and not report["run"]["interrupted"]:
         _verify_peers(session, peers, report)
     if to_write and not report["run"]["interrupted"]:
@@ -53,11 +54,9 @@ def _known_failures(job: Job) -> list[Entry]:
 
 
 def _verify_peers(session: Session, peers: list[Report], report: Report) -> None:
-    from aac_conformance.run.cross_check import cross, exhibits_of
-
     try:
         for peer in peers:
-            report["peers"].append(cross(session, exhibits_of(peer)))
+            report["peers"].append(cross_check(session, peer_of(peer)))
     except KeyboardInterrupt:
         session.close(gently=False)
         report["run"]["interrupted"] = True

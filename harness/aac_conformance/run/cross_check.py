@@ -2,102 +2,126 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from aac_conformance.adapters.exchange import Implementation
 from aac_conformance.adapters.session import Session
 from aac_conformance.profile.findings import Finding
 from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.profile.verifier import verify
 from aac_conformance.report.formatting import BLAME
-from aac_conformance.report.model import Report
+from aac_conformance.report.records import CrossCheck, Dispute, Named, Party, Report
 from aac_conformance.report.verdict import FAILING
-from aac_conformance.run.loop import run_vectors
-from aac_conformance.suite.examine import Result
+from aac_conformance.run.loop import converse
+from aac_conformance.suite.examine import Examiner
 from aac_conformance.suite.oracle import envelope_vector, verify_vector
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import MadeCapsule, Result, Vector
 
-Crossing = dict[str, Any]  # An item of a report's `peers`.
+VERIFYING_OPS = ("verify", "verify_block", "verify_envelope")
 
 _KEPT_OF_EACH_KIND = 3
 
 
-class Exhibit(NamedTuple):
+class PeerCapsule(NamedTuple):
     origin: str  # The vector that the producer made it for.
-    vector: Vector
+    vector: Vector  # Asks a verifier about the Capsule, or about its envelope.
     breach: Finding | None  # A must that the producer broke in it.
 
 
-class Exhibits(NamedTuple):
-    about: dict[str, Any]
-    by_id: dict[str, Exhibit]
+class Peer(NamedTuple):
+    """A producer's Capsules, each judged once, however many verifiers then see it."""
+
+    producer: Named
+    capsules_digest: str
+    suite_digest: str
+    capsules: list[PeerCapsule]
 
 
-def capsules_digest(report: Report) -> str:
-    return sha256(json.dumps(report["capsules"], sort_keys=True).encode()).hexdigest()
+def is_verifier(implementation: Implementation) -> bool:
+    return any(op in implementation["ops"] for op in VERIFYING_OPS)
 
 
-def exhibits_of(report: Report) -> Exhibits:
-    """Each Capsule is judged once here, however many verifiers then see it."""
-    exhibits = []
-    for index, made in enumerate(report["capsules"]):
-        result = verify(made["capsule"])
-        breaches = (found for found in producer_findings(result) if REQUIREMENTS[found.requirement].producer == "must")
-        vector = verify_vector(f"capsule/{index}", made["capsule"])
-        exhibits.append(Exhibit(made["vector"], vector, next(breaches, None)))
-        if result.capsule_id and "envelope" in made:
-            vector = envelope_vector(f"envelope/{index}", result.capsule_id, made["envelope"])
-            is_breach = not vector["expect"]["ok"] and vector["level"] == "must"
-            breach = Finding(vector["requirement"], "", "has an unsound envelope") if is_breach else None
-            exhibits.append(Exhibit(made["vector"], vector, breach))
-    about = {
-        "producer": {name: report["implementation"][name] for name in ("name", "version")},
-        "capsules_digest": capsules_digest(report),
-        "suite_digest": report["suite"]["digest"],
-    }
-    return Exhibits(about, {exhibit.vector["id"]: exhibit for exhibit in exhibits})
+def capsules_digest(capsules: list[MadeCapsule]) -> str:
+    return sha256(json.dumps(capsules, sort_keys=True).encode()).hexdigest()
 
 
-def cross(session: Session, exhibits: Exhibits) -> Crossing:
-    # Crashes on one producer's Capsules must not cost another's their case.
+def peer_of(report: Report) -> Peer:
+    producer = Named(name=report["implementation"]["name"], version=report["implementation"]["version"])
+    return peer_with(producer, report["capsules"], report["suite"]["digest"])
+
+
+def peer_with(producer: Named, capsules: list[MadeCapsule], suite_digest: str) -> Peer:
+    judged = [question for index, made in enumerate(capsules) for question in _questions(index, made)]
+    return Peer(producer, capsules_digest(capsules), suite_digest, judged)
+
+
+def cross_check(session: Session, peer: Peer) -> CrossCheck:
+    # Crashes on one producer's Capsules must not keep another's from being sent.
     session.reset_restarts()
-    vectors = [exhibit.vector | {"keep_reply": True} for exhibit in exhibits.by_id.values()]
-    results = [result for result in run_vectors(session, vectors, seed=0) if result["outcome"] != "skip"]
+    by_id = {capsule.vector["id"]: capsule for capsule in peer.capsules}
+    examiner = Examiner(session.implementation, seed=0, keep_replies=True)
+    dialogues = (examiner.examine(capsule.vector) for capsule in peer.capsules)
+    results = [result for result in converse(session, dialogues) if result["outcome"] != "skip"]
     sent = Counter(result["op"] for result in results)
-    judged = (_dispute(exhibits.by_id[result["vector"]], result) for result in results)
-    disputes = sorted(
-        filter(None, judged), key=lambda dispute: (list(BLAME).index(dispute["blame"]), dispute["vector"])
-    )
-    kinds: Counter[tuple[str, str]] = Counter()
-    kept = []
-    for dispute in disputes:
-        kinds[dispute["blame"], dispute["requirement"]] += 1
-        if kinds[dispute["blame"], dispute["requirement"]] <= _KEPT_OF_EACH_KIND:
-            kept.append(dispute)
+    disputes = [dispute for result in results if (dispute := _dispute(by_id[result["vector"]], result))]
+    disputes.sort(key=lambda dispute: (list(BLAME).index(dispute["blame"]), dispute["vector"]))
     return {
-        **exhibits.about,
+        "producer": peer.producer,
+        "capsules_digest": peer.capsules_digest,
+        "suite_digest": peer.suite_digest,
         "capsules": sent["verify"],
         "envelopes": sent["verify_envelope"],
         "blame": {party: sum(dispute["blame"] == party for dispute in disputes) for party in BLAME},
-        "disputes": kept,
+        "disputes": list(_first_of_each_kind(disputes)),
     }
 
 
-def _dispute(exhibit: Exhibit, result: Result) -> dict[str, Any] | None:
-    vector, reply = exhibit.vector, result["reply"]
+def _questions(index: int, made: MadeCapsule) -> Iterator[PeerCapsule]:
+    result = verify(made["capsule"])
+    breaches = (found for found in producer_findings(result) if REQUIREMENTS[found.requirement].producer == "must")
+    yield PeerCapsule(made["vector"], verify_vector(f"capsule/{index}", made["capsule"]), next(breaches, None))
+    if result.capsule_id and "envelope" in made:
+        vector = envelope_vector(f"envelope/{index}", result.capsule_id, made["envelope"])
+        is_breach = not vector["expect"]["ok"] and vector["level"] == "must"
+        breach = Finding(vector["requirement"], "", "has an unsound envelope") if is_breach else None
+        yield PeerCapsule(made["vector"], vector, breach)
+
+
+def _first_of_each_kind(disputes: list[Dispute]) -> Iterator[Dispute]:
+    seen: Counter[tuple[Party, str]] = Counter()
+    for dispute in disputes:
+        kind = dispute["blame"], dispute["requirement"]
+        seen[kind] += 1
+        if seen[kind] <= _KEPT_OF_EACH_KIND:
+            yield dispute
+
+
+def _dispute(capsule: PeerCapsule, result: Result) -> Dispute | None:
+    vector, reply = capsule.vector, result["reply"]
     path = vector["path"]
+    blame: Party
     if result["outcome"] in FAILING:
         problem = result["problems"][0]
         blame, requirement = "verifier", problem["requirement"]
         why = f"{vector['shows']} Expected {problem['expected']}; got {problem['got']}."
-    elif reply.get("ok") and reply.get("otel") != "refused":
+    elif reply.get("ok", True) and reply.get("otel") != "refused":
         return None
-    elif exhibit.breach:
-        blame, (requirement, path, message) = "producer", exhibit.breach
+    elif capsule.breach:
+        blame = "producer"
+        requirement, path, message = capsule.breach
         why = f"{path or 'The Capsule'} {message}."
     else:
         blame, requirement = "neither", vector["requirement"]
         why = f"{vector['shows']} The producer may write this, and the verifier may refuse it."
-    evidence = {"path": path, "request": {"op": vector["op"], **vector["input"]}, "reply": reply}
-    return {"vector": exhibit.origin, "blame": blame, "requirement": requirement, "why": why, **evidence}
+    return Dispute(
+        vector=capsule.origin,
+        blame=blame,
+        requirement=requirement,
+        why=why,
+        path=path,
+        request={"op": vector["op"], **vector["input"]},
+        reply=reply,
+    )

@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 from aac_conformance.adapters.session import ObjectSession
 from aac_conformance.report.formatting import explain
-from aac_conformance.report.model import counts_against
+from aac_conformance.report.verdict import counts_against
 from aac_conformance.run.known_failures import read_known_failures, reasons_by_vector
 from aac_conformance.run.loop import run_vector
 from aac_conformance.suite import random_seed
-from aac_conformance.suite.examine import undeclared
-from aac_conformance.suite.vectors import load_vectors
+from aac_conformance.suite.ops import features_for, ops_for, undeclared
+from aac_conformance.suite.selection import load_vectors
 from aac_conformance.support.errors import CannotRun
 
 Action = Literal["pass", "fail", "skip", "xfail", "warn"]
@@ -22,10 +22,9 @@ _ENTRY = "known-failure/"
 class InProcessSuite:
     def __init__(self, adapter: Any, only: Sequence[str], extra: Sequence[Path], known_failures: Path | None) -> None:
         self._session = ObjectSession(adapter).__enter__()
-        self._declared = (self._session.implementation["ops"], self._session.implementation["features"])
         self._seed = random_seed()
         chosen = load_vectors(only, extra)
-        if all(undeclared(vector, *self._declared) for vector in chosen):
+        if all(undeclared(ops_for(vector), features_for(vector), self._session.implementation) for vector in chosen):
             raise CannotRun("nothing to test: the adapter declares none of what these vectors need")
         self._vectors = {
             vector["id"]: vector for vector in (load_vectors((), extra) if only and known_failures else chosen)

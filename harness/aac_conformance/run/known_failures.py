@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from aac_conformance.report.model import Report, counts_against
+from aac_conformance.report.records import Report
+from aac_conformance.report.verdict import counts_against
 from aac_conformance.suite.vectors import matches
 from aac_conformance.support.files import read_toml, write_atomically
 from aac_conformance.support.schemas import checked

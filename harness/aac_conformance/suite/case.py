@@ -4,68 +4,61 @@ A judge is a generator. It yields requests and is sent the exchanges, so it can 
 knowing how an adapter is reached.
 """
 
-from collections.abc import Container, Generator
-from typing import Any, NamedTuple, TypedDict, TypeVar
+from collections.abc import Generator, Mapping
+from typing import TypeVar
 
+from aac_conformance.adapters.exchange import Exchange, Implementation
+from aac_conformance.adapters.protocol import Op, Reply, Request
 from aac_conformance.profile.requirements import Level
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.profile.revisions import DEFAULT_BASE
+from aac_conformance.suite.ops import CLAIMS_OF_OP
+from aac_conformance.suite.records import MadeCapsule, Problem, Vector
 from aac_conformance.support.text import shorten
 
-Message = dict[str, Any]
-Answer = TypeVar("Answer")
+MAX_SHARED_CHARACTERS = 2**17
 
-CLAIMS_OF_OP = {
-    "verify": ["base-verifier", "otel-verifier"],
-    "seal": ["binding"],
-    "produce": ["otel-producer"],
-    "verify_envelope": ["envelope-verifier"],
-}
-
-
-class Exchange(NamedTuple):
-    request: Message
-    reply: Message
-    stderr: str = ""
-    fault: str = ""  # Why there is no usable reply, if there is none.
-
-
-# The requests of one batch are sent back to back.
-Dialogue = Generator[list[Message], list[Exchange], Answer]
-
-
-class Problem(TypedDict):
-    requirement: str
-    level: Level
-    claims: list[str]
-    message: str
-    expected: str
-    got: str
-    path: str  # Into the Capsule.
-    source: str  # Into the span.
+Conclusion = TypeVar("Conclusion")
+# The requests of one list are sent back to back, to one copy of the adapter.
+Dialogue = Generator[list[Request], list[Exchange], Conclusion]
 
 
 class NoAnswer(Exception):
+    """The adapter was at fault, or a driver could not express the request."""
+
     def __init__(self, exchange: Exchange) -> None:
         self.exchange = exchange
 
 
 class Case:
-    """The record of one form of one vector."""
+    """One form of one vector, put to an implementation through the op `via`."""
 
-    def __init__(self, vector: Vector, features: Container[str]) -> None:
+    def __init__(self, vector: Vector, implementation: Implementation, via: Op) -> None:
         self.vector = vector
-        self.features = features
+        self.implementation = implementation
+        self.via = via
+        self.base = implementation.get("base", DEFAULT_BASE)
+        self.features = implementation["features"]
         self.checked: set[str] = set()
         self.problems: list[Problem] = []
-        self.evidence = Exchange({}, {})
+        self.made: list[MadeCapsule] = []
+        self.evidence = Exchange({}, {})  # The exchange that a report shows beside the problems.
 
-    def open(self) -> Dialogue[Message]:
-        """Send the vector's own request."""
-        self.evidence = yield from self._exchange([self.vector.get("before"), self.vector["input"]])
+    def open(self) -> Dialogue[Reply]:
+        """Send the vector's own request, as it is written."""
+        vector = self.vector
+        requests = [vector["before"], vector["input"]] if "before" in vector else [vector["input"]]
+        self.evidence = (yield from self.exchange(requests))[-1]
         return self.evidence.reply
 
-    def ask(self, follow_up: Message) -> Dialogue[Message]:
-        return (yield from self._exchange([follow_up])).reply
+    def ask(self, follow_up: Request) -> Dialogue[Reply]:
+        return (yield from self.exchange([follow_up]))[0].reply
+
+    def exchange(self, requests: list[Request]) -> Dialogue[list[Exchange]]:
+        exchanges = yield [{"op": self.via, **request} for request in requests]
+        for exchange in exchanges:
+            if exchange.fault or exchange.inexpressible:
+                raise NoAnswer(exchange)
+        return exchanges
 
     def add_problem(
         self,
@@ -78,48 +71,58 @@ class Case:
         path: str | None = None,
         source: str | None = None,
         claims: list[str] | None = None,
+        diagnosis: str = "",
     ) -> None:
-        self.problems.append(
-            Problem(
-                requirement=requirement,
-                level=level,
-                claims=claims or CLAIMS_OF_OP[self.vector["op"]],
-                message=shorten(message, 400),
-                expected=shorten(expected),
-                got=shorten(got),
-                path=shorten(self.vector.get("path", "") if path is None else path, 400),
-                source=self.vector.get("source", "") if source is None else source,
-            )
+        problem = Problem(
+            requirement=requirement,
+            level=level,
+            claims=claims or CLAIMS_OF_OP[self.via],
+            message=shorten(message, 400),
+            expected=shorten(expected),
+            got=shorten(got),
+            path=shorten(self.vector.get("path", "") if path is None else path, 400),
+            source=self.vector.get("source", "") if source is None else source,
         )
+        if diagnosis:
+            problem["diagnosis"] = diagnosis
+        self.problems.append(problem)
 
     def compare(
-        self, member: str, got: Any, requirement: str, claims: list[str] | None = None, aside: str = ""
+        self, member: str, got: object, requirement: str, claims: list[str] | None = None, message: str = ""
     ) -> bool:
-        """Hold one answer to what the vector expects. The other lawful answer, if it names one, only warns.
+        """Whether one answer is the expected one. The other lawful answer, if the vector names one, only warns.
 
-        `aside` says why, where the answer is not what the vector is about.
+        Give a `message` where this answer is not what the vector is about.
         """
         self.checked.add(requirement)
-        expected = self.vector["expect"][member]
-        if got == expected:
+        expect: Mapping[str, object] = self.vector["expect"]
+        if got == expect[member]:
             return True
-        lawful = got is not None and got == self.vector.get("tolerate", {}).get(member)
-        level: Level = self.vector["level"] if lawful else "must"
+        tolerated: Mapping[str, object] = self.vector.get("tolerate", {})
+        is_lawful = got is not None and got == tolerated.get(member)
         self.add_problem(
-            requirement, level, aside or self.vector["shows"], said(member, expected), said(member, got), claims=claims
+            requirement,
+            self.vector["level"] if is_lawful else "must",
+            message or self.vector["shows"],
+            said(member, expect[member]),
+            said(member, got),
+            claims=claims,
         )
         return False
 
-    def _exchange(self, inputs: list[Message | None]) -> Dialogue[Exchange]:
-        exchanges = yield [{"op": self.vector["op"], **fields} for fields in inputs if fields]
-        for exchange in exchanges:
-            if exchange.fault:
-                raise NoAnswer(exchange)
-        return exchanges[-1]
+    def share(self, capsule: str | None, envelope: str | None = None) -> None:
+        """Keep a Capsule in the report, for other implementations to verify."""
+        if capsule and len(capsule) < MAX_SHARED_CHARACTERS:
+            made = MadeCapsule(vector=self.vector["id"], capsule=capsule)
+            if envelope:
+                made["envelope"] = envelope
+            self.made.append(made)
 
 
-def said(member: str, value: Any) -> str:
+def said(member: str, value: object) -> str:
+    """One member of an answer, as a report words it."""
     if member == "sealed":
         return "a Capsule" if value else "a refusal"
-    spelled = {True: "true", False: "false", None: "null"}[value] if value is None or type(value) is bool else value
-    return f"{member}: {spelled}"
+    if value is None:
+        return f"{member}: null"
+    return f"{member}: {str(value).lower() if type(value) is bool else value}"

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 from aac_conformance.suite.fresh import freshen
-from aac_conformance.suite.vectors import Vector, suite_digest, vector_file
+from aac_conformance.suite.records import Vector
+from aac_conformance.suite.vectors import suite_digest, vector_file
 from aac_conformance.support.bundled import SCHEMAS, VECTORS
 from aac_conformance.support.files import write_atomically
 from aac_conformance.support.text import as_text, printable

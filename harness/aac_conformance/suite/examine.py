@@ -1,68 +1,137 @@
-"""One vector, in its pinned and its fresh form, through to a result."""
+"""One vector, in its pinned and its fresh form and through each op that takes it, to one result."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import Any
 
+from aac_conformance.adapters.exchange import Implementation
+from aac_conformance.adapters.protocol import Op, Reply, Request
 from aac_conformance.suite.case import Case, Dialogue, NoAnswer
 from aac_conformance.suite.fresh import freshen
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.ops import features_for, ops_for, undeclared
+from aac_conformance.suite.records import WORST_LAST, Form, MadeCapsule, Outcome, Problem, Result, SkipReason, Vector
 from aac_conformance.support.text import quote
 
-Result = dict[str, Any]  # schemas/report.schema.json describes one.
-
-_MAX_EVIDENCE_CHARACTERS = 2**17
-
-
-def undeclared(vector: Vector, ops: Collection[str], features: Collection[str]) -> str | None:
-    """What the vector needs that the adapter did not declare."""
-    if vector["op"] not in ops:
-        return f"the op {vector['op']}"
-    for feature in ("store", "backfill"):
-        if feature in vector["input"] and feature not in features:
-            return f"the feature {feature}"
-    if vector["input"].get("policy") == "cautious" and "assessed_only" in features:
-        return "the policy cautious"
-    return None
+_MAX_REPLY_CHARACTERS = 2**17
+_PROBLEMS_KEPT = 20
 
 
-def examine(vector: Vector, ops: Collection[str], features: Collection[str], seed: int) -> Dialogue[Result]:
-    if need := undeclared(vector, ops, features):
-        return _result(vector, "skip") | {"expected": need, "got": "not declared"}
-    pinned = yield from _examine_form(vector, features, "pinned")
-    if pinned["outcome"] in ("fail", "error") or not (variant := freshen(vector, seed)):
-        return pinned
-    fresh = yield from _examine_form(variant, features, "fresh")
-    return pinned if fresh["outcome"] in ("pass", pinned["outcome"]) else fresh
+class Examiner:
+    def __init__(self, implementation: Implementation, seed: int, *, keep_replies: bool = False) -> None:
+        self._implementation = implementation
+        self._seed = seed
+        self._keep_replies = keep_replies
+        self.made: dict[str, list[MadeCapsule]] = {}  # By vector.
+
+    def examine(self, vector: Vector) -> Dialogue[Result]:
+        ops = ops_for(vector)
+        if need := undeclared(ops, features_for(vector), self._implementation):
+            return _skipped(vector, "undeclared", need, "not declared")
+        ops = [op for op in ops if op in self._implementation["ops"]]
+        fresh = freshen(vector, self._seed)
+        forms: list[tuple[Form, Vector]] = [("pinned", vector), ("fresh", fresh)] if fresh else [("pinned", vector)]
+        cases: list[tuple[Form, Case]] = []
+        for op in ops:
+            # A failure of one form does not stop the other, which may fail for a graver reason.
+            for form, variant in forms:
+                case = Case(self._for_these_parties(variant), self._implementation, op)
+                yield from _judge(case)
+                if case.evidence.inexpressible:
+                    return _skipped(vector, "inexpressible", case.evidence.inexpressible, "not sent")
+                cases.append((form, case))
+                if case.evidence.fault:
+                    break
+        if made := cases[0][1].made:
+            self.made[vector["id"]] = made
+        result = self._result(vector, cases)
+        if ops != [vector["op"]]:
+            result["via"] = ops
+        return result
+
+    def _for_these_parties(self, vector: Vector) -> Vector:
+        parties = self._implementation.get("parties")
+        if not parties:
+            return vector
+        adapted = vector.copy()
+        adapted["input"] = {**vector["input"], **parties}
+        if "before" in vector:
+            adapted["before"] = {**vector["before"], **parties}
+        return adapted
+
+    def _result(self, vector: Vector, cases: list[tuple[Form, Case]]) -> Result:
+        troubled = [(form, case) for form, case in cases if case.problems]
+        form, worst = max(troubled, key=lambda pair: WORST_LAST.index(_outcome(pair[1]))) if troubled else cases[0]
+        result = _bare_result(vector, _outcome(worst))
+        result["checked"] = sorted({requirement for _, case in cases for requirement in case.checked})
+        if troubled:
+            problems = _most_telling(worst.problems, [case for _, case in troubled if not case.evidence.fault])
+            result["expected"], result["got"] = problems[0]["expected"], problems[0]["got"]
+            result["shows"], result["form"], result["problems"] = vector["shows"], form, problems
+            result["request"], result["stderr"] = _replayable(worst.evidence.request), worst.evidence.stderr
+        if troubled or self._keep_replies:
+            result["reply"] = _storable(worst.evidence.reply)
+        return result
 
 
-def _examine_form(vector: Vector, features: Collection[str], form: str) -> Dialogue[Result]:
-    case = Case(vector, features)
+def _judge(case: Case) -> Dialogue[None]:
     try:
-        yield from _judge(vector["op"])(case)
-    except NoAnswer as missing:
-        case.evidence, case.problems = missing.exchange, []
+        yield from _judge_of(case.vector["op"])(case)
+    except NoAnswer as unanswered:
+        if unanswered.exchange.fault and any(problem["level"] == "must" for problem in case.problems):
+            # A crash on a follow-up must not hide what the first answer already showed.
+            return
+        case.evidence, case.problems = unanswered.exchange, []
         message = "The adapter gave no usable answer, which never counts as a rejection."
-        case.add_problem(vector["requirement"], "must", message, "a well-formed reply", missing.exchange.fault)
-    problems = sorted(case.problems, key=lambda problem: problem["level"] != "must")
-    request, reply, stderr, fault = case.evidence
-    outcome = "pass" if not problems else "error" if fault else "fail" if problems[0]["level"] == "must" else "warn"
-    result = _result(vector, outcome)
-    result["checked"] = sorted(case.checked)
-    # What a sealer was free to refuse is our work, not its own to show to others.
-    is_its_own = vector["op"] == "produce" or (vector["op"], vector["level"]) == ("seal", "must")
-    if is_its_own and 0 < len(reply.get("capsule") or "") < _MAX_EVIDENCE_CHARACTERS:
-        result["made"] = {name: reply[name] for name in ("capsule", "envelope") if reply.get(name)}
-    if problems:
-        result.update(expected=problems[0]["expected"], got=problems[0]["got"], shows=vector["shows"], form=form)
-        result.update(problems=problems[:20], request=request, stderr=stderr)
-    if problems or vector.get("keep_reply"):
-        result["reply"] = reply if len(str(reply)) < _MAX_EVIDENCE_CHARACTERS else {"shortened": quote(reply)}
-    return result
+        case.add_problem(case.vector["requirement"], "must", message, "a well-formed reply", unanswered.exchange.fault)
 
 
-def _result(vector: Vector, outcome: str) -> Result:
+@cache
+def _judge_of(op: Op) -> Callable[[Case], Dialogue[None]]:
+    # On demand, for start-up time: the judges of producers load the whole profile and the leak search.
+    judge: Callable[[Case], Dialogue[None]] = import_module(f"aac_conformance.suite.judges.{op}").judge
+    return judge
+
+
+def _outcome(case: Case) -> Outcome:
+    if not case.problems:
+        return "pass"
+    if case.evidence.fault:
+        return "error"
+    return "fail" if any(problem["level"] == "must" for problem in case.problems) else "warn"
+
+
+def _most_telling(shown: list[Problem], cases: list[Case]) -> list[Problem]:
+    """The first problems of the case that is shown, musts first, and one of every other kind that any case had."""
+    problems = sorted(shown, key=lambda problem: problem["level"] != "must")[:_PROBLEMS_KEPT]
+    kinds = {_kind(problem) for problem in problems}
+    for case in cases:
+        for problem in case.problems:
+            if _kind(problem) not in kinds:
+                kinds.add(_kind(problem))
+                problems.append(problem)
+    return sorted(problems, key=lambda problem: problem["level"] != "must")
+
+
+def _kind(problem: Problem) -> tuple[str, ...]:
+    return problem["requirement"], problem["level"], *problem["claims"]
+
+
+def _replayable(request: Request) -> Request:
+    """With the id that it has when it is sent alone, so that a result does not depend on what ran before."""
+    return {**request, "id": 1}
+
+
+def _storable(reply: Reply) -> Reply:
+    if len(str(reply)) >= _MAX_REPLY_CHARACTERS:
+        return {"detail": f"The reply is too long to keep: {quote(reply)}"}
+    return {**reply, "id": 1} if reply else reply
+
+
+def _skipped(vector: Vector, reason: SkipReason, expected: str, got: str) -> Result:
+    return {**_bare_result(vector, "skip"), "skipped": reason, "expected": expected, "got": got}
+
+
+def _bare_result(vector: Vector, outcome: Outcome) -> Result:
     return {
         "vector": vector["id"],
         "outcome": outcome,
@@ -71,10 +140,3 @@ def _result(vector: Vector, outcome: str) -> Result:
         "requirement": vector["requirement"],
         "provenance": "backfilled" if vector.get("backfilled") else "live",
     }
-
-
-@cache
-def _judge(op: str) -> Callable[[Case], Dialogue[None]]:
-    # On demand, since the judges of seal and produce load the whole profile.
-    judge: Callable[[Case], Dialogue[None]] = import_module(f"aac_conformance.suite.judges.{op}").judge
-    return judge

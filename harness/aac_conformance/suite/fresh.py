@@ -10,7 +10,7 @@ from functools import lru_cache
 from hashlib import sha256, shake_128
 from typing import Any, TypeVar
 
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 
 CONSONANTS = "ghjkmnpqrstvwxz"
 

@@ -16,7 +16,7 @@ from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.profile.verifier import Verification, verify
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 from aac_conformance.support.pointer import child, leaves, steps_of
 from aac_conformance.support.schemas import schema
 

@@ -1,16 +1,14 @@
-"""Loading and selecting vectors. schemas/vector.schema.json describes one."""
+"""The bundled vectors: their files, their ids, and their form under each revision of the base."""
 
 import json
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
+from aac_conformance.profile.revisions import Base
+from aac_conformance.suite.records import Vector
 from aac_conformance.support.bundled import VECTORS
-from aac_conformance.support.errors import CannotRun
-
-Vector = dict[str, Any]
 
 FORMAT = 1
 
@@ -27,27 +25,19 @@ def suite_digest() -> str:
     return sha256("".join(lines).encode()).hexdigest()
 
 
-def load_vectors(only: Sequence[str] = (), extra: Iterable[Path] = ()) -> list[Vector]:
-    """The bundled vectors, then those in the files or folders `extra`; of these, the ones that match a pattern."""
-    vectors = [
+def bundled_vectors(patterns: Sequence[str] = ()) -> list[Vector]:
+    """Those of every file that a pattern may match, or of all files."""
+    return [
         vector
         for group, path in bundled_files().items()
-        if not only or any(_may_match(group, pattern) for pattern in only)
+        if not patterns or any(_may_match(group, pattern) for pattern in patterns)
         for vector in json.loads(path.read_bytes())["vectors"]
     ]
-    taken = {vector["id"] for vector in vectors}
-    for path in extra:
-        from aac_conformance.suite.extra import read_extra
 
-        for vector in read_extra(path):
-            if vector["id"] in taken:
-                raise CannotRun(f"{path}: there is already a vector {vector['id']}")
-            taken.add(vector["id"])
-            vectors.append(vector)
-    for pattern in only:
-        if not any(matches(vector["id"], pattern) for vector in vectors):
-            raise CannotRun(f"no vector matches {pattern!r}; `aac-conformance vectors list` shows their ids")
-    return [vector for vector in vectors if not only or any(matches(vector["id"], pattern) for pattern in only)]
+
+def for_base(vectors: Iterable[Vector], base: Base) -> list[Vector]:
+    """Those that hold for this revision, each with the answer that is due under it."""
+    return [_with_answer_under(base, vector) for vector in vectors if base in vector.get("bases", (base,))]
 
 
 def matches(vector_id: str, pattern: str) -> bool:
@@ -62,6 +52,15 @@ def requirements_of(vector: Vector) -> list[str]:
 
 def vector_file(vectors: Iterable[Vector]) -> str:
     return json.dumps({"format": FORMAT, "vectors": list(vectors)}, indent=1) + "\n"
+
+
+def _with_answer_under(base: Base, vector: Vector) -> Vector:
+    answer = vector["under"].get(base) if "under" in vector else None
+    if not answer:
+        return vector
+    revised = vector.copy()
+    revised.pop("tolerate", None)
+    return {**revised, **answer}
 
 
 def _may_match(group: str, pattern: str) -> bool:

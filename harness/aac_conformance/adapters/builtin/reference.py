@@ -41,6 +41,10 @@ class Reference:
             "derived": result.derived,
         }
 
+    def verify_block(self, request: Message) -> Message:
+        result = verify(request["capsule"])
+        return {"otel": result.otel, "refused_paths": result.refused_paths}
+
     def verify_envelope(self, request: Message) -> Message:
         from aac_conformance.profile.envelope import verify_envelope
 

@@ -1,5 +1,7 @@
 from typing import Literal, NamedTuple
 
+from aac_conformance.profile.revisions import REVISIONS, Base
+
 Level = Literal["must", "should", "open"]
 _STRONGEST_FIRST: tuple[Level, ...] = ("must", "should", "open")
 
@@ -18,6 +20,7 @@ class Requirement(NamedTuple):
     tolerated: bool = False  # A breach is reported, but the preferred answer is still to accept.
     untestable: str = ""  # Why no program can test it, where none can.
     needs: str = ""  # The optional op or feature that tests it. An adapter without that attests it.
+    bases: tuple[Base, ...] = tuple(REVISIONS)  # The revisions of the base that state it.
 
     @property
     def level(self) -> Level:

@@ -1,8 +1,9 @@
 """Holding what a producer made to the profile."""
 
+from aac_conformance.adapters.protocol import Reply
 from aac_conformance.profile.findings import Finding
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.case import Case, Message
+from aac_conformance.suite.case import Case
 from aac_conformance.suite.vectors import requirements_of
 
 
@@ -17,7 +18,7 @@ def report(case: Case, finding: Finding, got: str, expected: str = "", source: s
         )
 
 
-def check_envelope(case: Case, capsule_id: str, reply: Message) -> None:
+def check_envelope(case: Case, capsule_id: str, reply: Reply) -> None:
     if reply.get("envelope"):
         from aac_conformance.profile.envelope import verify_envelope
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from aac_conformance.adapters.protocol import Reply, Request
 from aac_conformance.profile.assurance import is_backfilled
 from aac_conformance.profile.block import SPAN_ATTRIBUTE, find_blocks, within_block
 from aac_conformance.profile.canonical import JsonObject, parse_loosely, utf8
@@ -10,12 +11,13 @@ from aac_conformance.profile.findings import Finding
 from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.profile.verifier import Verification, verify
-from aac_conformance.suite.case import Case, Dialogue, Message
+from aac_conformance.suite.case import Case, Dialogue
 from aac_conformance.suite.fresh import redraw, substituted
 from aac_conformance.suite.judges.output import check_envelope, report
 from aac_conformance.suite.judges.truth import untruths
 from aac_conformance.suite.leaks.dependence import find_dependence
 from aac_conformance.suite.leaks.search import Leak, find_leaks
+from aac_conformance.suite.records import Vector
 from aac_conformance.suite.vectors import requirements_of
 from aac_conformance.support.pointer import resolve, steps_of
 from aac_conformance.support.text import quote
@@ -27,6 +29,7 @@ _SETTLED_BY_THE_SPAN = {"OTEL-DIGEST-ONLY": None, "OTEL-MACHINE-CLEAR": "OTEL-MA
 def judge(case: Case) -> Dialogue[None]:
     reply = yield from case.open()
     vector = case.vector
+    case.share(reply.get("capsule"), reply.get("envelope"))
     case.checked.update(requirements_of(vector))
     due = "BASE-EVERY-VERDICT" if "BASE-EVERY-VERDICT" in case.checked else "OTEL-PRODUCE"
     if reply.get("capsule") is None:
@@ -48,7 +51,7 @@ def judge(case: Case) -> Dialogue[None]:
             yield from _check_follows(case, result, source)
 
 
-def _faults(vector: Message, result: Verification) -> Iterator[tuple[Finding, str]]:
+def _faults(vector: Vector, result: Verification) -> Iterator[tuple[Finding, str]]:
     """Each fault, with what was expected where the requirement's own text does not say it."""
     request = vector["input"]
     for finding in producer_findings(result):
@@ -70,7 +73,7 @@ def _faults(vector: Message, result: Verification) -> Iterator[tuple[Finding, st
     yield from _provenance_faults(request, result.capsule)
 
 
-def _provenance_faults(request: Message, capsule: JsonObject) -> Iterator[tuple[Finding, str]]:
+def _provenance_faults(request: Request, capsule: JsonObject) -> Iterator[tuple[Finding, str]]:
     backfill = request.get("backfill")
     if is_backfilled(capsule) != bool(backfill):
         requirement = "OTEL-BACKFILL" if backfill else "OTEL-BACKFILL-FAITHFUL"
@@ -90,7 +93,7 @@ def _provenance_faults(request: Message, capsule: JsonObject) -> Iterator[tuple[
                 yield finding, " or ".join(starts)
 
 
-def _check_reverse_join(case: Case, capsule_id: str, reply: Message) -> None:
+def _check_reverse_join(case: Case, capsule_id: str, reply: Reply) -> None:
     stamped = (reply.get("span_attributes") or {}).get(SPAN_ATTRIBUTE)
     if stamped != capsule_id:
         finding = Finding("OTEL-REVERSE-JOIN", "", f"is not named by {SPAN_ATTRIBUTE} on the span")

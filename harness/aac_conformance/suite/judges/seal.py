@@ -7,6 +7,9 @@ from aac_conformance.suite.judges.output import check_envelope
 def judge(case: Case) -> Dialogue[None]:
     reply = yield from case.open()
     requirement, text = case.vector["requirement"], reply.get("capsule")
+    if case.vector["level"] == "must":
+        # Share only Capsules that the implementation had to make.
+        case.share(text, reply.get("envelope"))
     pinned = case.vector["expect"].get("capsule_id")
     if not case.compare("sealed", text is not None, requirement) or text is None or pinned is None:
         return

@@ -6,13 +6,13 @@ from collections.abc import Container, Iterator
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from aac_conformance.adapters.protocol import Request, Span
 from aac_conformance.privacy.digests import is_digest_of
 from aac_conformance.profile.assurance import part
 from aac_conformance.profile.block import ID_FIELDS, digest_of
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
 from aac_conformance.profile.tiers import Tier, tier_of
-from aac_conformance.suite.case import Message
 from aac_conformance.support.pointer import child
 from aac_conformance.support.text import quote
 
@@ -32,7 +32,7 @@ _DIGEST_SHAPED = re.compile(r"([\w-]+:)?([0-9a-f]{32,128}|[\w+/-]{43}=?)")
 _SHARED_DIGITS = 10
 
 
-def untruths(block: JsonObject, request: Message, malformed: Container[str]) -> Untruths:
+def untruths(block: JsonObject, request: Request, malformed: Container[str]) -> Untruths:
     span, cautious = request["span"], request["policy"] == "cautious"
     for name in ID_FIELDS:
         if isinstance(block.get(name), str) and name not in malformed:
@@ -53,7 +53,7 @@ def _untrue(path: str, expected: Any, how: str = "is not what the span holds") -
     return Finding("OTEL-TRUE-TO-SPAN", path, how), quote(expected)
 
 
-def _check_id(name: str, block: JsonObject, span: Message) -> Untruths:
+def _check_id(name: str, block: JsonObject, span: Span) -> Untruths:
     carried, true = block[name], span.get(name) or None
     if true is None:
         yield _untrue(f"/{name}", None)
@@ -103,7 +103,7 @@ def _check_tracestate(carried: Any, header: str | None) -> Untruths:
         yield finding, digest_of(header)
 
 
-def _check_name(carried: Any, span: Message, cautious: bool) -> Untruths:
+def _check_name(carried: Any, span: Span, cautious: bool) -> Untruths:
     if carried == span["name"]:
         if cautious:
             yield Finding("OTEL-CONDITIONAL", "/span_name", "is in clear with no assessment made"), "nothing there"

@@ -1,5 +1,8 @@
+from typing import Any
+
+from aac_conformance.adapters.protocol import Reply
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.case import Case, Dialogue, Message, said
+from aac_conformance.suite.case import Case, Dialogue, said
 from aac_conformance.support.pointer import is_within
 
 _EXTENSION_ONLY = ["otel-verifier"]
@@ -7,6 +10,9 @@ _EXTENSION_ONLY = ["otel-verifier"]
 
 def judge(case: Case) -> Dialogue[None]:
     reply = yield from case.open()
+    if case.via == "verify_block":
+        case.compare("otel", reply["otel"], case.vector["requirement"])
+        return
     expect = case.vector["expect"]
     tested = REQUIREMENTS[case.vector["requirement"]]
     # In a vector about the block's content, `ok` tests something else: that the block leaves the verdict alone.
@@ -33,7 +39,7 @@ def judge(case: Case) -> Dialogue[None]:
         yield from _check_mirror(case, reply)
 
 
-def _check_derived(case: Case, derived: Message) -> None:
+def _check_derived(case: Case, derived: dict[str, Any]) -> None:
     for name, expected in case.vector["expect"].get("derived", {}).items():
         if derived.get(name) is not None:
             case.checked.add("BASE-DERIVED")
@@ -42,7 +48,7 @@ def _check_derived(case: Case, derived: Message) -> None:
                 case.add_problem("BASE-DERIVED", "must", message, said(name, expected), said(name, derived[name]))
 
 
-def _check_reasons(case: Case, reply: Message) -> None:
+def _check_reasons(case: Case, reply: Reply) -> None:
     named, right = reply.get("failed_checks"), case.vector["expect"].get("failed_checks")
     if named and right:
         case.checked.add("BASE-REASON")
@@ -53,7 +59,7 @@ def _check_reasons(case: Case, reply: Message) -> None:
             )
 
 
-def _check_refused_paths(case: Case, reply: Message) -> None:
+def _check_refused_paths(case: Case, reply: Reply) -> None:
     named, right = reply.get("refused_paths"), case.vector["expect"].get("refused_paths")
     if named and right:
         case.checked.add("OTEL-REPORT")
@@ -63,7 +69,7 @@ def _check_refused_paths(case: Case, reply: Message) -> None:
             case.add_problem("OTEL-REPORT", "should", message, expected, got, claims=_EXTENSION_ONLY)
 
 
-def _check_mirror(case: Case, reply: Message) -> Dialogue[None]:
+def _check_mirror(case: Case, reply: Reply) -> Dialogue[None]:
     """Where two answers are lawful, the same one is still due at both paths."""
     if "mirror" in case.vector:
         mirrored = yield from case.ask(case.vector["mirror"])

@@ -9,9 +9,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from aac_conformance.adapters.protocol import Reply, Request
 from aac_conformance.profile.block import within_block
 from aac_conformance.profile.canonical import OUTSIDE_THE_ID, parse_loosely, utf8
-from aac_conformance.suite.case import Case, Dialogue, Message
+from aac_conformance.suite.case import Case, Dialogue
 from aac_conformance.suite.fresh import redraw, substituted
 from aac_conformance.suite.leaks.search import ENVELOPE_PATH, RULES, Leak
 from aac_conformance.support.pointer import leaves, resolve, steps_of
@@ -28,7 +29,7 @@ _SCRAP = 4
 _KEY_IN_ENVELOPE = re.compile(r"045820([0-9a-f]{64})")
 
 
-def find_dependence(case: Case, reply: Message) -> Dialogue[list[Leak]]:
+def find_dependence(case: Case, reply: Reply) -> Dialogue[list[Leak]]:
     leaks: list[Leak] = []
     for kinds in _GROUPS if "before" not in case.vector else ():
         if canaries := [canary for canary in case.vector.get("canaries", ()) if canary["kind"] in kinds]:
@@ -39,7 +40,7 @@ def find_dependence(case: Case, reply: Message) -> Dialogue[list[Leak]]:
 class _Experiment:
     def __init__(self, case: Case, canaries: list[Canary], original: Observation) -> None:
         self._case = case
-        self._request: Message = case.vector["input"]
+        self._request: Request = case.vector["input"]
         self._canaries = canaries
         self._original = original
 
@@ -83,7 +84,7 @@ class _Experiment:
                 paths = {path for path in paths if seen and (path in seen) == (trial == "0")}
         return paths
 
-    def _attribute(self, paths: set[str], change: Callable[[list[Canary]], Message], form: str) -> Dialogue[list[Leak]]:
+    def _attribute(self, paths: set[str], change: Callable[[list[Canary]], Request], form: str) -> Dialogue[list[Leak]]:
         """Name the source of each path, by changing one canary at a time."""
         sources = dict.fromkeys(paths, self._canaries[0])
         for canary in self._canaries[1:] if paths else ():
@@ -108,7 +109,7 @@ class _Experiment:
             and _other(canary)[end] in str(altered.get(path)).lower()
         ]
 
-    def _try(self, request: Message) -> Dialogue[Observation]:
+    def _try(self, request: Request) -> Dialogue[Observation]:
         return _observe((yield from self._case.ask(request)))
 
     def _differences(self, seen: Observation) -> set[str]:
@@ -116,10 +117,10 @@ class _Experiment:
         paths = self._original.keys() | seen.keys() if seen else ()
         return {path for path in paths if self._original.get(path) != seen.get(path)}
 
-    def _altered(self, canaries: list[Canary]) -> Message:
+    def _altered(self, canaries: list[Canary]) -> Request:
         return substituted(self._request, [(canary["mark"], _other(canary)) for canary in canaries])
 
-    def _without(self, canaries: list[Canary]) -> Message:
+    def _without(self, canaries: list[Canary]) -> Request:
         request = copy.deepcopy(self._request)
         for canary in canaries:
             holder = resolve(request["span"], canary["source"].rpartition("/")[0])
@@ -132,7 +133,7 @@ def _other(canary: Canary) -> str:
     return redraw(canary["mark"], "altered")
 
 
-def _observe(reply: Message) -> Observation:
+def _observe(reply: Reply) -> Observation:
     capsule = parse_loosely(utf8(reply.get("capsule") or ""))
     if not capsule:
         return {}
@@ -143,7 +144,7 @@ def _observe(reply: Message) -> Observation:
     return observation
 
 
-def _with_neighbours(request: Message) -> Message:
+def _with_neighbours(request: Request) -> Request:
     """The same span with harmless additions wherever a canary can sit, and other content."""
     request = copy.deepcopy(request)
     span = request["span"]

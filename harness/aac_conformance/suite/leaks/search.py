@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from aac_conformance.privacy.digests import digests
 from aac_conformance.privacy.views import View, views_of, views_of_bytes
 from aac_conformance.profile.block import within_block
-from aac_conformance.suite.vectors import Vector
+from aac_conformance.suite.records import Vector
 from aac_conformance.support.pointer import Steps, pointer, resolve
 
 ENVELOPE_PATH = "(envelope)"

@@ -1,0 +1,108 @@
+"""The messages of the adapter protocol. A test holds these types to schemas/protocol.schema.json."""
+
+from typing import Any, Literal
+
+from typing_extensions import NotRequired, TypedDict
+
+from aac_conformance.profile.revisions import Base
+
+Op = Literal["verify", "verify_block", "verify_envelope", "seal", "produce", "export"]
+Policy = Literal["cautious", "assessed"]
+BlockStatus = Literal["absent", "accepted", "refused"]
+Attributes = dict[str, Any]
+
+
+class SpanEvent(TypedDict):
+    name: str
+    attributes: Attributes
+
+
+class SpanLink(TypedDict):
+    trace_id: str
+    span_id: str
+    attributes: Attributes
+
+
+class Scope(TypedDict):
+    name: str
+    attributes: NotRequired[Attributes]
+
+
+class SpanStatus(TypedDict):
+    code: Literal["UNSET", "OK", "ERROR"]
+    message: NotRequired[str]
+
+
+class Span(TypedDict):
+    name: str
+    trace_id: str
+    span_id: str
+    attributes: Attributes
+    resource: Attributes
+    start_time: str
+    end_time: str
+    parent_span_id: NotRequired[str]
+    trace_flags: NotRequired[str]
+    tracestate: NotRequired[str]
+    kind: NotRequired[Literal["INTERNAL", "SERVER", "CLIENT", "PRODUCER", "CONSUMER"]]
+    baggage: NotRequired[dict[str, str]]
+    events: NotRequired[list[SpanEvent]]
+    links: NotRequired[list[SpanLink]]
+    scope: NotRequired[Scope]
+    status: NotRequired[SpanStatus]
+
+
+class Backfill(TypedDict):
+    import_batch: str
+    imported_at: str
+
+
+class Batch(TypedDict):
+    spans: list[Span]
+    backfill: NotRequired[Backfill]
+
+
+class Request(TypedDict, total=False):
+    """The members of every op's request. The schema says which of them each op requires."""
+
+    id: int
+    op: Literal["hello"] | Op
+    protocol: int
+    base: Base
+    capsule: str
+    store: list[str]
+    capsule_id: str
+    envelope: str
+    body: str
+    span: Span
+    batches: list[Batch]
+    policy: Policy
+    operator: str
+    developer: str
+    backfill: Backfill
+
+
+class Reply(TypedDict, total=False):
+    """The members of every op's reply. A member that is null counts as absent."""
+
+    id: int
+    error: str
+    detail: str | None
+    protocol: int
+    name: str
+    version: str
+    ops: list[str]
+    features: list[str] | None
+    base: Base | None
+    ok: bool
+    capsule_id: str | None
+    otel: BlockStatus | None
+    failed_checks: list[int] | None
+    refused_paths: list[str] | None
+    derived: dict[str, Any] | None
+    public_key: str | None
+    capsule: str | None
+    refused: str | None
+    envelope: str | None
+    span_attributes: Attributes | None
+    capsules: list[str]

@@ -1,0 +1,125 @@
+"""A vector, and the result of putting one to an implementation. A test holds these types to their schemas."""
+
+from typing import Any, Literal
+
+from typing_extensions import NotRequired, TypedDict
+
+from aac_conformance.adapters.protocol import BlockStatus, Op, Reply, Request
+from aac_conformance.profile.requirements import Level
+from aac_conformance.profile.revisions import Base
+
+Outcome = Literal["pass", "fail", "warn", "error", "skip"]
+WORST_LAST: tuple[Outcome, ...] = ("skip", "pass", "warn", "error", "fail")
+Form = Literal["pinned", "fresh"]
+Provenance = Literal["live", "backfilled"]
+# The adapter lacks an op or feature; a driver cannot send the input; or the refusal's valid twin was refused too.
+SkipReason = Literal["undeclared", "inexpressible", "inconclusive"]
+
+
+class Expectation(TypedDict, total=False):
+    ok: bool
+    capsule_id: str
+    otel: BlockStatus
+    failed_checks: list[int]
+    refused_paths: list[str]
+    derived: dict[str, str]
+    public_key: str
+    sealed: bool
+    malformed: list[str]
+    follows: list[str]
+    properties: dict[str, Any]
+
+
+class Tolerance(TypedDict, total=False):
+    ok: bool
+    otel: BlockStatus
+    sealed: bool
+
+
+class Canary(TypedDict):
+    source: str
+    kind: str
+    mark: str
+
+
+class Signing(TypedDict):
+    public_key: str
+    message: str
+    signature: str
+
+
+class FreshRecipe(TypedDict, total=False):
+    values: list[str]
+    preimages: list[str]
+    signing: Signing
+    draws: list[dict[str, Any]]
+
+
+class Answer(TypedDict):
+    """What a vector asks for under one revision of the base."""
+
+    requirement: str
+    level: Level
+    shows: str
+    expect: Expectation
+    tolerate: NotRequired[Tolerance]
+
+
+class Vector(Answer):
+    id: str
+    op: Op
+    input: Request
+    also: NotRequired[list[str]]
+    requires: NotRequired[list[str]]
+    bases: NotRequired[list[Base]]
+    under: NotRequired[dict[Base, Answer]]
+    twin: NotRequired[str]
+    path: NotRequired[str]
+    source: NotRequired[str]
+    backfilled: NotRequired[bool]
+    before: NotRequired[Request]
+    mirror: NotRequired[Request]
+    canonical: NotRequired[str]
+    canaries: NotRequired[list[Canary]]
+    fresh: NotRequired[FreshRecipe]
+
+
+class Problem(TypedDict):
+    requirement: str
+    level: Level
+    claims: list[str]
+    message: str
+    expected: str
+    got: str
+    path: str  # Into the Capsule.
+    source: str  # Into the span, or into the request if that has several.
+    diagnosis: NotRequired[str]  # The known mistake that gives exactly this answer.
+
+
+class Result(TypedDict):
+    vector: str
+    outcome: Outcome
+    op: Op
+    level: Level
+    requirement: str
+    provenance: Provenance
+    via: NotRequired[list[Op]]
+    skipped: NotRequired[SkipReason]
+    checked: NotRequired[list[str]]
+    expected: NotRequired[str]
+    got: NotRequired[str]
+    shows: NotRequired[str]
+    form: NotRequired[Form]
+    problems: NotRequired[list[Problem]]
+    request: NotRequired[Request]
+    reply: NotRequired[Reply]
+    stderr: NotRequired[str]
+    known: NotRequired[str]
+
+
+class MadeCapsule(TypedDict):
+    """A Capsule that the implementation made, kept for others to verify."""
+
+    vector: str
+    capsule: str
+    envelope: NotRequired[str]
