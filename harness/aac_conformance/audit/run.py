@@ -37,7 +37,7 @@ def audit(
     """The ledgers are one store. Raises CannotRun for input that cannot be read at all."""
     _check_inputs([*ledgers, *traces])
     state = _Auditor(Findings(places_per_group))
-    with Workers(jobs or default_jobs()) as workers:
+    with Workers(jobs or default_jobs(), "try --jobs 1") as workers:
         state.check(ledgers, traces, workers)
     return state.conclude(ledgers)
 

@@ -1,51 +1,72 @@
 """One worker process, on a pipe of its own.
 
-ProcessPoolExecutor's workers share their pipes, and it hangs for good if one is killed in the middle of a message.
+The workers of concurrent.futures, loky and pebble share their pipes, so each of those pools can hang when a worker is
+killed in the middle of a message: the first two as it sends a result, and pebble as it takes a task.
 """
 
 import gc
 import os
 import pickle
 import signal
+import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from multiprocessing import Pipe, Process, get_start_method, parent_process, resource_tracker
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Any, NamedTuple
 
 from aac_conformance.support.errors import CannotRun
 
 _INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_SECONDS_TO_CLEAN_UP = 5
+
+
+class Work(NamedTuple):
+    """A function with all that is bound to it. It may be large, so each worker is sent it only once."""
+
+    number: int
+    pickled: bytes
+
+
+class WorkerDied(Exception):
+    pass
 
 
 class WorkerProcess:
-    """To be made with `interrupts_held`, which also gives its maker time to arrange for `stop`."""
+    """Make it inside `interrupts_held`, and arrange for `stop` before leaving that."""
 
     def __init__(self) -> None:
-        try:
-            self._pipe, theirs = Pipe()
-            self._process = Process(target=_serve, args=(theirs,))
-            with theirs:
-                self._process.start()
-        except OSError as error:
-            raise CannotRun(f"cannot start worker processes ({error}); try --jobs 1") from None
+        self._has_work: set[int] = set()
+        self._pipe, theirs = Pipe()
+        self._process = Process(target=_serve, args=(theirs,))
+        with theirs:
+            self._process.start()
 
-    def call(self, work: Callable[[Any], Any], task: Any) -> Any:
-        """`work(task)`, or the error that it raises. For one thread at a time."""
+    def call(self, work: Work, task: Any) -> Any:
+        """The work's result for the task, or the error that it raises. For one thread at a time."""
+        request = pickle.dumps((work.number, task))
         try:
-            self._pipe.send_bytes(pickle.dumps((work, task)))  # A failed `send` complains again at exit.
-            result = self._pipe.recv()
+            self._pipe.send_bytes(b"" if work.number in self._has_work else work.pickled)
+            self._pipe.send_bytes(request)
+            reply = self._pipe.recv_bytes()
         except (EOFError, OSError):
-            raise CannotRun("a worker process died, perhaps for lack of memory; try --jobs 1") from None
+            raise WorkerDied from None
+        self._has_work.add(work.number)
+        result = pickle.loads(reply)
         if isinstance(result, Exception):
             raise result
         return result
 
     def stop(self) -> None:
-        """A call that is under way then fails."""
-        self._process.kill()
-        self._process.join()
+        """A task that is under way fails, once its `with` and `finally` blocks have stopped what it started."""
+        try:
+            self._process.terminate()
+            self._process.join(_SECONDS_TO_CLEAN_UP)
+        finally:
+            self._process.kill()
+            self._process.join()
 
 
 @contextmanager
@@ -55,7 +76,7 @@ def interrupts_held() -> Iterator[None]:
         yield
         return
     if get_start_method() != "fork":
-        resource_tracker.ensure_running()  # Starting it lets them through again.
+        resource_tracker.ensure_running()  # Starting it later would unblock the signals.
     before = signal.pthread_sigmask(signal.SIG_BLOCK, _INTERRUPTS)
     try:
         yield
@@ -64,24 +85,52 @@ def interrupts_held() -> Iterator[None]:
 
 
 def _serve(pipe: Connection) -> None:
-    for interrupt in _INTERRUPTS:
-        signal.signal(interrupt, signal.SIG_IGN)  # The parent stops its workers.
     gc.freeze()  # Looking through what a fork shares with its parent would copy it.
     gc.set_threshold(100_000)  # Parsed JSON has no cycles, and looking for them costs a tenth of the time.
+    # Started while the signals are still blocked, so that they all go to the main thread.
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    with suppress(EOFError, OSError):
-        while True:
-            pipe.send(_outcome(*pipe.recv()))
-
-
-def _outcome(work: Callable[[Any], Any], task: Any) -> Any:
+    functions: dict[int, Callable[[Any], Any]] = {}
     try:
-        return work(task)
+        _handle_interrupts()
+        while True:
+            pipe.send_bytes(_reply(functions, new_work=pipe.recv_bytes(), request=pipe.recv_bytes()))
+    finally:
+        os._exit(0)  # Told to stop, or the parent has gone. Freeing a large index first would only take time.
+
+
+def _handle_interrupts() -> None:
+    """Ctrl-C is for the parent, which then stops its workers with SIGTERM."""
+    for interrupt in _INTERRUPTS:
+        signal.signal(interrupt, _ignore)
+    signal.signal(signal.SIGTERM, _unwind)
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _INTERRUPTS)
+
+
+def _ignore(*_: object) -> None:
+    """Unlike SIG_IGN, this is not inherited by the programs that a task starts."""
+
+
+def _unwind(*_: object) -> None:
+    signal.signal(signal.SIGTERM, _ignore)  # A second signal must not cut the clean-up short.
+    sys.exit()
+
+
+def _reply(functions: dict[int, Callable[[Any], Any]], new_work: bytes, request: bytes) -> bytes:
+    try:
+        number, task = pickle.loads(request)
+        if new_work:
+            functions[number] = pickle.loads(new_work)
+        return pickle.dumps(functions[number](task))
+    except CannotRun as refusal:
+        return pickle.dumps(CannotRun(str(refusal)))  # A subclass with arguments of its own cannot be unpickled.
     except Exception as error:
-        return error
+        return pickle.dumps(error)
 
 
 def _leave_with_parent() -> None:
     if parent := parent_process():
         parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(_SECONDS_TO_CLEAN_UP)
         os._exit(1)
