@@ -13,6 +13,7 @@ from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.profile.verifier import Verification, verify
 from aac_conformance.suite.case import Case, Dialogue
 from aac_conformance.suite.fresh import redraw, substituted
+from aac_conformance.suite.judges.delivery import ask, open_case
 from aac_conformance.suite.judges.output import check_envelope, report
 from aac_conformance.suite.judges.truth import untruths
 from aac_conformance.suite.leaks.dependence import find_dependence
@@ -27,7 +28,7 @@ _SETTLED_BY_THE_SPAN = {"OTEL-DIGEST-ONLY": None, "OTEL-MACHINE-CLEAR": "OTEL-MA
 
 
 def judge(case: Case) -> Dialogue[None]:
-    reply = yield from case.open()
+    reply = yield from open_case(case)
     vector = case.vector
     case.share(reply.get("capsule"), reply.get("envelope"))
     case.checked.update(requirements_of(vector))
@@ -44,7 +45,8 @@ def judge(case: Case) -> Dialogue[None]:
         report(case, finding, _value_at(result.capsule, finding.path), expected)
     if result.capsule_id:
         check_envelope(case, result.capsule_id, reply)
-        _check_reverse_join(case, result.capsule_id, reply)
+        if case.via == "produce":
+            _check_reverse_join(case, result.capsule_id, reply)
     if result.ok and not any(problem["level"] == "must" for problem in case.problems):
         _report_leaks(case, (yield from find_dependence(case, reply)))
         for source in vector["expect"].get("follows", ()):
@@ -104,7 +106,7 @@ def _check_follows(case: Case, result: Verification, source: str) -> Dialogue[No
     """A keyed stand-in cannot be recomputed. But one that stays the same for another value does not stand for it."""
     request = case.vector["input"]
     value = resolve(request["span"], source)
-    reply = yield from case.ask(substituted(request, [(value, redraw(value, "follows"))]))
+    reply = yield from ask(case, substituted(request, [(value, redraw(value, "follows"))]))
     other = parse_loosely(utf8(reply.get("capsule") or "")) or {}
     carried_at = source.replace("/attributes/", "/semconv/")
     for root, block in result.blocks.items():

@@ -14,6 +14,7 @@ from aac_conformance.profile.block import within_block
 from aac_conformance.profile.canonical import OUTSIDE_THE_ID, parse_loosely, utf8
 from aac_conformance.suite.case import Case, Dialogue
 from aac_conformance.suite.fresh import redraw, substituted
+from aac_conformance.suite.judges.delivery import ask
 from aac_conformance.suite.leaks.search import ENVELOPE_PATH, RULES, Leak
 from aac_conformance.support.pointer import leaves, resolve, steps_of
 
@@ -110,7 +111,7 @@ class _Experiment:
         ]
 
     def _try(self, request: Request) -> Dialogue[Observation]:
-        return _observe((yield from self._case.ask(request)))
+        return _observe((yield from ask(self._case, request)))
 
     def _differences(self, seen: Observation) -> set[str]:
         # A producer may refuse a span that it has already sealed. That is evidence of nothing.
