@@ -1,5 +1,6 @@
 """What a session tells the suite: who answers, and what came of each request."""
 
+from collections.abc import Container
 from typing import Literal, NamedTuple
 
 from typing_extensions import NotRequired, TypedDict
@@ -32,3 +33,5 @@ class Exchange(NamedTuple):
     stderr: str = ""
     fault: str = ""  # Why there is no usable reply, if there is none.
     inexpressible: str = ""  # What in the request a driver cannot put to its subject, such as "baggage".
+    # The ids of the ledger's other Capsules, where the pipeline outlives the request. None if some are unknown.
+    history: Container[str] | None = ()

@@ -8,10 +8,10 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO
 
+from aac_conformance.adapters.launch import Launch
 from aac_conformance.adapters.replies import AdapterFault
 from aac_conformance.support.errors import CannotRun
 
@@ -25,14 +25,15 @@ _EXIT_SECONDS = 2.0
 
 
 class Process:
-    def __init__(self, argv: list[str] | str, folder: Path | None) -> None:
+    def __init__(self, launch: Launch) -> None:
         # A file, not a pipe: what was written before a reply is then surely there when the reply is.
         self._stderr = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         try:
             # In a session of its own, it is spared our Ctrl-C, and its children can be stopped with it.
             self._process = subprocess.Popen(
-                argv,
-                cwd=folder,
+                launch.argv,
+                cwd=launch.folder,
+                env=launch.env,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._stderr,
@@ -40,8 +41,7 @@ class Process:
             )
         except (OSError, ValueError) as error:
             self._stderr.close()
-            program = argv if isinstance(argv, str) else argv[0]
-            raise CannotRun(f"cannot start {program}: {getattr(error, 'strerror', error)}") from error
+            raise CannotRun(f"cannot start {launch.argv[0]}: {getattr(error, 'strerror', error)}") from error
         assert self._process.stdin and self._process.stdout
         self._stdin: IO[bytes] = self._process.stdin
         self._lines: SimpleQueue[bytes] = SimpleQueue()

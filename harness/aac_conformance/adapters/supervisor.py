@@ -3,11 +3,12 @@
 from collections import Counter
 
 from aac_conformance.adapters.exchange import Exchange
+from aac_conformance.adapters.launch import Launch
 from aac_conformance.adapters.process import Process
 from aac_conformance.adapters.protocol import Request
 from aac_conformance.adapters.replies import AdapterFault, ErrorReply, decode_reply, encode_request
 from aac_conformance.adapters.session import Session
-from aac_conformance.adapters.target import Target
+from aac_conformance.profile.revisions import Base
 from aac_conformance.support.errors import CannotRun
 
 # For each op, so that one broken op does not cost the claims of the others.
@@ -20,9 +21,9 @@ _LEAST_START_SECONDS = 5
 class ProcessSession(Session):
     """An adapter process, which is started again after each fault, within bounds."""
 
-    def __init__(self, target: Target, timeout: float) -> None:
-        super().__init__(target.base)
-        self._argv, self._folder, self._timeout = target.argv(), target.folder, timeout
+    def __init__(self, launch: Launch, base: Base | None, timeout: float) -> None:
+        super().__init__(base)
+        self._launch, self._timeout = launch, timeout
         self._process: Process | None = None
         self._request: Request = {}
         self._unsent: Exchange | None = None
@@ -56,7 +57,7 @@ class ProcessSession(Session):
     def _start(self, request: Request) -> Exchange | None:
         op = request["op"]
         try:
-            self._process = Process(self._argv, self._folder)
+            self._process = Process(self._launch)
         except CannotRun as error:
             if op == "hello":
                 raise

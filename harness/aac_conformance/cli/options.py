@@ -5,7 +5,8 @@ import math
 from pathlib import Path
 
 from aac_conformance.adapters import DEFAULT_TIMEOUT
-from aac_conformance.adapters.target import BUILT_IN, Target
+from aac_conformance.adapters.target import Target
+from aac_conformance.adapters.transports import SETTINGS, TRANSPORTS, target_from
 from aac_conformance.profile.revisions import DEFAULT_BASE, REVISIONS
 from aac_conformance.report.formats import FORMATS
 from aac_conformance.suite import random_seed
@@ -14,12 +15,10 @@ from aac_conformance.suite import random_seed
 def add_adapter_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the implementation (default: --adapter reference)")
     one = group.add_mutually_exclusive_group()
-    one.add_argument("--cmd", metavar="'PROGRAM ARGS'", help="a program that speaks the protocol; no shell runs it")
-    one.add_argument(
-        "--import", dest="import_name", metavar="MODULE:OBJECT", help="a Python object with a method an op"
-    )
-    one.add_argument("--adapter", metavar="NAME", help=f"a built-in adapter: {', '.join(BUILT_IN)}")
-    group.add_argument("--python", metavar="EXE", help="the interpreter that runs --import or --adapter")
+    for name, transport in TRANSPORTS.items():
+        one.add_argument(f"--{name}", metavar=transport.metavar, help=transport.help)
+    for name, setting in SETTINGS.items():
+        group.add_argument(f"--{name}", metavar=setting.metavar, help=setting.help)
     add_base_option(group)
     group.add_argument(
         "--timeout",
@@ -36,7 +35,7 @@ def add_base_option(parser: argparse._ActionsContainer) -> None:
 
 
 def target_of(args: argparse.Namespace) -> Target:
-    return Target(args.cmd, args.import_name, args.adapter, args.python, base=args.base)
+    return target_from(vars(args))
 
 
 def add_seed_option(parser: argparse.ArgumentParser) -> None:

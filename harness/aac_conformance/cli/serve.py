@@ -1,7 +1,7 @@
 import argparse
 
 from aac_conformance.adapters import host
-from aac_conformance.adapters.target import BUILT_IN, import_spec
+from aac_conformance.adapters.builtin import BUILT_IN, import_spec
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
