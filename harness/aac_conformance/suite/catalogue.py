@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 
+from aac_conformance.adapters.protocol import Request
 from aac_conformance.suite.fresh import freshen
 from aac_conformance.suite.records import Vector
 from aac_conformance.suite.vectors import suite_digest, vector_file
 from aac_conformance.support.bundled import SCHEMAS, VECTORS
-from aac_conformance.support.files import write_atomically
+from aac_conformance.support.output_folder import write_folder
 from aac_conformance.support.text import as_text, printable
 
 
@@ -18,16 +19,20 @@ def listing(vectors: list[Vector], *, whole: bool) -> str:
 
 
 def shown(vector: Vector, seed: int | None, *, request: bool) -> str:
-    vector = (seed is not None and freshen(vector, seed)) or vector
+    if seed is not None:
+        vector = freshen(vector, seed) or vector
     if not request:
         return json.dumps(vector, indent=2)
-    inputs = filter(None, (vector.get("before"), vector["input"], vector.get("mirror")))
-    requests = ({"id": number, "op": vector["op"], **fields} for number, fields in enumerate(inputs, 1))
+    inputs: list[Request | None] = [vector.get("before"), vector["input"], vector.get("mirror")]
+    requests = ({"id": number, "op": vector["op"], **fields} for number, fields in enumerate(filter(None, inputs), 1))
     return "\n".join(json.dumps(request, separators=(",", ":")) for request in requests)
 
 
 def export(folder: Path) -> str:
-    for source in (VECTORS, SCHEMAS):
-        for path in (*source.rglob("*.json"), *source.glob("*.md")):
-            write_atomically(folder / path.relative_to(source.parent), path.read_bytes())
+    files = {
+        path.relative_to(source.parent).as_posix(): path.read_bytes()
+        for source in (VECTORS, SCHEMAS)
+        for path in (*source.rglob("*.json"), *source.glob("*.md"))
+    }
+    write_folder(folder, files)
     return printable(f"Wrote {folder / VECTORS.name} and {folder / SCHEMAS.name} (suite digest {suite_digest()}).")

@@ -2,9 +2,14 @@
 
 import json
 import os
+import stat
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
+
+import jiter
 
 from aac_conformance.support.errors import CannotRun
 
@@ -31,8 +36,6 @@ def read_text(path: Path, content: bytes | None = None) -> str:
 
 
 def read_json(path: Path, content: bytes | None = None) -> Any:
-    import jiter
-
     try:
         return jiter.from_json(read_text(path, content).encode(), allow_inf_nan=False, catch_duplicate_keys=True)
     except ValueError as error:
@@ -40,7 +43,7 @@ def read_json(path: Path, content: bytes | None = None) -> Any:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    import tomli
+    import tomli  # For start-up time: most runs read no TOML.
 
     try:
         # TOML has dates and JSON Schema has not; as text, a schema can say what is wrong with one.
@@ -63,39 +66,68 @@ def check_writable(path: Path) -> None:
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
-    """Each output can be written, and would overwrite neither another nor an input."""
-    taken = {path.resolve() for path in inputs}
+    """Each output can be written, and would change neither another nor an input."""
+    read = {_identity(path) for path in inputs}
+    written = set()
     for path in outputs:
         check_writable(path)
-        if path.resolve() in taken and not _is_stream(path):
+        identity = _identity(path)
+        if (identity in read and path.is_file()) or (identity in read | written and not _is_stream(path)):
             raise CannotRun(f"cannot write {path}: another argument names the same file")
-        taken.add(path.resolve())
+        written.add(identity)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
+    """A file is replaced whole, and keeps its mode. A stream, such as /dev/stdout, is added to."""
     data = content.encode() if isinstance(content, str) else content
     try:
-        if _is_stream(path):
-            path.write_bytes(data)
+        if stream := _standard_stream(path):
+            stream.flush()
+            stream.buffer.write(data)
+            stream.flush()
+        elif _is_stream(path):
+            with path.open("ab") as file:
+                file.write(data)
         else:
             _write_beside(path, data).replace(path.resolve())
     except OSError as error:
         raise CannotRun(f"cannot write {path}: {error.strerror}") from error
 
 
+def _identity(path: Path) -> object:
+    """The same for every name of one file: through links, and in another letter case where the system allows that."""
+    if not path.exists():
+        return path.resolve()
+    status = path.stat()
+    return status.st_dev, status.st_ino
+
+
+def _standard_stream(path: Path) -> TextIO | None:
+    """Our stdout or stderr if `path` is that, even when the shell has sent it to a file."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError, ValueError):
+            if os.path.samestat(path.stat(), os.fstat(stream.fileno())):
+                return stream
+    return None
+
+
 def _is_stream(path: Path) -> bool:
-    # Renaming over /dev/stdout or a named pipe would replace it.
-    return path.exists() and not path.is_file()
+    is_descriptor = path.absolute().parent.resolve() == Path("/dev/fd").resolve()
+    return path.exists() and (not path.is_file() or is_descriptor or _standard_stream(path) is not None)
 
 
 def _write_beside(path: Path, data: bytes) -> Path:
     draft = path.resolve().with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         draft.parent.mkdir(parents=True, exist_ok=True)
-        file = draft.open("xb")
+        # The draft of a private file is never open to others, not even while it is empty.
+        mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o666
+        file = open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode))  # noqa: SIM115
         try:
             with file:
                 file.write(data)
+            if path.exists():
+                draft.chmod(mode)
         except BaseException:
             draft.unlink()
             raise

@@ -26,26 +26,36 @@ def validator(name: str, definition: str = "") -> jsonschema_rs.Draft202012Valid
 
 
 def violation(document: Any, name: str, definition: str = "") -> str | None:
-    """How `document` breaks a schema, or None. It may quote the document, so it is not for real Capsules."""
-    if validator(name, definition).is_valid(document):
+    """How `document` breaks a schema, or None. It may quote the document, so it is not for real Capsules.
+
+    This is for what programs write in bulk, such as replies: only a faulty one waits for jsonschema.
+    """
+    compiled = validator(name, definition)
+    if compiled.is_valid(document):
         return None
-    # jsonschema is slow to import and to run, but it picks the error that a person needs.
-    import jsonschema
-
-    explainer = jsonschema.Draft202012Validator(schema(name, definition))
-    error = jsonschema.exceptions.best_match(explainer.iter_errors(document))
-    if error is None:
-        return shorten(next(validator(name, definition).iter_errors(document)).message)
-    message = error.message.replace(repr(error.instance), shorten(repr(error.instance), 60), 1)
-    return f"{pointer(error.absolute_path) or 'top level'}: {shorten(message)}"
+    return _best_error(document, name, definition) or shorten(next(compiled.iter_errors(document)).message)
 
 
-def checked(document: Any, name: str, path: Path, what: str) -> Any:
-    """A user's file, if it is `what` in a format that this release reads."""
+def checked(document: Any, name: str, path: Path, what: str, *, bulky: bool = False) -> Any:
+    """A user's file, if it is `what` in a format that this release reads.
+
+    jsonschema validates it. A `bulky` one, such as a report that would take it seconds, is screened first.
+    """
     newest = schema(name)["properties"]["format"]["const"]
     declared = document.get("format") if isinstance(document, dict) else None
     if type(declared) is int and declared > newest:
         raise CannotRun(f"{path} has format {declared}, which is newer than this release reads ({newest}); upgrade")
-    if fault := violation(document, name):
+    if fault := violation(document, name) if bulky else _best_error(document, name):
         raise CannotRun(f"{path} is damaged or is not {what}: {fault}")
     return document
+
+
+def _best_error(document: Any, name: str, definition: str = "") -> str | None:
+    import jsonschema  # For start-up time: it takes as long to import as a one-vector run takes.
+
+    errors = jsonschema.Draft202012Validator(schema(name, definition)).iter_errors(document)
+    error = jsonschema.exceptions.best_match(errors)
+    if error is None:
+        return None
+    message = error.message.replace(repr(error.instance), shorten(repr(error.instance), 60), 1)
+    return f"{pointer(error.absolute_path) or 'top level'}: {shorten(message)}"
