@@ -1,29 +1,37 @@
 """The reference producer: a span in, a sealed Capsule out."""
 
 import json
-import math
 from collections.abc import Mapping
-from datetime import datetime, timedelta, timezone
-from decimal import Decimal
-from typing import Any, Literal, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
+import orjson
+
+from aac_conformance.producer.block import SEMCONV_SOURCE as SEMCONV_SOURCE
+from aac_conformance.producer.block import Policy as Policy
+from aac_conformance.producer.block import build_block as build_block
+from aac_conformance.producer.spans import Span, end_in_utc, has_failed
 from aac_conformance.profile import BASE_DRAFT
-from aac_conformance.profile.block import BLOCK_NAME, ID_FIELDS, check_block, digest_of
-from aac_conformance.profile.canonical import MAX_SAFE_INTEGER, JsonObject, derive_id, parse, utf8
+from aac_conformance.profile.block import BLOCK_NAME, digest_of
+from aac_conformance.profile.canonical import JsonObject, derive_id, parse, utf8
 from aac_conformance.profile.findings import Finding, Refused
 from aac_conformance.profile.producer_rules import producer_findings
+from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.profile.structure import check_structure
-from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.profile.verifier import DECLARATIONS, verify
-
-Policy = Literal["cautious", "assessed"]
-
-SEMCONV_SOURCE = "open-telemetry/semantic-conventions-genai@8c1b98a"
 
 
 class Backfill(TypedDict):
     import_batch: str
     imported_at: str
+
+
+class Producer(NamedTuple):
+    """What stays the same from span to span."""
+
+    operator: str
+    developer: str
+    policy: Policy = "cautious"
+    base: Base = DEFAULT_BASE
 
 
 def seal(body: str | bytes) -> str:
@@ -40,33 +48,41 @@ def seal(body: str | bytes) -> str:
 
 
 def produce(
-    span: Mapping[str, Any],
+    span: Span,
     *,
     operator: str,
     developer: str,
     policy: Policy = "cautious",
     backfill: Backfill | None = None,
     members: Mapping[str, Any] | None = None,
+    base: Base = DEFAULT_BASE,
 ) -> str:
     """The text of a sealed Capsule for `span`, which has the shape that the adapter protocol gives it.
 
     `members` adds or replaces top-level members, for what a span cannot tell: a disposition, a chain, a
     confirmed effect. Raises Refused rather than return a Capsule that breaks a rule.
     """
-    block = build_block(span, policy)
+    producer = Producer(operator, developer, policy, base)
+    return finish(body_for(span, producer, backfill, members), producer).text
+
+
+def body_for(
+    span: Span, producer: Producer, backfill: Backfill | None, members: Mapping[str, Any] | None
+) -> JsonObject:
+    """A Capsule without its id."""
+    block = build_block(span, producer.policy)
     handle = digest_of(f"{span['trace_id']}-{span['span_id']}")
-    failed = str(span.get("status", {}).get("code")).upper() == "ERROR"
     body: JsonObject = {
         "spec_version": BASE_DRAFT,
         "format_version": "4",
         "canonicalization_id": "jcs",
         "action_id": f"otel/{handle[:32]}",
         "action_type": "fyi",
-        "operator": operator,
-        "developer": developer,
-        "timestamp": _in_utc(span["end_time"]),
+        "operator": producer.operator,
+        "developer": producer.developer,
+        "timestamp": end_in_utc(span),
         # A span is the runtime's own word, and shows no response to bind.
-        "effect": {"status": "failed" if failed else "dispatched", "effect_attestation": "runtime_claimed"},
+        "effect": {"status": "failed" if has_failed(span) else "dispatched", "effect_attestation": "runtime_claimed"},
         "assurance": {
             "attestation_mode": "self_attested",
             "effect_mode": "dispatched_unconfirmed",
@@ -83,66 +99,22 @@ def produce(
             "import_batch": backfill["import_batch"],
             "imported_at": backfill["imported_at"],
         }
-    capsule = seal(json.dumps({**body, **(members or {})}))
+    if members:
+        body.update(parse(utf8(json.dumps(dict(members)))))
+    return body
+
+
+class Sealed(NamedTuple):
+    capsule_id: str
+    text: str
+
+
+def finish(body: JsonObject, producer: Producer) -> Sealed:
+    """Give a body its id, if it then breaks no rule."""
+    capsule_id = derive_id(body)
+    text = orjson.dumps({**body, "capsule_id": capsule_id})
     # Only the caller can know of a receipt.
-    findings = [finding for finding in producer_findings(verify(capsule)) if finding.requirement != "BASE-ANCHORED"]
+    findings = [finding for finding in producer_findings(verify(text)) if finding.requirement != "BASE-ANCHORED"]
     if findings:
         raise Refused(findings)
-    return capsule
-
-
-def build_block(span: Mapping[str, Any], policy: Policy = "cautious") -> JsonObject:
-    """The block for `span`. Only the policy "assessed" lets ids and conditional fields through in clear."""
-    assessed = policy == "assessed"
-    block: JsonObject = {name: span[name] for name in (*ID_FIELDS, "trace_flags") if span.get(name)}
-    # Some exporters write a root span's missing parent as zeros.
-    if block.get("parent_span_id") == "0" * 16:
-        del block["parent_span_id"]
-    if malformed := check_block(block):
-        raise Refused(malformed)
-    if assessed:
-        block["span_name"] = span["name"]
-    else:
-        block.update({name: digest_of(block[name]) for name in ID_FIELDS if name in block})
-    if span.get("tracestate"):
-        block["tracestate_digest"] = digest_of(span["tracestate"])
-    if resource := _admitted(span.get("resource", {}), "resource", assessed):
-        block["resource"] = resource
-    if semconv := _admitted(span.get("attributes", {}), "semconv", assessed):
-        block["semconv"] = {"source": SEMCONV_SOURCE, **semconv}
-    return block
-
-
-def _admitted(attributes: Mapping[str, Any], container: str, assessed: bool) -> JsonObject:
-    admitted = {}
-    for name, value in attributes.items():
-        tier = tier_of(name, container)
-        if tier is Tier.CLEAR or (tier is Tier.CONDITIONAL and assessed):
-            admitted[name] = _carried(value)
-        elif tier is Tier.DIGEST_ONLY and isinstance(value, str):
-            admitted[name] = digest_of(value)
-    return {name: value for name, value in admitted.items() if value is not None}
-
-
-def _carried(value: Any) -> Any:
-    """An attribute's value as a Capsule can hold it, or None."""
-    if isinstance(value, (list, tuple)):
-        items = [None if isinstance(item, (list, tuple)) else _carried(item) for item in value]
-        return None if None in items else items
-    if isinstance(value, float):
-        return format(Decimal(repr(value)), "f") if math.isfinite(value) else None
-    if isinstance(value, int):
-        return value if abs(value) <= MAX_SAFE_INTEGER else str(value)
-    return value if isinstance(value, str) else None
-
-
-def _in_utc(time: str) -> str:
-    if time.endswith(("Z", "z")):
-        return time.upper()
-    try:
-        # The fraction is copied, since datetime would cut it to microseconds.
-        offset = timedelta(hours=int(time[-6:-3]), minutes=int(time[-6] + time[-2:]))
-        moment = datetime.fromisoformat(time[:19]).replace(tzinfo=timezone(offset)).astimezone(timezone.utc)
-    except (ValueError, IndexError, OverflowError):
-        raise Refused([Finding("BASE-TIMESTAMP", "/end_time", "is not an RFC 3339 time")]) from None
-    return f"{moment.isoformat()[:19]}{time[19:-6]}Z"
+    return Sealed(capsule_id, text.decode())
