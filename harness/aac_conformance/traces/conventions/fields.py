@@ -1,0 +1,114 @@
+"""Reading named fields from whichever attribute, JSON text, resource attribute or constant holds them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import orjson
+
+from aac_conformance.support.spelling import squeezed
+from aac_conformance.traces.conventions.selectors import SHAPES_REMEMBERED, listed
+from aac_conformance.traces.records import Attributes
+
+Fields = dict[str, Any]
+
+_LARGEST_AMOUNT = 1e15
+
+
+class Source(NamedTuple):
+    """One place where a field may be: in an attribute, in a resource attribute, or else the constant `value`."""
+
+    attribute: str = ""
+    resource: str = ""
+    path: tuple[str, ...] = ()  # The members or indexes to follow into the JSON that the attribute holds.
+    value: Any = None
+
+
+Sources = Mapping[str, Sequence[Source]]
+
+
+def sources_from(written: Any) -> tuple[Source, ...]:
+    """From a configuration's attribute name, table, or list of those."""
+    return tuple(_source_from(one) for one in listed(written))
+
+
+def _source_from(written: str | dict[str, Any]) -> Source:
+    if isinstance(written, str):
+        return Source(written)
+    path = written.get("path", [])
+    steps = path.split(".") if isinstance(path, str) else path
+    return Source(written.get("attribute", ""), written.get("resource", ""), tuple(steps), written.get("value"))
+
+
+def squash(name: str) -> str:
+    """The form in which task_id, task.id, taskId and TASK-ID are one name."""
+    return squeezed(name).lower()
+
+
+def amount(value: Any) -> float | None:
+    """The value as a number of zero or more, if it is one or is the text of one."""
+    if value is None or type(value) is bool:
+        return None
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if 0 <= number < _LARGEST_AMOUNT else None
+
+
+class FieldReader:
+    """Where several sources hold a field, the first wins."""
+
+    def __init__(self, tables: Iterable[Sources]) -> None:
+        sources = [(field, source) for table in tables for field in table for source in table[field]]
+        self._by_key: defaultdict[str, list[tuple[int, str, tuple[str, ...]]]] = defaultdict(list)
+        for rank, (field, source) in enumerate(sources):
+            if source.attribute:
+                self._by_key[squash(source.attribute)].append((rank, field, source.path))
+        self._defaults = [(field, source) for field, source in sources if not source.attribute]
+        self._plan = lru_cache(SHAPES_REMEMBERED)(self._make_plan)
+
+    def read(self, attributes: Attributes) -> Fields:
+        fields = {}
+        for field, key, path in self._plan(tuple(attributes)):
+            if field not in fields:
+                value = follow(attributes[key], path) if path else attributes[key]
+                if value is not None:
+                    fields[field] = value
+        return fields
+
+    def defaults(self, resource: Attributes) -> Fields:
+        """The constants and resource attributes, which stand in for fields that a record lacks."""
+        fields: Fields = {}
+        for field, source in self._defaults:
+            value = follow(resource.get(source.resource), source.path) if source.resource else source.value
+            if value is not None:
+                fields.setdefault(field, value)
+        return fields
+
+    def _make_plan(self, keys: tuple[str, ...]) -> list[tuple[str, str, tuple[str, ...]]]:
+        found = [(rank, field, key, path) for key in keys for rank, field, path in self._by_key.get(squash(key), ())]
+        return [(field, key, path) for _, field, key, path in sorted(found)]
+
+
+def follow(value: Any, path: Sequence[str]) -> Any:
+    """What is at `path` in a structure or in JSON text, or None. The step `*` takes a lone member, or a plain value."""
+    for step in path:
+        if type(value) is str:
+            # Most texts lack the member, and parsing them would be the larger part of a run.
+            value = _parsed(value) if step in value or step == "*" or step.isdecimal() else None
+        if type(value) is dict:
+            value = next(iter(value.values())) if step == "*" and len(value) == 1 else value.get(step)
+        elif type(value) is list and step.isdecimal() and int(step) < len(value):
+            value = value[int(step)]
+        elif step != "*":
+            return None
+    return value
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return text

@@ -1,0 +1,45 @@
+"""What a recognised span did."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+# A workflow is any step that may hold calls, such as a chain or a graph's node.
+Kind = Literal["tool", "agent", "retrieval", "model", "workflow"]
+# A paused call waits for an approval or for outside work. If it runs later, it does so in a span of its own.
+Outcome = Literal["paused", "not_run", "error", "success"]
+
+RUN_KINDS = ("agent", "workflow")
+CALL_KINDS = ("model", "tool", "retrieval")
+
+
+class Tokens(NamedTuple):
+    input: int | None
+    output: int | None
+    total: int
+
+
+class Operation(Struct, eq=False):
+    kind: Kind
+    outcome: Outcome
+    start_ns: int
+    end_ns: int
+    convention: str = ""  # The title of the one that it was recognised by.
+    scope: str = ""  # The instrumentation that wrote it.
+    name: str = ""  # Of the tool or the model.
+    call_id: str = ""
+    version: str = ""  # Of the agent on a run, and of the prompt on a model call.
+    tokens: Tokens | None = None
+    cost: float | None = None
+    refused: bool = False  # Of a run: it resumes a paused one, and the answer that it was given is no.
+    # `count_once` sets the rest.
+    counted: bool = True  # False for a repeat of a call, and for any agent or workflow but a top-level run.
+    run: "Operation | None" = None  # The outermost agent or workflow that it is in.
+
+    @property
+    def ran(self) -> bool:
+        return self.outcome in ("success", "error")
+
+    @property
+    def milliseconds(self) -> float:
+        return max(self.end_ns - self.start_ns, 0) / 1e6
