@@ -28,6 +28,9 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
         if operation.kind == "tool" and operation.outcome != "success" and operation in last_inner:
             last_inner[operation].outcome = operation.outcome
         _place_in_run(operation, outer)
+    for operation in reversed(above):
+        if inner_call := last_inner.get(operation):
+            operation.repeats = inner_call.repeats or inner_call
     _keep_innermost("tokens", above, wrappers, last_inner)
     _keep_innermost("cost", above, wrappers, last_inner)
     calls = [operation for operation in above if operation.counted and operation.kind in CALL_KINDS]

@@ -35,6 +35,7 @@ class Operation(Struct, eq=False):
     # `count_once` sets the rest.
     counted: bool = True  # False for a repeat of a call, and for any agent or workflow but a top-level run.
     run: "Operation | None" = None  # The outermost agent or workflow that it is in.
+    repeats: "Operation | None" = None  # Of a call that is not counted: the one that is counted in its place.
 
     @property
     def ran(self) -> bool:

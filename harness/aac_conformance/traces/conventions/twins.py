@@ -49,4 +49,4 @@ def _merge(kept: Operation, dropped: Operation) -> None:
     kept.tokens, kept.cost = kept.tokens or dropped.tokens, kept.cost or dropped.cost
     if dropped.outcome != "success":
         kept.outcome = dropped.outcome
-    dropped.counted, dropped.tokens, dropped.cost = False, None, None
+    dropped.counted, dropped.repeats, dropped.tokens, dropped.cost = False, kept, None, None
