@@ -1,4 +1,4 @@
-"""Users' large files as streams of bytes: plain or gzip, on disk or on stdin."""
+"""Users' large files as streams of bytes: plain, gzip or zstd, on disk or on stdin."""
 
 import gzip
 import io
@@ -11,14 +11,20 @@ from typing import Any
 
 from aac_conformance.support.errors import CannotRun
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 STDIN = Path("-")
-# Real exports shrink by 10 to 100 times; gzip can reach 1,000 only on filler.
+# Real exports shrink by 10 to 100 times; only filler shrinks by much more.
 MAX_EXPANSION = 500
 FREE_EXPANSION_BYTES = 64 * 2**20
 BUFFER_BYTES = 2 * 2**20
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_PACKED = (_GZIP_MAGIC, ZSTD_MAGIC)
 
 
 class Damaged(CannotRun):
@@ -39,7 +45,7 @@ def plain_file(path: Path) -> Path | None:
     if path == STDIN or not real.is_file():
         return None
     with real.open("rb") as file:
-        return None if file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC else real
+        return None if file.read(len(ZSTD_MAGIC)).startswith(_PACKED) else real
 
 
 @contextmanager
@@ -54,25 +60,33 @@ def open_input(path: Path) -> Iterator[io.BufferedReader]:
             raise CannotRun(f"cannot read {path}: {error.strerror}") from error
         stored = _Metered(file, name_of(path))
         stream: io.BufferedReader = io.BufferedReader(stored, BUFFER_BYTES)
-        head = stream.peek()[:8]
-        # The collector puts a length before each compressed message.
-        if _ZSTD_MAGIC in (head[:4], head[4:]):
-            raise CannotRun(f"{name_of(path)} is compressed with zstd; only gzip is read")
-        if head.startswith(_GZIP_MAGIC):
-            stream = io.BufferedReader(_Metered(gzip.GzipFile(fileobj=stream), name_of(path), stored), BUFFER_BYTES)
-        yield stream
+        yield _unpacked(stream, stored) if stream.peek().startswith(_PACKED) else stream
+
+
+def unpacked(packed: bytes, name: str) -> io.BufferedReader:
+    """The content of gzip or zstd data that is already in memory."""
+    stored = _Metered(io.BytesIO(packed), name)
+    return _unpacked(io.BufferedReader(stored), stored, io.DEFAULT_BUFFER_SIZE)
+
+
+def _unpacked(stream: io.BufferedReader, stored: "_Metered", buffer_bytes: int = BUFFER_BYTES) -> io.BufferedReader:
+    file = gzip.GzipFile(fileobj=stream) if stream.peek().startswith(_GZIP_MAGIC) else zstd.ZstdFile(stream)
+    return io.BufferedReader(_Metered(file, stored.name, stored), buffer_bytes)
 
 
 class _Metered(io.RawIOBase):
     """Fills each buffer, counts what passes, and gives all that is good before it reports damage."""
 
     def __init__(self, source: Any, name: str, packed: "_Metered | None" = None) -> None:
-        self._source, self._name, self._packed = source, name, packed
+        self._source, self.name, self._packed = source, name, packed
         self._damaged = self._ended = False
         self.count = 0
 
     def readable(self) -> bool:
         return True
+
+    def tell(self) -> int:
+        return self.count
 
     def readinto(self, buffer: Any) -> int:
         filled = 0
@@ -82,17 +96,18 @@ class _Metered(io.RawIOBase):
             self._ended = not added
         self.count += filled
         if self._damaged and not filled:
-            raise Damaged(self._name, "is gzip that is damaged or cut short")
+            packing = "gzip" if isinstance(self._source, gzip.GzipFile) else "zstd"
+            raise Damaged(self.name, f"is {packing} that is damaged or cut short")
         if self._packed and self.count > max(FREE_EXPANSION_BYTES, self._packed.count * MAX_EXPANSION):
-            raise CannotRun(f"{self._name} unpacks to more than the limit of {MAX_EXPANSION} times its size")
+            raise CannotRun(f"{self.name} unpacks to more than the limit of {MAX_EXPANSION} times its size")
         return filled
 
     def _fill(self, room: memoryview) -> int:
         try:
             added: int = self._source.readinto1(room)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
+        except (EOFError, zlib.error, gzip.BadGzipFile, zstd.ZstdError):
             self._damaged = True
             return 0
         except OSError as error:
-            raise CannotRun(f"cannot read {self._name}: {error.strerror}") from error
+            raise CannotRun(f"cannot read {self.name}: {error.strerror}") from error
         return added

@@ -1,4 +1,9 @@
-"""A cursor over JSON too large to load. The caller steps into outer containers; `json` reads the values inside."""
+"""A cursor over JSON too large to load. The caller steps into outer containers; `json` reads the values inside.
+
+A streaming library such as ijson cannot stand in for it. ijson tells neither the line of a value nor its text as
+written, which findings and the verifier need. It cannot go on after damage, it alters lone surrogates, and it is no
+faster.
+"""
 
 import json
 import re
@@ -6,30 +11,40 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-import orjson
-
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.inputs import Damaged
 
 _WINDOW = 2**20
 # A value that the window cuts through fails within this distance of the cut, unless the cut is in a string.
 _NEAR_THE_CUT = 16
+_LONGEST_MATCH = 1024
 _TOKEN = re.compile(r"[^ \t\r\n\ufeff]")
 _DECODE = json.JSONDecoder().raw_decode
 
 
+class BadJson(Damaged):
+    def __init__(self, name: str, line: int, column: int, cause: str) -> None:
+        super().__init__(f"{name}, line {line}, column {column}", cause)
+        self.line, self.column = line, column
+
+
 class JsonCursor:
-    def __init__(self, read: Callable[[int], str], name: str, max_value_bytes: int) -> None:
+    def __init__(self, read: Callable[[int], str], name: str, max_value_bytes: int, first_line: int = 1) -> None:
         self._read, self._name, self._limit = read, name, max_value_bytes
         self._window = ""
         self._at = self._value_start = self._counted_to = 0
-        self._line = 1
+        self._line = first_line
+        self._first_column = 1  # Of the window's first character.
 
     @property
     def line(self) -> int:
         self._line += self._window.count("\n", self._counted_to, self._at)
         self._counted_to = self._at
         return self._line
+
+    @property
+    def column(self) -> int:
+        return self._column_of(self._at)
 
     @property
     def last_text(self) -> str:
@@ -46,8 +61,14 @@ class JsonCursor:
         return token[0]
 
     def sees(self, pattern: re.Pattern[str]) -> bool:
-        """A hint only: it says no where the window ends too soon."""
-        return pattern.match(self._window, self._at) is not None
+        """Whether the next characters match. The pattern must be short."""
+        return self._match(pattern) is not None
+
+    def skip(self, pattern: re.Pattern[str]) -> bool:
+        """Move past a short stretch of text, if the next characters match."""
+        if match := self._match(pattern):
+            self._at = match.end()
+        return match is not None
 
     def value(self) -> Any:
         self.peek()
@@ -58,11 +79,11 @@ class JsonCursor:
                 cut = error.pos > len(self._window) - _NEAR_THE_CUT or error.msg.startswith("Unterminated string")
                 if cut and self._extend():
                     continue
-                raise self._damage("is cut short" if cut else "is not well-formed JSON") from None
+                raise self._damage("is cut short" if cut else "is not well-formed JSON", error.pos) from None
             except RecursionError:
-                raise self._damage("nests too deeply") from None
+                raise self._damage("nests too deeply", self._at) from None
             except ValueError:
-                raise self._damage("holds a number with too many digits") from None
+                raise self._damage("holds a number with too many digits", self._at) from None
             # A number at the cut may have more digits.
             if type(value) in (int, float) and end > len(self._window) - _NEAR_THE_CUT:
                 if self._extend():
@@ -70,16 +91,6 @@ class JsonCursor:
                 value, end = _DECODE(self._window, self._at)
             self._value_start, self._at = self._at, end
             return value
-
-    def rest_of_line(self) -> Any:
-        """The value that fills the rest of this line, if the window holds one; otherwise None, with nothing read."""
-        end = self._window.find("\n", self._at)
-        try:
-            value = orjson.loads(self._window[self._at : end]) if end >= 0 else None
-        except ValueError:
-            return None
-        self._at = max(self._at, end)
-        return value
 
     def members(self) -> Iterator[str]:
         """The names in the object that comes next. The caller reads each one's value."""
@@ -113,6 +124,12 @@ class JsonCursor:
             return True
         return False
 
+    def _match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if len(self._window) - self._at < _LONGEST_MATCH:
+            with suppress(Damaged):  # It is raised again when the cursor gets there.
+                self._extend()
+        return pattern.match(self._window, self._at)
+
     def _entries(self, opening: str, closing: str) -> Iterator[None]:
         self.take(opening)
         more = self.peek() != closing
@@ -128,11 +145,17 @@ class JsonCursor:
         if len(unread) > self._limit:
             raise CannotRun(f"{self._name}, line {line}: a value is larger than the limit of {self._limit >> 20} MiB")
         more = self._read(min(max(_WINDOW, len(unread)), self._limit + _NEAR_THE_CUT - len(unread)))
+        self._first_column = self.column
         self._window, self._at, self._counted_to = unread + more, 0, 0
         return bool(more)
 
-    def _unexpected(self) -> Damaged:
-        return self._damage("is malformed" if self.peek() else "is cut short")
+    def _column_of(self, position: int) -> int:
+        line_break = self._window.rfind("\n", 0, position)
+        return position - line_break if line_break >= 0 else self._first_column + position
 
-    def _damage(self, cause: str) -> Damaged:
-        return Damaged(f"{self._name}, line {self.line}", cause)
+    def _unexpected(self) -> BadJson:
+        return self._damage("is not well-formed JSON" if self.peek() else "is cut short", self._at)
+
+    def _damage(self, cause: str, position: int) -> BadJson:
+        line = self.line + self._window.count("\n", self._at, position)
+        return BadJson(self._name, line, self._column_of(position), cause)

@@ -1,69 +1,129 @@
 """Jaeger's JSON, as its query API and the download button of its UI give it."""
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
-from aac_conformance.traces.records import Attributes, Event, Span
-from aac_conformance.traces.span import (
-    SPAN_ID_DIGITS,
-    TRACE_ID_DIGITS,
-    WRONG_SHAPE,
-    hex_id,
-    malformed,
-    parent_id,
-    text,
+import msgspec
+
+from aac_conformance.traces.members import (
+    Source,
+    Unreadable,
+    as_model,
+    attributes_from,
+    optional_span_id,
+    span_id,
+    trace_id,
 )
+from aac_conformance.traces.records import Attributes, Event, Gap, Link, Record, Span
+from aac_conformance.traces.tags import take_count, with_fields_from_tags
 
 _NUMBERS = {"int64": int, "float64": float}
+# Most warnings are about clock skew. This one comes with `max_trace_size`.
+_TRUNCATED = re.compile(r"trace has more than \d+ spans")
 
 
-def is_trace(document: Any) -> bool:
-    return type(document) is dict and "spans" in document and ("processes" in document or "traceID" in document)
+class _Tag(msgspec.Struct):
+    key: str
+    value: Any = None
+    type: str = ""
 
 
-def spans_of(trace: dict[str, Any], file: str, line: int) -> list[Span]:
-    try:
-        resources = {key: _resource(process) for key, process in (trace.get("processes") or {}).items()}
-        return [_span(span, resources, file, line) for span in trace["spans"] or ()]
-    except WRONG_SHAPE as error:
-        raise malformed(f"{file}, line {line}", "a span of this Jaeger trace", error) from None
+class _Process(msgspec.Struct, rename="camel"):
+    service_name: str = ""
+    tags: list[_Tag] | None = None
 
 
-def _span(span: dict[str, Any], resources: dict[str, Attributes], file: str, line: int) -> Span:
-    # Jaeger has no place for the status and tracestate, so they travel as tags.
-    tags = _tags(span.get("tags"))
-    status, error = tags.pop("otel.status_code", None), tags.pop("error", None)
-    message, tracestate = tags.pop("otel.status_description", None), tags.pop("w3c.tracestate", None)
-    parents = [link["spanID"] for link in span.get("references") or () if link.get("refType") == "CHILD_OF"]
-    start = int(span["startTime"]) * 1000
+class _Log(msgspec.Struct):
+    timestamp: int
+    fields: list[_Tag] | None = None
+
+
+class _Reference(msgspec.Struct, rename={"type": "refType", "trace_id": "traceID", "span_id": "spanID"}):
+    type: str
+    span_id: str
+    trace_id: str = ""
+
+
+class _Span(msgspec.Struct, rename="camel"):
+    trace_id: str = msgspec.field(name="traceID")
+    span_id: str = msgspec.field(name="spanID")
+    start_time: int
+    duration: int = 0
+    operation_name: str = ""
+    parent_span_id: str | None = msgspec.field(name="parentSpanID", default=None)
+    process_id: str | None = msgspec.field(name="processID", default=None)
+    process: _Process | None = None
+    references: list[_Reference] | None = None
+    tags: list[_Tag] | None = None
+    logs: list[_Log] | None = None
+    warnings: list[str] | None = None
+
+
+class _Trace(msgspec.Struct):
+    spans: list[_Span] | None
+    processes: dict[str, _Process] | None = None
+    warnings: list[str] | None = None
+
+
+def trace_records(document: Any, source: Source, line: int) -> Iterator[Record]:
+    trace = as_model(document, _Trace, "a Jaeger trace")
+    resources = {key: _resource(process) for key, process in (trace.processes or {}).items()}
+    warnings = list(trace.warnings or ())
+    for span in trace.spans or ():
+        resource = _resource(span.process) if span.process else resources.get(span.process_id or "", {})
+        yield with_fields_from_tags(_span(span, resource, source.file, line), source)
+        warnings += span.warnings or ()
+    if any(map(_TRUNCATED.search, warnings)):
+        yield Gap(source.file, line, "Jaeger warns that it left out spans of this trace")
+
+
+def _span(span: _Span, resource: Attributes, file: str, line: int) -> Span:
+    trace = trace_id(span.trace_id, "traceID")
+    parent = optional_span_id(span.parent_span_id, "parentSpanID")
+    links = []
+    for reference in span.references or ():
+        target_trace = trace_id(reference.trace_id or trace, "references.traceID")
+        target = optional_span_id(reference.span_id, "references.spanID")
+        if reference.type == "CHILD_OF" and target_trace == trace and parent in ("", target):
+            parent = target
+        else:
+            links.append(Link(target_trace, target, {}))
     return Span(
-        hex_id(span.get("traceID"), TRACE_ID_DIGITS),
-        hex_id(span.get("spanID"), SPAN_ID_DIGITS),
-        parent_id(parents[0] if parents else span.get("parentSpanID")),
-        text(span.get("operationName")),
-        start,
-        start + int(span.get("duration") or 0) * 1000,
-        tags,
-        _resource(span["process"]) if span.get("process") else resources.get(span.get("processID", ""), {}),
-        [_event(log) for log in span.get("logs") or ()],
-        "error" if status == "ERROR" or error in (True, "true") else "unset",
-        text(message),
-        text(tracestate),
-        file,
-        line,
+        trace,
+        span_id(span.span_id, "spanID"),
+        parent,
+        span.operation_name,
+        span.start_time * 1000,
+        (span.start_time + span.duration) * 1000,
+        _attributes(span.tags),
+        resource,
+        [_event(log) for log in span.logs or ()],
+        file=file,
+        line=line,
+        links=links,
     )
 
 
-def _resource(process: dict[str, Any]) -> Attributes:
-    return {"service.name": text(process.get("serviceName")), **_tags(process.get("tags"))}
+def _resource(process: _Process) -> Attributes:
+    return _attributes([_Tag("service.name", process.service_name), *(process.tags or ())])
 
 
-def _event(log: dict[str, Any]) -> Event:
-    fields = _tags(log.get("fields"))
-    return Event(str(fields.pop("event", "")), int(log["timestamp"]) * 1000, fields)
+def _event(log: _Log) -> Event:
+    fields = _attributes(log.fields)
+    name = str(fields.pop("event", ""))
+    return Event(name, log.timestamp * 1000, fields, take_count(fields, "otel.dropped_attributes_count"))
 
 
-def _tags(tags: Any) -> Attributes:
-    return {
-        text(tag["key"]): _NUMBERS[tag["type"]](tag["value"]) if tag.get("type") in _NUMBERS else tag.get("value")
-        for tag in tags or ()
-    }
+def _attributes(tags: list[_Tag] | None) -> Attributes:
+    return attributes_from([(tag.key, _value(tag)) for tag in tags or ()])
+
+
+def _value(tag: _Tag) -> Any:
+    """Jaeger writes a number as text where JavaScript could not hold it."""
+    if tag.type in _NUMBERS and isinstance(tag.value, str):
+        try:
+            return _NUMBERS[tag.type](tag.value)
+        except ValueError:
+            raise Unreadable(f"the `value` of a Jaeger tag of type {tag.type} is not a number") from None
+    return tag.value

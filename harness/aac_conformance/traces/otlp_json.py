@@ -1,141 +1,156 @@
-"""OTLP in JSON, and Tempo's older spelling of it."""
+"""OTLP's JSON as typed structs, and the quick way to read a request that is whole and spelled as OTLP says."""
 
-import marshal
-import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
-from aac_conformance.support.json_cursor import JsonCursor
-from aac_conformance.traces.records import Attributes, Event, Link, Span
-from aac_conformance.traces.span import (
-    SPAN_ID_DIGITS,
-    TRACE_ID_DIGITS,
-    WRONG_SHAPE,
-    hex_id,
-    malformed,
-    parent_id,
-    text,
-)
+import msgspec
 
-OPENING = re.compile(r'\{ ?"resourceSpans"')
-BATCH_LISTS = ("resourceSpans", "batches")
-_SCOPE_LISTS = ("scopeSpans", "instrumentationLibrarySpans")
-_ERROR = (2, "2", "STATUS_CODE_ERROR")
-_MAX_KNOWN_RESOURCES = 4096
+from aac_conformance.traces.members import Source, Unreadable, attributes_from
+from aac_conformance.traces.otlp import Encoding, ScopeReader
+from aac_conformance.traces.records import Attributes, Record
 
 
-class OtlpReader:
-    def __init__(self, cursor: JsonCursor, file: str) -> None:
-        self._cursor, self._file = cursor, file
-        self._resources: dict[bytes, Attributes] = {}
-
-    def batches(self) -> Iterator[Span]:
-        """The spans of the list of resources that the cursor is at."""
-        cursor = self._cursor
-        for _ in cursor.items():
-            resource: Attributes | None = None
-            early: list[Span] = []  # Members come in any order, so spans may have to wait for their resource.
-            for member in cursor.members():
-                if member == "resource":
-                    resource = self._resource(cursor.value())
-                elif member not in _SCOPE_LISTS:
-                    cursor.value()
-                elif resource is None:
-                    early += self._scopes({})
-                else:
-                    yield from self._scopes(resource)
-            for span in early:
-                yield span._replace(resource=resource) if resource else span
-
-    def loaded(self, batches: Any, line: int) -> list[Span]:
-        """The same for a list that is already in memory. On short lines this is twice as fast as stepping."""
-        spans = []
-        try:
-            for batch in batches or ():
-                resource = self._resource(batch.get("resource"))
-                scopes = batch.get(_SCOPE_LISTS[0]) or batch.get(_SCOPE_LISTS[1]) or ()
-                spans += [
-                    _span(span, resource, self._file, line) for scope in scopes for span in scope.get("spans") or ()
-                ]
-        except WRONG_SHAPE as error:
-            raise malformed(f"{self._file}, line {line}", "an OTLP span", error) from None
-        return spans
-
-    def _resource(self, written: Any) -> Attributes:
-        try:
-            key = marshal.dumps(written, 2)  # Quick, and up to this version the same for equal values.
-            if key not in self._resources:
-                if len(self._resources) == _MAX_KNOWN_RESOURCES:
-                    self._resources.clear()
-                self._resources[key] = _attributes((written or {}).get("attributes"))
-        except WRONG_SHAPE as error:
-            raise malformed(f"{self._file}, line {self._cursor.line}", "an OTLP resource", error) from None
-        return self._resources[key]
-
-    def _scopes(self, resource: Attributes) -> Iterator[Span]:
-        cursor = self._cursor
-        for _ in cursor.items():
-            for member in cursor.members():
-                if member != "spans":
-                    cursor.value()
-                    continue
-                for _ in cursor.items():
-                    line = cursor.line
-                    try:
-                        span = _span(cursor.value(), resource, self._file, line)
-                    except WRONG_SHAPE as error:
-                        raise malformed(f"{self._file}, line {line}", "an OTLP span", error) from None
-                    yield span
+class _Message(msgspec.Struct, rename="camel", frozen=True, gc=False):
+    """Unknown members are ignored, as OTLP asks of a receiver."""
 
 
-def _span(span: dict[str, Any], resource: Attributes, file: str, line: int) -> Span:
-    get = span.get
-    status, events, links = get("status") or {}, get("events"), get("links")
-    return Span(
-        hex_id(get("traceId"), TRACE_ID_DIGITS),
-        hex_id(get("spanId"), SPAN_ID_DIGITS),
-        parent_id(get("parentSpanId")),
-        text(get("name")),
-        int(get("startTimeUnixNano") or 0),
-        int(get("endTimeUnixNano") or 0),
-        _attributes(get("attributes")),
-        resource,
-        [_event(event) for event in events] if events else (),
-        "error" if status.get("code") in _ERROR else "unset",
-        text(status.get("message")),
-        text(get("traceState")),
-        file,
-        line,
-        [Link("", "", _attributes(link.get("attributes"))) for link in links] if links else (),
-    )
+class _Closed(_Message, frozen=True, forbid_unknown_fields=True):
+    """Here an unknown member could hold a value or a record that would go unseen."""
 
 
-def _event(event: dict[str, Any]) -> Event:
-    return Event(text(event.get("name")), int(event.get("timeUnixNano") or 0), _attributes(event.get("attributes")))
+class AnyValue(_Closed, frozen=True):
+    string_value: str | None = None
+    int_value: int | float | None = None  # JavaScript gives any whole number as an integer, even 1e21.
+    double_value: float | None = None
+    bool_value: bool | None = None
+    bytes_value: Any = None
+    array_value: "ArrayValue | None" = None
+    kvlist_value: "KeyValueList | None" = None
 
 
-def _attributes(pairs: Any) -> Attributes:
-    attributes = {}
-    for pair in pairs or ():
-        name, value = pair.get("key", ""), pair.get("value")
-        if type(name) is not str:
-            raise TypeError
-        attributes[name] = value["stringValue"] if value and "stringValue" in value else _plain(value)
-    return attributes
+class KeyValue(_Closed, frozen=True):
+    key: str = ""
+    value: AnyValue = AnyValue()
 
 
-def _plain(value: Any) -> Any:
-    for kind, held in value.items() if value else ():
-        if held is None:
-            continue
-        if kind == "intValue":
-            return int(held)
-        if kind == "doubleValue":
-            return float(held)
-        if kind == "arrayValue":
-            return [_plain(item) for item in held.get("values") or ()]
-        if kind == "kvlistValue":
-            return _attributes(held.get("values"))
-        if kind in ("stringValue", "boolValue", "bytesValue"):
-            return held
-    return None
+class ArrayValue(_Closed, frozen=True):
+    values: Sequence[AnyValue] = ()
+
+
+class KeyValueList(_Closed, frozen=True):
+    values: Sequence[KeyValue] = ()
+
+
+class _WithAttributes(_Message, frozen=True):
+    attributes: Sequence[KeyValue] = ()
+    dropped_attributes_count: int = 0
+
+
+class Resource(_WithAttributes, frozen=True):
+    pass
+
+
+class Scope(_WithAttributes, frozen=True):
+    name: str = ""
+    version: str = ""
+
+
+class Event(_WithAttributes, frozen=True):
+    name: str = ""
+    time_unix_nano: int = 0
+
+
+class Link(_WithAttributes, frozen=True):
+    trace_id: str = ""
+    span_id: str = ""
+    trace_state: str = ""
+
+
+class Status(_Message, frozen=True):
+    code: int | str = 0
+    message: str = ""
+
+
+class Span(_WithAttributes, frozen=True):
+    trace_id: str = ""
+    span_id: str = ""
+    parent_span_id: str = ""
+    trace_state: str = ""
+    name: str = ""
+    kind: int | str = 0
+    start_time_unix_nano: int = 0
+    end_time_unix_nano: int = 0
+    events: Sequence[Event] = ()
+    dropped_events_count: int = 0
+    links: Sequence[Link] = ()
+    dropped_links_count: int = 0
+    status: Status = Status()
+
+
+class LogRecord(_WithAttributes, frozen=True):
+    trace_id: str = ""
+    span_id: str = ""
+    time_unix_nano: int = 0
+    observed_time_unix_nano: int = 0
+    event_name: str = ""
+    severity_text: str = ""
+    body: AnyValue = AnyValue()
+
+
+class _ScopeRecords(_Closed, frozen=True):
+    scope: Scope = Scope()
+    spans: Sequence[Span] = ()
+    log_records: Sequence[LogRecord] = ()
+    schema_url: str = ""
+
+
+class _ResourceRecords(_Closed, frozen=True):
+    resource: Resource = Resource()
+    scope_spans: Sequence[_ScopeRecords] = ()
+    scope_logs: Sequence[_ScopeRecords] = ()
+    schema_url: str = ""
+
+
+class _Request(_Closed, frozen=True):
+    resource_spans: Sequence[_ResourceRecords] = ()
+    resource_logs: Sequence[_ResourceRecords] = ()
+    resource_metrics: msgspec.Raw = msgspec.Raw()
+
+
+_decode_request = msgspec.json.Decoder(_Request, strict=False).decode
+
+
+def request_records(request: bytes, source: Source, line: int) -> list[Record] | None:
+    """None for anything but a sound, standard request. The stepping reader then reads it, or says what is wrong."""
+    records: list[Record] = []
+    try:
+        decoded = _decode_request(request)
+        for batch in (*decoded.resource_spans, *decoded.resource_logs):
+            for group in (*batch.scope_spans, *batch.scope_logs):
+                reader = ScopeReader(JSON, source, batch.resource, group.scope)
+                records += [reader.span(span, line) for span in group.spans]
+                records += [reader.log(log, line) for log in group.log_records]
+    except (msgspec.DecodeError, UnicodeError, RecursionError, Unreadable):
+        return None
+    return records
+
+
+def _attributes(pairs: Sequence[KeyValue]) -> Attributes:
+    attributes = {pair.key: pair.value.string_value or _plain(pair.value) for pair in pairs}
+    if len(attributes) == len(pairs):
+        return attributes
+    return attributes_from([(pair.key, _plain(pair.value)) for pair in pairs])
+
+
+def _plain(value: AnyValue) -> Any:
+    if value.array_value is not None:
+        return [_plain(item) for item in value.array_value.values]
+    if value.kvlist_value is not None:
+        return _attributes(value.kvlist_value.values)
+    for scalar in (value.int_value, value.double_value, value.bool_value, value.string_value):
+        if scalar is not None:
+            return scalar
+    return value.bytes_value
+
+
+JSON = Encoding(_attributes, _plain)

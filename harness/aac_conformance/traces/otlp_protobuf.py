@@ -1,141 +1,145 @@
-"""OTLP in protobuf: bare messages end to end, or each after a 4-byte length as the collector's file exporter writes."""
+"""OTLP's protobuf. The library loads a message whole, so the outer levels are stepped through here."""
 
 import base64
-import io
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import count
-from typing import Any
+from collections.abc import Iterator, Sequence
+from io import BufferedIOBase
+from typing import Any, Literal
 
+from google.protobuf.empty_pb2 import Empty  # type: ignore[import-untyped, unused-ignore]
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
+from google.protobuf.unknown_fields import UnknownFieldSet  # type: ignore[import-untyped, unused-ignore]
+from opentelemetry.proto.common.v1.common_pb2 import AnyValue, InstrumentationScope, KeyValue
+from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
+from opentelemetry.proto.metrics.v1.metrics_pb2 import Metric
 from opentelemetry.proto.resource.v1.resource_pb2 import Resource
-from opentelemetry.proto.trace.v1 import trace_pb2
+from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.inputs import Damaged
-from aac_conformance.traces.records import Attributes, Event, Link, Span
-from aac_conformance.traces.span import MAX_SPAN_BYTES, BadId, malformed
+from aac_conformance.traces.members import MAX_RECORD_BYTES, Source, Unreadable, attributes_from
+from aac_conformance.traces.otlp import Encoding
+from aac_conformance.traces.otlp_batch import Batch
+from aac_conformance.traces.records import Attributes, Gap, Record
 
-_BATCH = trace_pb2.TracesData.RESOURCE_SPANS_FIELD_NUMBER
-_RESOURCE = trace_pb2.ResourceSpans.RESOURCE_FIELD_NUMBER
-_SCOPE = trace_pb2.ResourceSpans.SCOPE_SPANS_FIELD_NUMBER
-_SPAN = trace_pb2.ScopeSpans.SPANS_FIELD_NUMBER
-_LENGTH_DELIMITED = 2
+# Field numbers, which are the same for traces, logs and metrics. 1000 is the older `instrumentation_library_spans`.
+_BATCHES = _RESOURCE = _SCOPE = 1
+_SCOPE_LISTS = (2, 1000)
+_RECORDS = 2
+_FIXED_64, _LENGTH_DELIMITED = 1, 2
 
 
 class ProtobufReader:
-    """The library loads a message whole, so the three outer levels are stepped through here, and it gets the spans."""
+    """Reads any number of requests, end to end. `line` is given to every record; without it, records are numbered."""
 
-    def __init__(self, stream: io.BufferedReader, file: str) -> None:
-        self._stream, self._file = stream, file
-        self._offset = 0
-        self._ordinals = count(1)
+    def __init__(self, stream: BufferedIOBase, source: Source, line: int = 0) -> None:
+        self._stream, self._source, self._line = stream, source, line
+        self._offset = self._count = 0
 
-    def spans(self, *, length_prefixed: bool) -> Iterator[Span]:
+    def records(self) -> Iterator[Record]:
         try:
-            if not length_prefixed:
-                yield from self._message(None)
-            while self._stream.peek(1):
-                yield from self._message(int.from_bytes(self._take(4), "big"))
-        except DecodeError:
-            raise self._damage() from None
-
-    def _message(self, size: int | None) -> Iterator[Span]:
-        for field, length in self._fields(size):
-            if field == _BATCH:
+            for field, length in self._fields(None):
+                if field != _BATCHES:
+                    raise self._damage()
                 yield from self._batch(length)
-            else:
-                self._take(length)
+        except Damaged as damage:
+            cause = f"the data {damage.cause}"
+            if not self._count and not self._line:
+                raise CannotRun(f"{self._source.file}: {cause}") from None
+            yield Gap(self._source.file, self._line, cause)
+        except Unreadable as error:
+            raise CannotRun(f"{self._source.file}, record {self._count}, before byte {self._offset}: {error}") from None
 
-    def _batch(self, size: int) -> Iterator[Span]:
-        resource: Attributes | None = None
-        early: list[Span] = []  # Fields come in any order, so spans may have to wait for their resource.
-        for field, length in self._fields(size):
-            if field == _RESOURCE:
-                resource = _resource(self._take(length))
-            elif field != _SCOPE:
-                self._take(length)
-            elif resource is None:
-                early += self._scope(length, {})
-            else:
-                yield from self._scope(length, resource)
-        for span in early:
-            yield span._replace(resource=resource) if resource else span
+    def _batch(self, size: int) -> Iterator[Record]:
+        batch = Batch(_PROTOBUF, self._source, Resource(), InstrumentationScope())
+        try:
+            for field, length in self._fields(size):
+                if field == _RESOURCE:
+                    yield from batch.set_resource(self._resource(self._take(length)), self._line)
+                elif field in _SCOPE_LISTS:
+                    yield from self._scope(batch, length)
+                else:
+                    self._take(length)
+        except (Damaged, DecodeError) as error:
+            yield from batch.release()
+            raise error if isinstance(error, Damaged) else self._damage() from None
+        yield from batch.release()
 
-    def _scope(self, size: int, resource: Attributes) -> Iterator[Span]:
+    def _resource(self, encoded: bytes) -> Resource:
+        resource: Resource = Resource.FromString(encoded)
+        # A request inside another message would otherwise pass for a resource, and its spans would go unseen.
+        if any(field.field_number in _SCOPE_LISTS for field in UnknownFieldSet(resource)):
+            raise self._damage()
+        return resource
+
+    def _scope(self, batch: Batch, size: int) -> Iterator[Record]:
+        batch.begin_scope()
+        signal = None
         for field, length in self._fields(size):
             encoded = self._take(length)
-            if field == _SPAN:
-                yield _span(trace_pb2.Span.FromString(encoded), resource, self._file, next(self._ordinals))
+            if field == _SCOPE:
+                yield from batch.set_scope(InstrumentationScope.FromString(encoded), self._line)
+            elif field == _RECORDS:
+                signal = signal or _signal_of(encoded)
+                if signal != "metrics":
+                    message = Span.FromString(encoded) if signal == "traces" else LogRecord.FromString(encoded)
+                    self._count += 1
+                    yield from batch.add(message, self._line or self._count, is_span=signal == "traces")
 
     def _fields(self, size: int | None) -> Iterator[tuple[int, int]]:
-        """The number and length of each field in the next `size` bytes, or up to the end of the file."""
+        """The number and length of each field in the next `size` bytes, or up to the end of the stream."""
         end = None if size is None else self._offset + size
-        while self._stream.peek(1) if end is None else self._offset < end:
-            field, wire_type = divmod(self._varint(), 8)
+        while end is None or self._offset < end:
+            if not (first := self._stream.read(1)) and end is None:
+                return
+            self._offset += len(first)
+            field, wire_type = divmod(self._varint(first or self._take(1)), 8)
             if wire_type != _LENGTH_DELIMITED:
                 raise self._damage()
-            yield field, self._varint()
-        if end is not None and self._offset != end:
+            yield field, self._varint(self._take(1))
+        if self._offset != end:
             raise self._damage()
 
-    def _varint(self) -> int:
+    def _varint(self, byte: bytes) -> int:
         number = 0
         for shift in range(0, 64, 7):
-            byte = self._take(1)[0]
-            number |= (byte & 0x7F) << shift
-            if byte < 0x80:
+            number |= (byte[0] & 0x7F) << shift
+            if byte[0] < 0x80:
                 return number
+            byte = self._take(1)
         raise self._damage()
 
     def _take(self, size: int) -> bytes:
-        if size > MAX_SPAN_BYTES:
-            limit = f"the limit of {MAX_SPAN_BYTES >> 20} MiB"
-            raise CannotRun(f"{self._file}, byte {self._offset}: a protobuf field is larger than {limit}")
+        if size > MAX_RECORD_BYTES:
+            limit = f"the limit of {MAX_RECORD_BYTES >> 20} MiB"
+            raise CannotRun(f"{self._source.file}, byte {self._offset}: a protobuf field is larger than {limit}")
         data = self._stream.read(size)
+        self._offset += len(data)
         if len(data) < size:
-            raise self._damage()
-        self._offset += size
+            raise Damaged(self._source.file, f"is cut short at byte {self._offset}")
         return data
 
     def _damage(self) -> Damaged:
-        return Damaged(f"{self._file}, byte {self._offset}", "is damaged, cut short, or not OTLP trace protobuf")
+        return Damaged(self._source.file, f"is damaged, or is not OTLP protobuf, before byte {self._offset}")
 
 
-@lru_cache(maxsize=256)
-def _resource(encoded: bytes) -> Attributes:
-    return _attributes(Resource.FromString(encoded).attributes)
+def _signal_of(encoded: bytes) -> Literal["traces", "logs", "metrics"]:
+    """A request does not say which signal it carries, but the wire types of a record's fields do."""
+    wire_types = {field.field_number: field.wire_type for field in UnknownFieldSet(Empty.FromString(encoded))}
+    if _LENGTH_DELIMITED not in (wire_types.get(1), wire_types.get(2)):
+        return "logs"  # These two are a time and a severity; in a span they are ids, and in a metric text.
+    if _FIXED_64 in wire_types.values():
+        return "traces"  # A span's times. A metric has its own further down.
+    try:
+        return "metrics" if Metric.FromString(encoded).WhichOneof("data") else "traces"
+    except DecodeError:
+        return "traces"
 
 
-def _span(span: trace_pb2.Span, resource: Attributes, file: str, ordinal: int) -> Span:
-    trace_id, span_id, parent = span.trace_id, span.span_id, span.parent_span_id
-    if len(trace_id) != 16 or len(span_id) != 8 or len(parent) not in (0, 8):
-        raise malformed(f"{file}, span {ordinal}", "an OTLP span", BadId())
-    status, events, links = span.status, span.events, span.links
-    return Span(
-        trace_id.hex(),
-        span_id.hex(),
-        parent.hex() if any(parent) else "",
-        span.name,
-        span.start_time_unix_nano,
-        span.end_time_unix_nano,
-        _attributes(span.attributes),
-        resource,
-        [Event(event.name, event.time_unix_nano, _attributes(event.attributes)) for event in events] if events else (),
-        "error" if status.code == trace_pb2.Status.STATUS_CODE_ERROR else "unset",
-        status.message,
-        span.trace_state,
-        file,
-        ordinal,
-        [Link("", "", _attributes(link.attributes)) for link in links] if links else (),
-    )
+def _attributes(pairs: Sequence[KeyValue]) -> Attributes:
+    return attributes_from([(pair.key, (value := pair.value).string_value or _plain(value)) for pair in pairs])
 
 
-def _attributes(pairs: Iterable[Any]) -> Attributes:
-    return {pair.key: (value := pair.value).string_value or _plain(value) for pair in pairs}
-
-
-def _plain(value: Any) -> Any:
+def _plain(value: AnyValue) -> Any:
     kind = value.WhichOneof("value")
     if kind == "array_value":
         return [_plain(item) for item in value.array_value.values]
@@ -143,4 +147,7 @@ def _plain(value: Any) -> Any:
         return _attributes(value.kvlist_value.values)
     if kind == "bytes_value":
         return base64.b64encode(value.bytes_value).decode()
-    return kind and getattr(value, kind)
+    return getattr(value, kind) if kind else None
+
+
+_PROTOBUF = Encoding(_attributes, _plain)

@@ -8,6 +8,8 @@ Attributes = dict[str, Any]
 SpanKind = Literal["unspecified", "internal", "server", "client", "producer", "consumer"]
 Status = Literal["unset", "ok", "error"]
 
+TRACE_ID_DIGITS, SPAN_ID_DIGITS = 32, 16
+
 
 class Scope(NamedTuple):
     """The instrumentation library that made a record."""
@@ -62,7 +64,7 @@ class Span(NamedTuple):
     status_message: str = ""
     tracestate: str = ""
     file: str = ""
-    line: int = 0  # Where the record, or the document that holds it, starts. In a binary file, its ordinal.
+    line: int = 0  # Where the record, or the document that holds it, starts. Binary files count messages or records.
     links: Sequence[Link] = ()
     kind: SpanKind = "unspecified"
     scope: Scope = NO_SCOPE
@@ -92,11 +94,11 @@ class Gap(NamedTuple):
     """A place where the export is known to be incomplete. It may hide any record, so it must never be passed."""
 
     file: str
-    line: int
-    cause: str  # A clause that quotes no data, such as "the last line is cut short".
+    line: int  # 0 in a file that has no lines; the cause then names the byte.
+    cause: str  # A clause that quotes no data, such as "the data is cut short".
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}: {self.cause}"
+        return f"{self.file}, line {self.line}: {self.cause}" if self.line else f"{self.file}: {self.cause}"
 
 
 Record = Span | LogRecord | Gap
