@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from aac_conformance.privacy.names import Sensitivity, sensitivity_of
+from aac_conformance.privacy.kinds import Kind
+from aac_conformance.privacy.names import never_enters
 from aac_conformance.profile.assurance import part
 from aac_conformance.profile.block import BLOCK_NAME, NESTED_PATH, TOP_PATH, is_digest
 from aac_conformance.profile.canonical import OUTSIDE_THE_ID, JsonObject
@@ -21,9 +22,9 @@ _DEFINED = frozenset(
 _DEFINED_IN_BLOCK = frozenset(schema("block")["properties"])
 _UNLISTED = ("OTEL-RESOURCE-UNLISTED", "OTEL-SEMCONV-UNLISTED")
 _BREACH = {
-    Sensitivity.IDENTITY: "is named as a user or session identifier",
-    Sensitivity.SECRET: "is named as a secret",
-    Sensitivity.CONTENT: "is named as content",
+    Kind.IDENTITY: "is named as a user or session identifier",
+    Kind.SECRET: "is named as a secret",
+    Kind.CONTENT: "is named as content",
 }
 
 
@@ -65,8 +66,8 @@ def _search_block(block: JsonObject, root: str) -> list[Finding]:
 def _search(holder: Any, path: str, *, in_block: bool) -> Iterator[Finding]:
     """Outside the block a name may mean something else, so only the draft's own count there."""
     for step, member in holder.items() if type(holder) is dict else enumerate(holder):
-        kind = (sensitivity_of(step) if in_block else _by_the_draft(step)) if type(step) is str else None
-        commits_to_content = kind is Sensitivity.CONTENT and not in_block and is_digest(member)
+        kind = (never_enters(step) if in_block else _by_the_draft(step)) if type(step) is str else None
+        commits_to_content = kind is Kind.CONTENT and not in_block and is_digest(member)
         if kind and member and member is not True and not commits_to_content:
             yield Finding("OTEL-NO-DISGUISE", child(path, step), _BREACH[kind])
         elif type(member) in (dict, list):
@@ -74,5 +75,5 @@ def _search(holder: Any, path: str, *, in_block: bool) -> Iterator[Finding]:
 
 
 @lru_cache(maxsize=4096)
-def _by_the_draft(name: str) -> Sensitivity | None:
-    return sensitivity_of(name) if tier_of(name, "block") in (Tier.IDENTITY, Tier.CONTENT) else None
+def _by_the_draft(name: str) -> Kind | None:
+    return never_enters(name) if tier_of(name, "block") in (Tier.IDENTITY, Tier.CONTENT) else None

@@ -1,0 +1,37 @@
+"""The kinds of value that telemetry holds."""
+
+from enum import Enum
+from typing import NamedTuple
+
+
+class Kind(str, Enum):
+    """A canary's `kind` in a vector is one of these values."""
+
+    IDENTITY = "identity"  # Of a user or a session, or personal data such as an address or a card number.
+    SECRET = "secret"
+    CONTENT = "content"  # What a user, a model or a tool said.
+    QUERY = "query"  # A value in a URL's query string.
+    ERROR_TEXT = "error-text"  # Free text about a failure, which may or may not quote content.
+    DEFINITION = "definition"  # What the developer wrote: a tool's description or schema, a database statement.
+    BAGGAGE = "baggage"
+    TRACESTATE = "tracestate"
+    MACHINE = "machine"
+    RESPONSE_ID = "response-id"
+    UNLISTED = "unlisted"  # The draft does not admit it, and nothing shows that it is private.
+    ADMITTED = "admitted"  # A Capsule may carry it: the name of a tool, a model or a service, or a call's id.
+    # These four are private only where no privacy assessment was made, which a vector says and real data does not.
+    CONDITIONAL = "conditional"
+    CALL_ID = "call-id"
+    SPAN_NAME = "span-name"
+    ID = "id"
+
+
+PERSONAL_KINDS = frozenset((Kind.IDENTITY, Kind.SECRET))
+CONTENT_KINDS = frozenset((Kind.CONTENT, Kind.QUERY, Kind.ERROR_TEXT, Kind.DEFINITION))
+
+
+class Value(NamedTuple):
+    """An attribute's value, or one piece of it. Its text is never to be shown."""
+
+    kind: Kind
+    text: str

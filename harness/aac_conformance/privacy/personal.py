@@ -1,0 +1,71 @@
+"""Personal data, known by its look: e-mail addresses, and phone, card, account and social security numbers.
+
+A loose pattern finds each candidate, and a library judges it. The libraries take 60 ms to load, so each is imported
+with its first candidate.
+"""
+
+import re
+from collections.abc import Iterator
+
+EMAIL_HINT = r"[^\s\"](?:@|%40)[^\s\"@]{1,63}\.(?:[A-Za-z]{2}|[^\x00-\x7f])"
+PHONE_HINT = r"\+[1-9](?:[ ().-]{0,2}\d){8,14}|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}[.-]\d{3}[.-]\d{4}"
+CARD_HINT = r"\b(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|3[47]\d\d|6011|65\d\d)(?:[ -]?\d){11,12}\b"
+IBAN_HINT = r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b"
+SSN_HINT = r"\b\d{3}-\d\d-\d{4}\b"
+
+# A version after the sign, as in prompt@v2.beta, is no domain; nor are git@host and icon@2x.png addresses.
+_DOMAIN = re.compile(r"(?:@(?<!\bgit@)|%40)(?!v\d+\.|\d+\.\d|\dx\.)((?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24})\b")
+_MAILBOX_REVERSED = re.compile(r"[\w.+-]{0,63}\w")
+_URL_USER = re.compile(r"://[^\s/@]{0,300}@")
+_ESCAPE = re.compile(r"\\[nrt]|%[0-9A-F]{2}(?<!%40)")
+
+
+def _standing_alone(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w.+-])(?:{pattern})(?![\w-]|\.\d)")
+
+
+_PHONE, _CARD, _IBAN, _SSN = map(_standing_alone, (PHONE_HINT, CARD_HINT, IBAN_HINT, SSN_HINT))
+
+
+def emails_in(text: str) -> Iterator[str]:
+    if "://" in text:
+        text = _URL_USER.sub("://", text)
+    if "\\" in text or "%" in text:
+        text = _ESCAPE.sub(" ", text)
+    for domain in _DOMAIN.finditer(text):
+        before = text[max(domain.start() - 64, 0) : domain.start()]
+        if mailbox := _MAILBOX_REVERSED.match(before[::-1]):
+            yield f"{mailbox[0][::-1]}@{domain[1]}"
+
+
+def phone_numbers_in(text: str) -> Iterator[str]:
+    for candidate in _PHONE.findall(text):
+        import phonenumbers
+
+        # A number without a country code was found by its North American layout.
+        if phonenumbers.is_possible_number_string(candidate, "US"):
+            yield candidate
+
+
+def card_numbers_in(text: str) -> Iterator[str]:
+    for candidate in _CARD.findall(text):
+        from stdnum import luhn
+
+        if luhn.is_valid(candidate.replace(" ", "").replace("-", "")):
+            yield candidate
+
+
+def ibans_in(text: str) -> Iterator[str]:
+    for candidate in _IBAN.findall(text):
+        from stdnum import iban
+
+        if iban.is_valid(candidate, check_country=False):
+            yield candidate
+
+
+def social_security_numbers_in(text: str) -> Iterator[str]:
+    for candidate in _SSN.findall(text):
+        from stdnum.us import ssn
+
+        if ssn.is_valid(candidate):
+            yield candidate
