@@ -59,5 +59,7 @@ def _is_key(token: str) -> bool:
 @cache
 def _library_formats() -> list[re.Pattern[str]]:
     """Loading them takes 0.2 s, so it waits for the first token that could be a key."""
-    detectors = [getattr(import_module(f"detect_secrets.plugins.{module}"), name) for module, name in _DETECTORS.items()]
+    detectors = [
+        getattr(import_module(f"detect_secrets.plugins.{module}"), name) for module, name in _DETECTORS.items()
+    ]
     return [pattern for detector in detectors for pattern in detector.denylist]

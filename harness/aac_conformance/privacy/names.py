@@ -81,7 +81,9 @@ _ARGUMENTS = re.compile(
     r"^(?:(?:gen ai )?tool (?:call )?(?:parameters|arguments|args)|mcp request argument|db query parameter)\b"
 )
 _MEASURES = re.compile(r"\b(?:count|length|size|bytes|tokens|hash|digest|sha256)$")
-_MESSAGE_FORM = re.compile(r"\b(?:role|type|kind|index|(?:finish|stop) reasons?|content filter results|tokens|token count)$")
+_MESSAGE_FORM = re.compile(
+    r"\b(?:role|type|kind|index|(?:finish|stop) reasons?|content filter results|tokens|token count)$"
+)
 _MESSAGE_LABEL = re.compile(r"\b(?:id|name|model|status|object|lc|timestamp|created(?: at)?|version)$")
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(?:choice|content\.\w+|(?:system|user|assistant|tool)\.message)")
 _SUGGESTS_CONTENT = _any_of(

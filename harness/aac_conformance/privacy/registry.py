@@ -14,7 +14,9 @@ def is_registered(name: str) -> bool:
 
 @cache
 def _namespaces() -> frozenset[str]:
-    return frozenset(module.name.removesuffix("_attributes") for module in iter_modules(import_module(_PACKAGE).__path__))
+    return frozenset(
+        module.name.removesuffix("_attributes") for module in iter_modules(import_module(_PACKAGE).__path__)
+    )
 
 
 @cache

@@ -27,7 +27,9 @@ _REPR_START = re.compile(r"[\[({]+\s*['\"]")
 _JSON_TYPES = frozenset(("string", "number", "integer", "boolean", "object", "array", "null"))
 _SCHEMA_KEYWORDS = frozenset(("description", "title", "items", "enum", "default", "format", "nullable", "required"))
 _TOOL_INPUTS = re.compile(r"param|schema|^inputs$", re.IGNORECASE)
-_MESSAGE_TYPE = re.compile(r"tool|function|message|text|reasoning|thinking|chat|^(?:human|ai|system|constructor)$", re.I)
+_MESSAGE_TYPE = re.compile(
+    r"tool|function|message|text|reasoning|thinking|chat|^(?:human|ai|system|constructor)$", re.I
+)
 
 
 def is_placeholder(text: str) -> bool:

@@ -86,7 +86,9 @@ class Splitter:
                 values += known
         return values
 
-    def _member(self, member: Any, parent: str, key: str, kind: Kind | None, in_message: bool, depth: int) -> list[Value]:
+    def _member(
+        self, member: Any, parent: str, key: str, kind: Kind | None, in_message: bool, depth: int
+    ) -> list[Value]:
         in_key = self._leaf(key, kind, "") if not key.isidentifier() and _DATA_AS_KEY.search(key) else []
         if self._team.sensitive and self._team.calls_sensitive(key):
             return in_key + self.split(member, Kind.IDENTITY, key, depth)
