@@ -2,17 +2,21 @@
 
 import hashlib
 import json
-import re
 import zlib
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
+from aac_conformance.privacy.respellings import is_hex
 from aac_conformance.profile.canonical import utf8
 
-_HASHES: dict[str, Any] = {
-    "SHA-256": hashlib.sha256,
-    "SHA-1": hashlib.sha1,
-    "MD5": hashlib.md5,
+SHA_256 = "SHA-256"
+CRC_32 = "CRC-32"
+
+_HASHES: dict[str, Callable[[bytes], Any]] = {
+    SHA_256: hashlib.sha256,
+    "SHA-1": partial(hashlib.sha1, usedforsecurity=False),
+    "MD5": partial(hashlib.md5, usedforsecurity=False),
     "SHA-512": hashlib.sha512,
     "SHA-384": hashlib.sha384,
     "SHA-224": hashlib.sha224,
@@ -20,15 +24,28 @@ _HASHES: dict[str, Any] = {
     "BLAKE2b": hashlib.blake2b,
     "BLAKE2s": hashlib.blake2s,
 }
-_HEX_BYTES = re.compile(r"(?:[0-9a-f]{2})+")
+ALGORITHMS = (*_HASHES, CRC_32)
+
+
+def preimages(value: str) -> list[bytes]:
+    """Each usual way of handing `value` to a hash: as it is, in lower case, as JSON, and as the bytes of its hex."""
+    texts = dict.fromkeys((value, value.lower(), json.encoder.encode_basestring(value)))
+    as_bytes = [bytes.fromhex(value)] if len(value) % 2 == 0 and is_hex(value) else []
+    return [*map(utf8, texts), *as_bytes]
+
+
+def digests_of_bytes(data: bytes) -> list[bytes]:
+    """In the order of ALGORITHMS."""
+    return [*[new(data).digest() for new in _HASHES.values()], zlib.crc32(data).to_bytes(4, "big")]
 
 
 def digests(value: str) -> dict[str, str]:
-    """The algorithm by hex digest, for each usual way of handing `value` to a hash."""
-    texts = {value, value.lower(), json.encoder.encode_basestring(value)}
-    preimages = [utf8(text) for text in texts] + ([bytes.fromhex(value)] if _HEX_BYTES.fullmatch(value) else [])
-    hashed = {new(data, usedforsecurity=False).hexdigest(): name for data in preimages for name, new in _HASHES.items()}
-    return hashed | {f"{zlib.crc32(data):08x}": "CRC-32" for data in preimages}
+    """The algorithm by hex digest."""
+    return {
+        digest.hex(): algorithm
+        for data in preimages(value)
+        for algorithm, digest in zip(ALGORITHMS, digests_of_bytes(data), strict=True)
+    }
 
 
 @lru_cache(maxsize=256)

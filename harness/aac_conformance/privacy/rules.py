@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from aac_conformance.privacy.kinds import CONTENT_KINDS, Kind
+from aac_conformance.profile.block import within_block
 
 
 class Rule(NamedTuple):
@@ -13,8 +14,8 @@ class Rule(NamedTuple):
     digest_inside: str | None = None
     digest_outside: str | None = None
 
-    def broken_by(self, *, in_block: bool, digested: bool) -> str | None:
-        if in_block:
+    def broken_by(self, path: str, digested: bool) -> str | None:
+        if within_block(path) is not None:
             return self.digest_inside if digested else self.clear_inside
         return self.digest_outside if digested else self.clear_outside
 
@@ -27,7 +28,7 @@ def _in_any_form(requirement: str) -> Rule:
     return Rule(requirement, requirement, requirement, requirement)
 
 
-RULES: dict[Kind, Rule] = {
+RULES: dict[str, Rule] = {
     Kind.IDENTITY: _in_any_form("OTEL-NO-IDENTITY"),
     Kind.SECRET: _in_any_form("BASE-NO-SECRETS"),
     # A digest outside the block is how a Capsule commits to content.

@@ -1,4 +1,4 @@
-"""What a string says once its encodings are undone."""
+"""What a string or an array in a Capsule says once its encodings are undone."""
 
 import base64
 import binascii
@@ -6,67 +6,90 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from aac_conformance.support.spelling import squeezed
-
-View = tuple[str, str]  # How it was encoded ("" for not at all), and the text in lower case.
-
 _MAX_LAYERS = 3
+_MAX_GROWTH = 32  # Compressed text could unpack a thousandfold at each layer.
 _MAX_INFLATED_BYTES = 2**20
-_HEX_RUN = re.compile(r"[0-9a-fA-F]{16,}")
-_BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]{8,}")
-_BASE32_RUN = re.compile(r"[A-Za-z2-7]{13,}")
-_READABLE = re.compile(rb"[ -~\n]{8,}")
-_ESCAPE = re.compile(
-    r"\\u([0-9a-cA-CeEfF][0-9a-fA-F]{3}|[dD][0-7][0-9a-fA-F]{2})|\\x([0-9a-fA-F]{2})|&#x([0-9a-fA-F]{2});|&#(\d{2,3});"
-)
+_MAX_FRAGMENT_LENGTH = 11
+_HEX_RUN = re.compile(r"[0-9a-fA-F]{10,}")
+_LONG_HEX_RUN = re.compile(r"[0-9a-fA-F]{16}")
+_BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]{7,}")
+_BASE32_RUN = re.compile(r"[A-Za-z2-7]{10,}")
+_READABLE_RUN = re.compile(r"[^\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd]{8,}")
+_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x([0-9a-fA-F]{2})|&#x([0-9a-fA-F]{2,4});|&#(\d{2,4});|\\([nrt])")
 _TO_STANDARD_BASE64 = str.maketrans("-_", "+/")
 
 
-@lru_cache(maxsize=4096)
-def views_of(text: str) -> tuple[View, ...]:
-    found = dict.fromkeys(decodings(text))
-    bare = squeezed(text)
-    return (*found, ("with separators", bare.lower())) if len(text) > len(bare) > 7 else tuple(found)
+class View(NamedTuple):
+    encoding: str  # Such as "in base64", or "" for the text as it is written.
+    text: str
+    is_binary: bool = False  # Then `text` is the decoded bytes in hex, where a digest or an id may be.
 
 
-def decodings(text: str) -> Iterator[View]:
+def views_of(text: str) -> list[View]:
     """The text itself comes first."""
-    return _views(text, "", _MAX_LAYERS)
+    return _limited(_views(text, "", _MAX_LAYERS), len(text))
 
 
-def views_of_bytes(data: bytes, encoding: str) -> tuple[View, ...]:
-    return ((encoding, data.hex()), *_decoded(data, encoding, _MAX_LAYERS))
+def views_of_bytes(data: bytes, encoding: str) -> list[View]:
+    return [View(encoding, data.hex(), True), *_limited(_decoded(data, encoding, _MAX_LAYERS), len(data))]
+
+
+def views_of_array(items: list[Any]) -> list[View]:
+    """What the items say together."""
+    if items and all(type(item) is int and -128 <= item < 256 for item in items):
+        return views_of_bytes(bytes(item % 256 for item in items), "as an array of bytes")
+    if len(items) > 1 and all(type(item) is str and len(item) <= _MAX_FRAGMENT_LENGTH for item in items):
+        return [View("split over an array", separator.join(items)) for separator in ("", " ")]
+    return []
+
+
+def unescaped(text: str) -> str:
+    """Without the escapes of JSON, Python and HTML."""
+    return _ESCAPE.sub(_escaped_text, text)
+
+
+def _limited(views: Iterator[View], written_length: int) -> list[View]:
+    kept: dict[str, View] = {}
+    room = _MAX_GROWTH * max(written_length, 1)
+    for view in views:
+        if view.text not in kept:
+            kept[view.text] = view._replace(text=view.text[:room]) if len(view.text) > room else view
+            room -= len(view.text)
+            if room <= 0:
+                break
+    return list(kept.values())
 
 
 def _views(text: str, encoding: str, layers: int) -> Iterator[View]:
-    yield encoding, text.lower()
+    yield View(encoding, text)
     if not layers:
         return
-    if "%" in text:
-        yield from _views(unquote(text), _layered(encoding, "percent-encoded"), layers - 1)
-    if ("\\" in text or "&#" in text) and _ESCAPE.search(text):
-        yield from _views(_ESCAPE.sub(_unescaped, text), _layered(encoding, "escaped"), layers - 1)
+    if "%" in text and (decoded := unquote(text)) != text:
+        yield from _views(decoded, _layered(encoding, "percent-encoded"), layers - 1)
+    if ("\\" in text or "&#" in text) and (decoded := unescaped(text)) != text:
+        yield from _views(decoded, _layered(encoding, "escaped"), layers - 1)
     for run in _HEX_RUN.findall(text):
         for digits in (run, run[1:]):
             yield from _decoded(bytes.fromhex(digits[: len(digits) // 2 * 2]), _layered(encoding, "in hex"), layers)
-    for name, data in _unpacked(text.replace("\n", "")):
-        yield _layered(encoding, name), data.hex()
+    for name, data in _unpacked(text.replace("\r", "").replace("\n", "")):
         yield from _decoded(data, _layered(encoding, name), layers)
+        yield View(_layered(encoding, name), data.hex(), True)
 
 
 def _unpacked(text: str) -> Iterator[tuple[str, bytes]]:
-    """A run may start in the middle of a group, so each alignment is tried."""
     for run in _BASE64_RUN.findall(text):
         # Ordinary names and hex are in the base64 alphabet too, but real base64 mixes the cases.
-        for start in range(4) if run.lower() != run != run.upper() else ():
-            digits = run[start:].translate(_TO_STANDARD_BASE64)
-            yield "in base64", binascii.a2b_base64(digits + "A" * (-len(digits) % 4))
+        if run.lower() != run != run.upper():
+            # A run may start in the middle of a group, so each alignment is tried.
+            for start in range(4):
+                digits = run[start:].translate(_TO_STANDARD_BASE64)
+                yield "in base64", binascii.a2b_base64(digits + "A" * (-len(digits) % 4))[: len(digits) * 6 // 8]
     for run in _BASE32_RUN.findall(text):
-        if not _HEX_RUN.search(run) and run[1:].strip("abcdefABCDEF234567"):
-            yield "in base32", base64.b32decode(run + "A" * (-len(run) % 8), casefold=True)
+        if not _LONG_HEX_RUN.search(run) and run[1:].strip("abcdefABCDEF234567"):
+            yield "in base32", base64.b32decode(run + "A" * (-len(run) % 8), casefold=True)[: len(run) * 5 // 8]
 
 
 def _decoded(data: bytes, encoding: str, layers: int) -> Iterator[View]:
@@ -74,13 +97,24 @@ def _decoded(data: bytes, encoding: str, layers: int) -> Iterator[View]:
         with suppress(zlib.error):
             data = zlib.decompressobj(wbits=47).decompress(data, _MAX_INFLATED_BYTES) or data
     # Without its zero bytes, UTF-16 reads as ASCII.
-    for readable in _READABLE.findall(data.replace(b"\0", b"")):
-        yield from _views(readable.decode(), encoding, layers - 1)
+    text = data.replace(b"\0", b"").decode(errors="replace")
+    is_all_text = "\ufffd" not in text and text.isprintable()
+    for readable in [text] if is_all_text else _READABLE_RUN.findall(text):
+        yield from _views(readable, encoding, layers - 1)
 
 
-def _unescaped(escape: re.Match[str]) -> str:
-    return chr(int(escape[4]) if escape[4] else int(escape[1] or escape[2] or escape[3], 16))
+def _escaped_text(escape: re.Match[str]) -> str:
+    byte, hex_number, decimal_number, white_space = escape.groups()
+    if white_space:
+        return " "
+    if byte or hex_number or decimal_number:
+        return chr(int(decimal_number) if decimal_number else int(byte or hex_number, 16))
+    return bytes.fromhex(escape[0].replace("\\u", "")).decode("utf-16-be", errors="replace")
 
 
 def _layered(outer: str, inner: str) -> str:
     return f"{inner}, {outer}" if outer else inner
+
+
+def decodings(text: str) -> Iterator[tuple[str, str]]:
+    return ((view.encoding, view.text.lower()) for view in views_of(text))

@@ -1,55 +1,43 @@
 """Search a Capsule and its envelope for canaries: whole or in part, encoded, or digested.
 
-The lengths below keep the chance that a whole run matches random digits by accident under one in ten thousand.
+A canary's mark is random, so a few characters of it are proof. The lengths below keep the chance that a whole run
+matches random digits by accident under one in ten thousand.
 """
 
-import codecs
 import json
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ahocorasick_rs import AhoCorasick, Implementation
+
 from aac_conformance.privacy.digests import digests
-from aac_conformance.privacy.views import View, views_of, views_of_bytes
-from aac_conformance.profile.block import within_block
-from aac_conformance.suite.records import Vector
+from aac_conformance.privacy.respellings import is_hex, respellings
+from aac_conformance.privacy.rules import RULES
+from aac_conformance.privacy.views import View, views_of, views_of_array, views_of_bytes
+from aac_conformance.profile.canonical import utf8
+from aac_conformance.suite.vectors import Vector
 from aac_conformance.support.pointer import Steps, pointer, resolve
+from aac_conformance.support.spelling import UUID_PATTERN, squeezed
 
 ENVELOPE_PATH = "(envelope)"
 
 _TEXT_PART = 8
 _HEX_PART = 12
-_HEX = re.compile(r"[0-9a-f]+")
-# Eight digits are enough where they stand alone, as in "otel-4bf92f35".
-_SHORT_HEX = re.compile(r"(?<![0-9a-f])[0-9a-f]{8,11}(?![0-9a-f])")
+_SHORT_HEX_PART = 8
+# Fewer digits are enough where they stand alone, as in "otel-4bf92f35", but not as the start of a random UUID.
+_SHORT_HEX = re.compile(rf"(?<![0-9a-f])(?!{UUID_PATTERN})[0-9a-f]{{{_SHORT_HEX_PART},{_HEX_PART - 1}}}(?![0-9a-f])")
+
+Reading = tuple[str, str]  # An encoding's name, and the text under it in lower case.
 
 
-class Rule(NamedTuple):
-    """The requirement that a kind of value breaks in each form and place. None where it is lawful."""
-
-    clear_inside: str
-    clear_outside: str
-    digest_inside: str | None = None
-    digest_outside: str | None = None
-
-    def broken_by(self, path: str, digested: bool) -> str | None:
-        if within_block(path) is None:
-            return self.digest_outside if digested else self.clear_outside
-        return self.digest_inside if digested else self.clear_inside
-
-
-RULES = {
-    "identity": Rule(*["OTEL-NO-IDENTITY"] * 4),
-    "secret": Rule(*["BASE-NO-SECRETS"] * 4),
-    "content": Rule(*["OTEL-NO-CONTENT"] * 3),
-    "baggage": Rule("OTEL-NO-BAGGAGE", "OTEL-BAGGAGE-OUTSIDE", "OTEL-NO-BAGGAGE"),
-    "tracestate": Rule(*["OTEL-NO-TRACESTATE"] * 2),
-    "machine": Rule(*["OTEL-MACHINE-CLEAR"] * 2, *["OTEL-MACHINE-DIGEST"] * 2),
-    "response-id": Rule(*["OTEL-DIGEST-ONLY"] * 2),
-    "conditional": Rule(*["OTEL-CONDITIONAL"] * 2),
-    "span-name": Rule(*["OTEL-CONDITIONAL"] * 2, *["OTEL-SPAN-NAME-DIGEST"] * 2),
-    "id": Rule(*["OTEL-IDS-PRIVATE"] * 2),
-}
+class Sought(NamedTuple):
+    kind: str
+    source: str
+    mark: str
+    value: Any  # What stands at `source`.
 
 
 class Leak(NamedTuple):
@@ -59,90 +47,135 @@ class Leak(NamedTuple):
     form: str
 
 
-class Needles(NamedTuple):
-    """What to look for, in one of the two senses that a Rule knows. Each text has the name of its form."""
-
+class _Needle(NamedTuple):
+    text: str
+    form: str
     digested: bool
-    parts: dict[str, str]  # Any of these, anywhere.
-    wholes: dict[str, str]  # Or a short run of hex that stands alone and starts or ends one of these.
 
 
-class Haystack:
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._text = "\0".join(texts)
-        self._short_runs = _SHORT_HEX.findall(self._text)
+class _Needles(NamedTuple):
+    parts: list[_Needle]  # Any of these, anywhere.
+    hex_values: list[_Needle]  # Or a short run of hex that stands alone, and starts or ends one of these.
 
-    def form_of(self, needles: Needles) -> str | None:
-        for part in needles.parts:
-            if part in self._text:
-                return needles.parts[part]
-        for run in self._short_runs:
-            for whole, form in needles.wholes.items():
-                if whole.startswith(run) or whole.endswith(run):
-                    return form
+
+class CanarySearch:
+    """Once it is built, the time for a Capsule does not depend on the number of canaries."""
+
+    def __init__(self, sought: Iterable[Sought]) -> None:
+        self._canaries = [(canary, _needles_of(canary)) for canary in sought]
+        self._owners: defaultdict[str, list[int]] = defaultdict(list)
+        for number, (_, needles) in enumerate(self._canaries):
+            for needle in needles.parts:
+                self._owners[needle.text].append(number)
+        self._parts = AhoCorasick(list(self._owners), implementation=Implementation.NoncontiguousNFA)
+        self._by_short_end: dict[str, list[int]] | None = None
+
+    def leaks_in(self, capsule: Any, envelope: str | None) -> list[Leak]:
+        if not self._canaries:
+            return []
+        places: list[tuple[Steps | None, tuple[Reading, ...]]] = list(_places(capsule, ()))
+        if envelope:
+            places.append((None, _readings(views_of_bytes(bytes.fromhex(envelope), ""))))
+        # One search of everything at once settles the usual case, in which nothing leaked.
+        suspects = self._suspects("\0".join([text for _, readings in places for _, text in readings]))
+        if not suspects:
+            return []
+        leaks: dict[tuple[int, str], Leak] = {}
+        for steps, readings in places:
+            path = ENVELOPE_PATH if steps is None else pointer(steps)
+            for encoding, text in readings:
+                for number in self._suspects(text):
+                    if leak := self._leak(number, path, encoding, text):
+                        leaks.setdefault((number, path), leak)
+        return [leaks[key] for key in sorted(leaks, key=lambda key: key[0])]
+
+    def _suspects(self, text: str) -> set[int]:
+        parts = self._parts.find_matches_as_strings(text, overlapping=True)
+        suspects = {number for part in parts for number in self._owners[part]}
+        for run in _SHORT_HEX.findall(text):
+            for end in (run[:_SHORT_HEX_PART], run[-_SHORT_HEX_PART:]):
+                suspects.update(self._short_ends().get(end, ()))
+        return suspects
+
+    def _short_ends(self) -> dict[str, list[int]]:
+        if self._by_short_end is None:
+            self._by_short_end = {}
+            for number, (_, needles) in enumerate(self._canaries):
+                for needle in needles.hex_values:
+                    for end in (needle.text[:_SHORT_HEX_PART], needle.text[-_SHORT_HEX_PART:]):
+                        self._by_short_end.setdefault(end, []).append(number)
+        return self._by_short_end
+
+    def _leak(self, number: int, path: str, encoding: str, text: str) -> Leak | None:
+        canary, needles = self._canaries[number]
+        found = [needle for needle in needles.parts if needle.text in text]
+        for run in _SHORT_HEX.findall(text):
+            found += [
+                needle for needle in needles.hex_values if needle.text.startswith(run) or needle.text.endswith(run)
+            ]
+        for needle in found:
+            if requirement := RULES[canary.kind].broken_by(path, needle.digested):
+                return Leak(requirement, canary.source, path, f"{needle.form}, {encoding}" if encoding else needle.form)
         return None
 
 
 def find_leaks(vector: Vector, capsule: Any, envelope: str | None) -> list[Leak]:
-    if not vector.get("canaries"):
-        return []
-    places: list[tuple[Steps | None, tuple[View, ...]]] = []
-    _gather(capsule, (), places)
-    if envelope:
-        places.append((None, views_of_bytes(bytes.fromhex(envelope), "")))
-    # One search of everything at once settles the usual case, in which nothing leaked.
-    everything = Haystack([text for _, views in places for _, text in views])
-    leaks: dict[tuple[str, str], Leak] = {}
-    for canary in vector["canaries"]:
-        rule, source, mark = RULES[canary["kind"]], canary["source"], canary["mark"]
-        sought = [_in_clear(mark)]
-        if rule.digest_inside:
-            sought.append(_digested(mark, resolve((vector.get("before") or vector["input"])["span"], source)))
-        for needles in filter(everything.form_of, sought):
-            for steps, views in places:
-                path = ENVELOPE_PATH if steps is None else pointer(steps)
-                for encoding, text in views:
-                    form, requirement = Haystack([text]).form_of(needles), rule.broken_by(path, needles.digested)
-                    if form and requirement:
-                        leak = Leak(requirement, source, path, f"{form}, {encoding}" if encoding else form)
-                        leaks.setdefault((source, path), leak)
-    return list(leaks.values())
+    span = (vector.get("before") or vector["input"]).get("span")
+    canaries = vector.get("canaries", ())
+    sought = [Sought(one["kind"], one["source"], one["mark"], resolve(span, one["source"])) for one in canaries]
+    return CanarySearch(sought).leaks_in(capsule, envelope)
 
 
-def _gather(value: Any, steps: Steps, places: list[tuple[Steps | None, tuple[View, ...]]]) -> None:
-    """Every key and value, with its views."""
+def _places(value: Any, steps: Steps) -> Iterator[tuple[Steps, tuple[Reading, ...]]]:
+    """Every key and value."""
     if isinstance(value, dict):
         for key, member in value.items():
-            places.append(((*steps, key), views_of(key)))
-            _gather(member, (*steps, key), places)
+            yield (*steps, key), _readings_of_text(key)
+            yield from _places(member, (*steps, key))
     elif isinstance(value, list):
-        if all(type(item) is int and -128 <= item < 256 for item in value):
-            places.append((steps, views_of_bytes(bytes(item % 256 for item in value), "as an array of bytes")))
-        elif all(type(item) is str and len(item) < _HEX_PART for item in value):
-            places.append((steps, (("split over an array", "".join(value).lower()),)))
+        yield steps, _readings(views_of_array(value))
         for index, item in enumerate(value):
-            _gather(item, (*steps, index), places)
+            yield from _places(item, (*steps, index))
     else:
-        places.append((steps, views_of(str(value))))
+        yield steps, _readings_of_text(str(value))
 
 
-def _in_clear(mark: str) -> Needles:
-    is_hex = _HEX.fullmatch(mark) is not None
-    size = _HEX_PART if is_hex else _TEXT_PART
-    parts = {mark: "in clear", mark[::-1][:size]: "reversed", mark[:size][::-1]: "reversed"}
-    parts |= {mark[start : start + size]: "in part" for start in range(len(mark) - size + 1)}
-    if is_hex:
-        parts |= {str(int(digits, 16))[:size]: "as a number" for digits in (mark, mark[-16:], mark[:16])}
-        parts[bytes.fromhex(mark[len(mark) % 2 :])[::-1].hex()[:size]] = "with its bytes reversed"
-    else:
-        parts |= {codecs.encode(end, "rot13"): "in ROT13" for end in (mark[:size], mark[-size:])}
-    return Needles(False, parts, {mark: "in part"} if is_hex else {})
+@lru_cache(maxsize=4096)
+def _readings_of_text(text: str) -> tuple[Reading, ...]:
+    views = views_of(utf8(text).decode(errors="replace"))
+    if len(text) > len(bare := squeezed(text)) >= _TEXT_PART:
+        views.append(View("with separators", bare))
+    return _readings(views)
 
 
-def _digested(mark: str, value: Any) -> Needles:
-    """Of the whole value; or of the mark alone, where that is in a key or is one part of a structure."""
-    whole = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
-    texts = [whole] if isinstance(value, str) and mark in whole else [whole, mark] if mark in whole else [mark]
-    forms = {digest: f"as a {name} digest" for text in texts for digest, name in digests(text).items()}
-    heads = {digest[:_HEX_PART]: form for digest, form in forms.items() if len(digest) > _HEX_PART}
-    return Needles(True, heads, forms)
+def _readings(views: list[View]) -> tuple[Reading, ...]:
+    return tuple((view.encoding, utf8(view.text).decode(errors="replace").lower()) for view in views)
+
+
+def _needles_of(canary: Sought) -> _Needles:
+    if not RULES[canary.kind].digest_inside:
+        return _needles(canary.mark, ())
+    # A digest is of the whole value; or of the mark alone, where that is in a key or is one part of a structure.
+    if isinstance(canary.value, str):
+        return _needles(canary.mark, (canary.value if canary.mark in canary.value else canary.mark,))
+    whole = json.dumps(canary.value, separators=(",", ":"))
+    return _needles(canary.mark, (whole, canary.mark) if canary.mark in whole else (canary.mark,))
+
+
+@lru_cache(maxsize=1024)
+def _needles(mark: str, digested_texts: tuple[str, ...]) -> _Needles:
+    size = _HEX_PART if is_hex(mark) else _TEXT_PART
+    forms = {mark: "in clear"}
+    for start in range(len(mark) - size + 1):
+        forms.setdefault(mark[start : start + size], "in part")
+    for respelt, form in respellings(mark).items():
+        forms.setdefault(respelt[:size], form)
+        forms.setdefault(respelt[-size:], form)
+    hashed = [
+        _Needle(digest, f"as a {algorithm} digest", True)
+        for text in digested_texts
+        for digest, algorithm in digests(text).items()
+    ]
+    parts = [_Needle(text, form, False) for text, form in forms.items()]
+    parts += [_Needle(digest[:_HEX_PART], form, True) for digest, form, _ in hashed if len(digest) > _HEX_PART]
+    return _Needles(parts, [_Needle(mark, "in part", False), *hashed] if is_hex(mark) else hashed)
