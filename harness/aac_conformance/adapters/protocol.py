@@ -6,7 +6,7 @@ from typing_extensions import NotRequired, TypedDict
 
 from aac_conformance.profile.revisions import Base
 
-Op = Literal["verify", "verify_block", "verify_envelope", "seal", "produce", "export"]
+Op = Literal["verify", "verify_block", "verify_ledger", "verify_envelope", "seal", "digest", "produce", "export"]
 Policy = Literal["cautious", "assessed"]
 BlockStatus = Literal["absent", "accepted", "refused"]
 Attributes = dict[str, Any]
@@ -62,6 +62,11 @@ class Batch(TypedDict):
     backfill: NotRequired[Backfill]
 
 
+class ReportedFinding(TypedDict, total=False):
+    check: int | None
+    code: str | None
+
+
 class Request(TypedDict, total=False):
     """The members of every op's request. The schema says which of them each op requires."""
 
@@ -74,6 +79,10 @@ class Request(TypedDict, total=False):
     capsule_id: str
     envelope: str
     body: str
+    value: str
+    capsules: list[str]
+    spans: list[Span]
+    authorized_keys: list[str]
     span: Span
     batches: list[Batch]
     policy: Policy
@@ -100,6 +109,16 @@ class Reply(TypedDict, total=False):
     failed_checks: list[int] | None
     refused_paths: list[str] | None
     derived: dict[str, Any] | None
+    findings: list[ReportedFinding] | None
+    verdicts: list[bool]
+    live: int | None
+    backfilled: int | None
+    open_items: list[int] | None
+    outside_epoch: list[int] | None
+    authorized: list[int] | None
+    span_defects: list[int] | None
+    corroborated: list[int] | None
+    digest: str | None
     public_key: str | None
     capsule: str | None
     refused: str | None

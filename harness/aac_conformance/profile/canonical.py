@@ -38,12 +38,7 @@ _PARSE_FAULTS = {
 
 def parse(text: bytes) -> JsonObject:
     """One I-JSON object. Floats come back as Decimal, which `canonical_bytes` refuses."""
-    try:
-        value = jiter.from_json(
-            text, allow_inf_nan=False, cache_mode="keys", catch_duplicate_keys=True, float_mode="decimal"
-        )
-    except (ValueError, ArithmeticError) as error:
-        raise Refused([_parse_fault(text, error)]) from None
+    value = _parse_value(text)
     if type(value) is not dict:
         raise Refused([Finding("BASE-JSON", "", "is not a JSON object")])
     return value
@@ -58,9 +53,9 @@ def parse_loosely(text: bytes) -> JsonObject | None:
     return value if type(value) is dict else None
 
 
-def utf8(text: str | bytes) -> bytes:
+def utf8(text: str | bytes | bytearray | memoryview) -> bytes:
     """A raw lone surrogate becomes bytes that `parse` refuses."""
-    return text.encode("utf-8", "surrogatepass") if isinstance(text, str) else text
+    return text.encode("utf-8", "surrogatepass") if isinstance(text, str) else memoryview(text).tobytes()
 
 
 def canonical_bytes(value: Any) -> bytes:
@@ -75,7 +70,7 @@ def canonical_bytes(value: Any) -> bytes:
         raise Refused([_TOO_DEEP])
     # orjson sorts by code point. UTF-16 order differs only between U+E000..U+FFFF and what lies beyond.
     if (0xEF in canonical or 0xEE in canonical) and _has_key_beyond_bmp(canonical):
-        import rfc8785
+        import rfc8785  # Rarely needed, and it would add to every start-up.
 
         return rfc8785.dumps(value)
     return canonical
@@ -84,8 +79,25 @@ def canonical_bytes(value: Any) -> bytes:
 def derive_id(capsule: JsonObject) -> str:
     covered = capsule.copy()
     for name in OUTSIDE_THE_ID:
-        covered.pop(name, None)
+        uncovered = covered.pop(name, "")
+        # The limit on nesting holds for the whole text.
+        if type(uncovered) is not str and _depth(uncovered) >= MAX_DEPTH:
+            raise Refused([_TOO_DEEP])
     return sha256(canonical_bytes(covered)).hexdigest()
+
+
+def payload_digest(text: bytes) -> str:
+    """How a Capsule commits to a request, a response or other JSON that it does not carry."""
+    return sha256(canonical_bytes(_parse_value(text))).hexdigest()
+
+
+def _parse_value(text: bytes) -> Any:
+    try:
+        return jiter.from_json(
+            text, allow_inf_nan=False, cache_mode="keys", catch_duplicate_keys=True, float_mode="decimal"
+        )
+    except (ValueError, ArithmeticError) as error:
+        raise Refused([_parse_fault(text, error)]) from None
 
 
 def _parse_fault(text: bytes, error: Exception) -> Finding:

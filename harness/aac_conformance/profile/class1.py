@@ -43,9 +43,9 @@ _PAIRED_MODE = {
     "errored": "dispatched_unconfirmed",
     **dict.fromkeys(("epoch_boundary", *NEVER_DISPATCH), "not_applicable"),
 }
-_DIGESTS_NOT_YET_KNOWN = {"planned": ("request_digest", "response_digest"), "dispatched": ("response_digest",)}
 
 _UNCONFIRMED = Finding("BASE-CONFIRMED", "/effect/response_digest", "is missing or malformed on a confirmed effect")
+_PLANNED_REQUEST = Finding("BASE-PLANNED-NO-REQUEST", "/effect/request_digest", "is present on a planned effect")
 _NEVER_DISPATCHES = Finding("BASE-NEVER-DISPATCH", "/disposition/verdict_class", "never dispatches, yet an effect was")
 _DISHONEST_HUMAN = Finding("BASE-HONEST-HUMAN", "/disposition/human_disposed", "is true, yet the approver is not human")
 _NO_CHAIN = Finding("BASE-OVERCLAIM", "/assurance/ledger_mode", "claims a chain that the Capsule does not have")
@@ -87,9 +87,11 @@ def unregistered_values(capsule: JsonObject) -> list[Finding]:
             for name, registered in registries:
                 if name in holder and holder[name] not in registered:
                     found.append(_unregistered(f"/{block}/{name}"))
-    for index, reference in enumerate(references_of(capsule)) if "references" in capsule else ():
-        if type(reference) is dict and reference.get("citation_purpose", "acted_on") not in CITATION_PURPOSES:
-            found.append(_unregistered(f"/references/{index}/citation_purpose"))
+    if "references" in capsule:
+        for index, reference in enumerate(references_of(capsule)):
+            has_purpose = type(reference) is dict and "citation_purpose" in reference
+            if has_purpose and reference["citation_purpose"] not in CITATION_PURPOSES:
+                found.append(_unregistered(f"/references/{index}/citation_purpose"))
     return found
 
 
@@ -100,10 +102,11 @@ def _check_effect(effect: JsonObject, disposition: JsonObject, mode: str) -> lis
     if status == "confirmed":
         if mode != "confirmed":
             found.append(_UNCONFIRMED)
-    elif type(status) is str:
-        for digest in _DIGESTS_NOT_YET_KNOWN.get(status, ()):
-            if digest in effect:
-                found.append(Finding("BASE-EFFECT-STATUS", f"/effect/{digest}", f"is present on a {status} effect"))
+    elif status in ("planned", "dispatched"):
+        if status == "planned" and "request_digest" in effect:
+            found.append(_PLANNED_REQUEST)
+        if "response_digest" in effect:
+            found.append(Finding("BASE-EFFECT-STATUS", "/effect/response_digest", f"is present on a {status} effect"))
 
     verdict = disposition.get("verdict_class")
     dispatched = mode != "not_applicable"

@@ -9,7 +9,8 @@ import cbor2
 from nacl.bindings import crypto_sign_open
 from nacl.exceptions import BadSignatureError
 
-from aac_conformance.profile.findings import Finding, Refused
+from aac_conformance.profile.findings import UNKNOWN_BASE, Finding, Refused
+from aac_conformance.profile.revisions import DEFAULT_BASE, Base, is_base
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -30,6 +31,9 @@ class EnvelopeVerification(NamedTuple):
     ok: bool
     public_key: bytes | None  # Authenticated, not authorised: whether to trust it is the caller's policy.
     findings: tuple[Finding, ...]
+
+    def __bool__(self) -> bool:
+        return self.ok
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +59,15 @@ def sign_envelope(capsule_id: str, key: "Ed25519PrivateKey") -> bytes:
     return _encode(protected, payload, key.sign(_to_be_signed(protected, payload)))
 
 
-def verify_envelope(capsule_id: str, envelope: bytes) -> EnvelopeVerification:
-    """It never raises."""
+def verify_envelope(capsule_id: str, envelope: bytes, *, base: Base = DEFAULT_BASE) -> EnvelopeVerification:
+    """It never raises. It is strict under every revision: -06 demands that, and -05 allows it."""
+    if not is_base(base):
+        return EnvelopeVerification(False, None, (UNKNOWN_BASE,))
     try:
-        can_be_kept = type(envelope) is bytes and len(envelope) <= MAX_ENVELOPE_BYTES
+        if not isinstance(envelope, (bytes, bytearray, memoryview)):
+            raise _refusal("FORM", "is not bytes")
+        envelope = bytes(envelope)
+        can_be_kept = len(envelope) <= MAX_ENVELOPE_BYTES
         form = _strict_form(envelope[:_PAYLOAD_START]) if can_be_kept else None
         if form and envelope[_PAYLOAD_END:_SIGNATURE_START] == _SIGNATURE_HEAD:
             payload, signature = envelope[_PAYLOAD_START:_PAYLOAD_END], envelope[_SIGNATURE_START:]

@@ -1,7 +1,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.requirements import REQUIREMENTS, requirements_for
+from aac_conformance.profile.revisions import REVISIONS, Base
 
 _TOLERATED = frozenset(requirement.id for requirement in REQUIREMENTS.values() if requirement.tolerated)
 
@@ -14,9 +15,18 @@ class Finding(NamedTuple):
     message: str
 
 
+UNKNOWN_BASE = Finding("BASE-VALID", "", f"cannot be verified: base is not one of {', '.join(map(repr, REVISIONS))}")
+
+
 def decisive(findings: Iterable[Finding]) -> list[Finding]:
     """The findings that fail a Capsule or refuse a block, as opposed to those that are only reported."""
     return [finding for finding in findings if finding.requirement not in _TOLERATED]
+
+
+def stated_by(base: Base, findings: Iterable[Finding]) -> list[Finding]:
+    """The findings that are breaches under this revision of the base."""
+    stated = requirements_for(base)
+    return [finding for finding in findings if finding.requirement in stated]
 
 
 class Refused(ValueError):

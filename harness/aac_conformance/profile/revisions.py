@@ -1,6 +1,6 @@
 """The revisions of the base profile that the suite can certify against."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeGuard
 
 Base = Literal["05", "06"]
 
@@ -21,3 +21,7 @@ REVISIONS: dict[Base, Revision] = {
         caveat="Base -06 is tested by its repository's text, which has not been matched to the posted draft.",
     ),
 }
+
+
+def is_base(value: object) -> TypeGuard[Base]:
+    return isinstance(value, str) and value in REVISIONS

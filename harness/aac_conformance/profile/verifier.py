@@ -1,21 +1,26 @@
 """The reference verifier: Class 1, and the block beside it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from aac_conformance.profile.assurance import chain_parent, derive
 from aac_conformance.profile.block import BlockStatus, check_blocks, find_blocks, within_block
 from aac_conformance.profile.canonical import MALFORMED, JsonObject, derive_id, parse, parse_loosely, utf8
-from aac_conformance.profile.class1 import Store, check_chain, check_semantics, unregistered_values
-from aac_conformance.profile.findings import Finding, Refused, decisive
+from aac_conformance.profile.chains import Chains, step_of
+from aac_conformance.profile.class1 import check_semantics, unregistered_values
+from aac_conformance.profile.findings import UNKNOWN_BASE, Finding, Refused, decisive, stated_by
 from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.revisions import DEFAULT_BASE, Base, is_base
 from aac_conformance.profile.structure import check_structure
+from aac_conformance.support.pointer import is_within
 
 # A Capsule that does not declare format 4 and JCS gets no digest at all.
 DECLARATIONS = ("BASE-FORMAT", "BASE-CANONICALIZATION")
 
 _WRONG_ID = Finding("BASE-ID", "/capsule_id", "is not the id that the Capsule hashes to")
+_UNREADABLE_STORE = Finding("BASE-CHAIN-PARENT", "/chain", "cannot be checked: the store is no iterable of texts")
+_TEXT = (str, bytes, bytearray, memoryview)
 
 
 @dataclass(slots=True)
@@ -30,6 +35,14 @@ class Verification:
     capsule: JsonObject  # Empty if the text is no JSON object.
     blocks: dict[str, Any]  # By JSON Pointer.
     parent: str | None  # The chain parent's id, if it is well formed.
+    base: Base = DEFAULT_BASE
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def add(self, findings: list[Finding]) -> None:
+        self.findings += findings
+        self.ok = not decisive(self.findings)
 
     @property
     def relation(self) -> Any:
@@ -54,17 +67,25 @@ class Verification:
         return unregistered_values(self.capsule)
 
 
-def verify(text: str | bytes, store: Iterable[str | bytes] | None = None) -> Verification:
+def verify(text: str | bytes, store: Iterable[str | bytes] | None = None, *, base: Base = DEFAULT_BASE) -> Verification:
     """Verify one Capsule's JSON text. `store` holds the texts of earlier Capsules. It never raises."""
-    result = verify_each([utf8(text)])[0]
-    if store is None or result.parent is None:
-        return result
-    findings = result.findings + check_chain(result.parent, result.relation, _index(store))
-    return replace(result, ok=not decisive(findings), findings=findings)
+    if not is_base(base):
+        return _unreadable([UNKNOWN_BASE], DEFAULT_BASE)
+    if not isinstance(text, _TEXT):
+        return _unreadable([Finding("BASE-JSON", "", f"is of type {type(text).__name__}, not str or bytes")], base)
+    [result] = verify_each([utf8(text)], base)
+    if store is not None and result.parent is not None:
+        try:
+            earlier = verify_each([utf8(stored) for stored in store], base)
+        except Exception:  # The store is the caller's iterable, which may hold or raise anything.
+            result.add([_UNREADABLE_STORE])
+        else:
+            check_links([*earlier, result], base)
+    return result
 
 
-def verify_each(texts: Sequence[bytes]) -> list[Verification]:
-    """All but the part of check 6 that needs a store. Steps run over all texts, for the processor's cache."""
+def verify_each(texts: Sequence[bytes], base: Base = DEFAULT_BASE) -> list[Verification]:
+    """All but the part of check 6 that needs a store. Each step runs over all texts, for the processor's cache."""
     bound = [_bind(text) for text in texts]
     capsules = [capsule for capsule, _, _ in bound if capsule is not None]
     structures = [check_structure(capsule, "capsule") for capsule in capsules]
@@ -73,7 +94,7 @@ def verify_each(texts: Sequence[bytes]) -> list[Verification]:
     results = []
     for capsule, capsule_id, findings in bound:
         if capsule is None:
-            results.append(Verification(False, None, findings, "absent", [], {}, {}, None))
+            results.append(_unreadable(findings, base))
             continue
         structure, blocks, (otel, block_findings) = next(steps)
         findings += structure
@@ -83,9 +104,24 @@ def verify_each(texts: Sequence[bytes]) -> list[Verification]:
             findings.append(_WRONG_ID)
         parent = chain_parent(capsule)
         findings += check_semantics(capsule, parent)
-        ok = not (findings and decisive(findings))
-        results.append(Verification(ok, capsule_id, findings, otel, block_findings, capsule, blocks, parent))
+        ok = True
+        if findings:
+            findings = stated_by(base, _within_format(findings))
+            ok = not decisive(findings)
+        results.append(Verification(ok, capsule_id, findings, otel, block_findings, capsule, blocks, parent, base))
     return results
+
+
+def check_links(results: Sequence[Verification], base: Base) -> Chains:
+    """Add the findings of check 6 to results that are in ledger order."""
+    steps = [step_of(result.capsule) for result in results]
+    pairs = list(zip(results, steps, strict=True))
+    ids = {result.capsule_id for result in results if result.capsule_id}
+    chains = Chains(ids, {result.capsule_id: step for result, step in pairs if result.capsule_id and step}, base)
+    for result, step in pairs:
+        if result.parent:
+            result.add(chains.check_link(result.parent, step))
+    return chains
 
 
 def _bind(text: bytes) -> tuple[JsonObject | None, str | None, list[Finding]]:
@@ -97,9 +133,12 @@ def _bind(text: bytes) -> tuple[JsonObject | None, str | None, list[Finding]]:
         return None if refusal.findings == (MALFORMED,) else parse_loosely(text), None, list(refusal.findings)
 
 
-def _index(texts: Iterable[str | bytes]) -> Store:
-    earlier = verify_each([utf8(text) for text in texts])
-    return Store(
-        ids={result.capsule_id for result in earlier if result.capsule_id},
-        superseded={result.parent for result in earlier if result.parent and result.relation == "supersedes"},
-    )
+def _within_format(findings: list[Finding]) -> list[Finding]:
+    """References are defined only for format 4, so they are not held against a Capsule of another format."""
+    if any(finding.requirement == "BASE-FORMAT" for finding in findings):
+        return [finding for finding in findings if not is_within(finding.path, "/references")]
+    return findings
+
+
+def _unreadable(findings: list[Finding], base: Base) -> Verification:
+    return Verification(False, None, findings, "absent", [], {}, {}, None, base)

@@ -10,6 +10,7 @@ from aac_conformance import __version__
 from aac_conformance.adapters import PROTOCOL
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.profile.findings import Refused
+from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.profile.verifier import verify
 
 if TYPE_CHECKING:
@@ -21,17 +22,21 @@ Message = dict[str, Any]
 class Reference:
     """Each op imports what only it needs, which keeps a one-vector run short."""
 
+    _base: Base = DEFAULT_BASE
+
     def hello(self, request: Message) -> Message:
+        self._base = request.get("base", DEFAULT_BASE)
         return {
             "protocol": PROTOCOL,
             "name": "reference",
             "version": __version__,
-            "ops": ["verify", "verify_envelope", "seal", "produce"],
+            "base": self._base,
+            "ops": ["verify", "verify_block", "verify_envelope", "seal", "produce"],
             "features": ["otel", "store", "backfill"],
         }
 
     def verify(self, request: Message) -> Message:
-        result = verify(request["capsule"], request.get("store"))
+        result = verify(request["capsule"], request.get("store"), base=self._base)
         return {
             "ok": result.ok,
             "capsule_id": result.capsule_id,

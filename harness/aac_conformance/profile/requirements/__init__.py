@@ -1,15 +1,25 @@
-"""The catalogue of normative statements, in our own words. Ids are stable."""
+"""The catalogue of normative statements, in our own words. Ids are stable.
 
-from aac_conformance.profile.requirements import attested, base, extension, producing
+A row's `bases` and `under` are the only place that says how revisions of the base differ. The verifier makes every check,
+and keeps the findings whose requirement the chosen revision states. Vectors take their levels from the same rows.
+"""
+
+from functools import cache
+
+from aac_conformance.profile.requirements import attested, base, extension, producing, reporting
 from aac_conformance.profile.requirements.model import Level, Requirement
 from aac_conformance.profile.revisions import Base
 
 __all__ = ["REQUIREMENTS", "Level", "Requirement", "requirements_for"]
 
 REQUIREMENTS: dict[str, Requirement] = {
-    requirement.id: requirement for part in (base, extension, producing, attested) for requirement in part.CATALOGUE
+    requirement.id: requirement
+    for part in (base, extension, reporting, producing, attested)
+    for requirement in part.CATALOGUE
 }
 
 
+@cache
 def requirements_for(base: Base) -> dict[str, Requirement]:
-    return {name: requirement for name, requirement in REQUIREMENTS.items() if base in requirement.bases}
+    """Those that this revision states, each with its levels and text under it."""
+    return {row.id: row.amended_for(base) for row in REQUIREMENTS.values() if base in row.bases}

@@ -71,10 +71,12 @@ CATALOGUE = (
       "Baggage is not in the block in any form.", reading="V6"),
     R("OTEL-NO-TRACESTATE", PRIVACY, "must", "must",
       "tracestate is carried only as tracestate_digest.", reading="V6"),
+    R("OTEL-STRAY-NAME", PRIVACY, "should", None,
+      "A user or content attribute directly in the block is refused, and so is a never-enters name that holds null.",
+      reading="V6"),
     R("OTEL-NO-DISGUISE", PRIVACY, "open", "must",
       "A never-enters value is as forbidden under another name, or inside a namespaced member.",
       reading="V20", tolerated=True),
     R("OTEL-REPORT", VERIFICATION, "should", None,
       "A verifier that says where a block is malformed points at the right place."),
-
 )

@@ -1,9 +1,17 @@
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 from aac_conformance.profile.revisions import REVISIONS, Base
 
 Level = Literal["must", "should", "open"]
 _STRONGEST_FIRST: tuple[Level, ...] = ("must", "should", "open")
+
+
+class Amendment(TypedDict, total=False):
+    """What a revision of the base changes in a requirement."""
+
+    verifier: Level | None
+    producer: Level | None
+    text: str
 
 
 class Requirement(NamedTuple):
@@ -21,6 +29,11 @@ class Requirement(NamedTuple):
     untestable: str = ""  # Why no program can test it, where none can.
     needs: str = ""  # The optional op or feature that tests it. An adapter without that attests it.
     bases: tuple[Base, ...] = tuple(REVISIONS)  # The revisions of the base that state it.
+    under: dict[Base, Amendment] | None = None  # The other fields are as in the first of `bases`.
+    waived_by: str = ""  # A feature that frees an implementation from it.
+
+    def amended_for(self, base: Base) -> "Requirement":
+        return self._replace(**self.under[base]) if self.under and base in self.under else self
 
     @property
     def level(self) -> Level:
