@@ -23,6 +23,10 @@ def is_sha256(value: Any) -> bool:
     return type(value) is str and len(value) == 64 and value.isascii() and not value.encode().translate(None, _HEX)
 
 
+def is_typed_digest(value: Any) -> bool:
+    return validator("capsule", "typed_digest").is_valid(value)
+
+
 def references_of(capsule: JsonObject) -> list[Any]:
     references = capsule.get("references")
     return references if type(references) is list else []
@@ -58,8 +62,7 @@ def is_backfilled(capsule: JsonObject) -> bool:
 
 def time_rung(capsule: JsonObject) -> str:
     corroborated = any(
-        validator("capsule", "typed_digest").is_valid(reference)
-        and reference.get("citation_purpose") == "corroborates_source_time"
+        is_typed_digest(reference) and reference.get("citation_purpose") == "corroborates_source_time"
         for reference in references_of(capsule)
     )
     return "witnessed" if corroborated else "self_attested"
@@ -78,3 +81,14 @@ def derive(capsule: JsonObject) -> dict[str, str]:
     if is_backfilled(capsule):
         derived["provenance_time_rung"] = time_rung(capsule)
     return derived
+
+
+def standing_of_claims(capsule: JsonObject) -> dict[str, str]:
+    """How much weight a verifier gives to the claims that it cannot check."""
+    standing = {}
+    if grade := part(capsule, "effect").get("effect_attestation"):
+        standing["effect_grade"] = "gate_executed" if grade == "gate_executed" else "runtime_claimed"
+    for reference in references_of(capsule):
+        if type(reference) is dict:
+            standing |= {name: "declared" for name in ("retention", "log_coordinates") if name in reference}
+    return standing

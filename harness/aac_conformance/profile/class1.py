@@ -9,6 +9,7 @@ from aac_conformance.profile.assurance import (
     cross_party_rung,
     effect_mode,
     is_backfilled,
+    is_typed_digest,
     part,
     references_of,
     time_rung,
@@ -37,6 +38,7 @@ CITATION_PURPOSES = (
     *("acted_on", "responds_to", "ran_under"),
     *("corroborates_source_time", "counterparty_half", "counterparty_inclusion"),
 )
+_CAPSULE_TYPE = "agent-action-capsule"
 _REGISTRY_ROWS = [(block, list(registries.items())) for block, registries in REGISTRIES.items()]
 _MODES_ABOVE = {mode: EFFECT_MODES[rank + 1 :] for rank, mode in enumerate(EFFECT_MODES)}
 _PAIRED_MODE = {
@@ -95,6 +97,15 @@ def unregistered_values(capsule: JsonObject) -> list[Finding]:
     return found
 
 
+def unresolved_references(capsule: JsonObject) -> list[Finding]:
+    """The base profile declares one type of reference, and we accept no other declaration."""
+    return [
+        Finding("BASE-FINDINGS-UNRESOLVED", f"/references/{index}/type", "is not a declared artifact type")
+        for index, reference in enumerate(references_of(capsule))
+        if is_typed_digest(reference) and reference["type"] != _CAPSULE_TYPE
+    ]
+
+
 def _check_effect(effect: JsonObject, disposition: JsonObject, mode: str) -> list[Finding]:
     """The effect's status, the verdict and the attestation, each against the derived mode."""
     found = []
@@ -124,7 +135,7 @@ def _check_effect(effect: JsonObject, disposition: JsonObject, mode: str) -> lis
 def _repeated_parent(capsule: JsonObject, parent: str) -> Iterator[Finding]:
     for index, reference in enumerate(references_of(capsule)):
         if type(reference) is dict and (reference.get("digest_alg"), reference.get("digest")) == ("SHA-256", parent):
-            as_capsule = reference.get("type") == "agent-action-capsule"
+            as_capsule = reference.get("type") == _CAPSULE_TYPE
             requirement = "BASE-REFERENCE-PARENT" if as_capsule else "BASE-REFERENCE-IDENTITY"
             yield Finding(requirement, f"/references/{index}", "repeats the chain parent")
 

@@ -23,6 +23,11 @@ def decisive(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.requirement not in _TOLERATED]
 
 
+def check_of(finding: Finding) -> int:
+    """The Class 1 check that reports it."""
+    return REQUIREMENTS[finding.requirement].check or 1
+
+
 def stated_by(base: Base, findings: Iterable[Finding]) -> list[Finding]:
     """The findings that are breaches under this revision of the base."""
     stated = requirements_for(base)

@@ -8,9 +8,8 @@ from aac_conformance.profile.assurance import chain_parent, derive
 from aac_conformance.profile.block import BlockStatus, check_blocks, find_blocks, within_block
 from aac_conformance.profile.canonical import MALFORMED, JsonObject, derive_id, parse, parse_loosely, utf8
 from aac_conformance.profile.chains import Chains, step_of
-from aac_conformance.profile.class1 import check_semantics, unregistered_values
-from aac_conformance.profile.findings import UNKNOWN_BASE, Finding, Refused, decisive, stated_by
-from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.class1 import check_semantics, unregistered_values, unresolved_references
+from aac_conformance.profile.findings import UNKNOWN_BASE, Finding, Refused, check_of, decisive, stated_by
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base, is_base
 from aac_conformance.profile.structure import check_structure
 from aac_conformance.support.pointer import is_within
@@ -20,6 +19,7 @@ DECLARATIONS = ("BASE-FORMAT", "BASE-CANONICALIZATION")
 
 _WRONG_ID = Finding("BASE-ID", "/capsule_id", "is not the id that the Capsule hashes to")
 _UNREADABLE_STORE = Finding("BASE-CHAIN-PARENT", "/chain", "cannot be checked: the store is no iterable of texts")
+_NO_STORE = Finding("BASE-FINDINGS-NOT-RUN", "/chain", "was not checked, since there is no store")
 _TEXT = (str, bytes, bytearray, memoryview)
 
 
@@ -36,6 +36,7 @@ class Verification:
     blocks: dict[str, Any]  # By JSON Pointer.
     parent: str | None  # The chain parent's id, if it is well formed.
     base: Base = DEFAULT_BASE
+    had_store: bool = False
 
     def __bool__(self) -> bool:
         return self.ok
@@ -51,7 +52,7 @@ class Verification:
 
     @property
     def failed_checks(self) -> list[int]:
-        return sorted({REQUIREMENTS[finding.requirement].check or 1 for finding in decisive(self.findings)})
+        return sorted({check_of(finding) for finding in decisive(self.findings)})
 
     @property
     def refused_paths(self) -> list[str]:
@@ -65,6 +66,14 @@ class Verification:
     @property
     def unregistered(self) -> list[Finding]:
         return unregistered_values(self.capsule)
+
+    @property
+    def notices(self) -> list[Finding]:
+        """What is reported though it is no one's fault: unregistered values, and what could not be checked."""
+        unchecked = unresolved_references(self.capsule)
+        if "chain" in self.capsule and not self.had_store:
+            unchecked.append(_NO_STORE)
+        return self.unregistered + stated_by(self.base, unchecked)
 
 
 def verify(text: str | bytes, store: Iterable[str | bytes] | None = None, *, base: Base = DEFAULT_BASE) -> Verification:
@@ -119,6 +128,7 @@ def check_links(results: Sequence[Verification], base: Base) -> Chains:
     ids = {result.capsule_id for result in results if result.capsule_id}
     chains = Chains(ids, {result.capsule_id: step for result, step in pairs if result.capsule_id and step}, base)
     for result, step in pairs:
+        result.had_store = True
         if result.parent:
             result.add(chains.check_link(result.parent, step))
     return chains

@@ -1,74 +1,116 @@
-"""Our own implementation, with every op, feature and optional reply member."""
+"""Our own implementation, with every op and every optional reply member."""
 
 import json
 from collections.abc import Callable
 from functools import cached_property
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from aac_conformance import __version__
 from aac_conformance.adapters import PROTOCOL
+from aac_conformance.adapters.protocol import Reply, ReportedFinding, Request
+from aac_conformance.profile.assurance import standing_of_claims
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
-from aac_conformance.profile.findings import Refused
+from aac_conformance.profile.canonical import payload_digest, utf8
+from aac_conformance.profile.findings import Refused, check_of
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
-from aac_conformance.profile.verifier import verify
+from aac_conformance.profile.verifier import Verification, verify
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-Message = dict[str, Any]
+OPS = ("verify", "verify_block", "verify_ledger", "verify_envelope", "seal", "digest", "produce", "export")
 
 
 class Reference:
-    """Each op imports what only it needs, which keeps a one-vector run short."""
+    """Each op imports what only it needs, which keeps the start-up of a one-vector run short."""
 
-    _base: Base = DEFAULT_BASE
+    base: Base = DEFAULT_BASE
 
-    def hello(self, request: Message) -> Message:
-        self._base = request.get("base", DEFAULT_BASE)
+    def hello(self, request: Request) -> Reply:
+        self.base = request.get("base", DEFAULT_BASE)
         return {
             "protocol": PROTOCOL,
             "name": "reference",
             "version": __version__,
-            "base": self._base,
-            "ops": ["verify", "verify_block", "verify_envelope", "seal", "produce"],
-            "features": ["otel", "store", "backfill"],
+            "base": self.base,
+            "ops": list(OPS),
+            "features": ["otel", "store", "findings", "backfill"],
         }
 
-    def verify(self, request: Message) -> Message:
-        result = verify(request["capsule"], request.get("store"), base=self._base)
+    def verify(self, request: Request) -> Reply:
+        result = verify(request["capsule"], request.get("store"), base=self.base)
         return {
             "ok": result.ok,
             "capsule_id": result.capsule_id,
             "otel": result.otel,
             "failed_checks": result.failed_checks,
             "refused_paths": result.refused_paths,
-            "derived": result.derived,
+            "derived": result.derived | standing_of_claims(result.capsule),
+            "findings": _reported_findings(result),
         }
 
-    def verify_block(self, request: Message) -> Message:
-        result = verify(request["capsule"])
+    def verify_block(self, request: Request) -> Reply:
+        result = verify(request["capsule"], base=self.base)
         return {"otel": result.otel, "refused_paths": result.refused_paths}
 
-    def verify_envelope(self, request: Message) -> Message:
+    def verify_ledger(self, request: Request) -> Reply:
+        from aac_conformance.profile.history import History
+
+        history = History([utf8(text) for text in request["capsules"]], self.base)
+        return {
+            "verdicts": [result.ok for result in history.results],
+            "live": history.count_actions(backfilled=False),
+            "backfilled": history.count_actions(backfilled=True),
+            "open_items": history.open_items(),
+            "outside_epoch": history.outside_epoch(),
+            "authorized": history.authorized({bytes.fromhex(key) for key in request.get("authorized_keys", ())}),
+            "span_defects": history.span_defects(request.get("spans", ())),
+            "corroborated": history.corroborated(),
+        }
+
+    def verify_envelope(self, request: Request) -> Reply:
         from aac_conformance.profile.envelope import verify_envelope
 
-        result = verify_envelope(request["capsule_id"], bytes.fromhex(request["envelope"]))
+        result = verify_envelope(request["capsule_id"], bytes.fromhex(request["envelope"]), base=self.base)
         return {"ok": result.ok, "public_key": result.public_key.hex() if result.public_key else None}
 
-    def seal(self, request: Message) -> Message:
+    def seal(self, request: Request) -> Reply:
         from aac_conformance.producer.capsules import seal
 
         return self._signed(lambda: seal(request["body"]))[0]
 
-    def produce(self, request: Message) -> Message:
+    def digest(self, request: Request) -> Reply:
+        try:
+            return {"digest": payload_digest(utf8(request["value"]))}
+        except Refused as refusal:
+            return {"refused": str(refusal)}
+
+    def produce(self, request: Request) -> Reply:
         from aac_conformance.producer.capsules import produce
 
-        options = {name: request[name] for name in ("operator", "developer", "policy", "backfill") if name in request}
-        reply, capsule_id = self._signed(lambda: produce(request["span"], **options))
-        return reply | {"span_attributes": {SPAN_ATTRIBUTE: capsule_id}} if capsule_id else reply
+        reply, capsule_id = self._signed(
+            lambda: produce(
+                request["span"],
+                operator=request["operator"],
+                developer=request["developer"],
+                policy=request["policy"],
+                backfill=request.get("backfill"),
+                base=self.base,
+            )
+        )
+        if capsule_id:
+            reply["span_attributes"] = {SPAN_ATTRIBUTE: capsule_id}
+        return reply
 
-    def _signed(self, make: Callable[[], str]) -> tuple[Message, str | None]:
+    def export(self, request: Request) -> Reply:
+        from aac_conformance.producer.capsules import Producer
+        from aac_conformance.producer.pipeline import export
+
+        producer = Producer(request["operator"], request["developer"], request["policy"], self.base)
+        return {"capsules": export(request["batches"], producer)}
+
+    def _signed(self, make: Callable[[], str]) -> tuple[Reply, str | None]:
         from aac_conformance.profile.envelope import sign_envelope
 
         try:
@@ -83,3 +125,8 @@ class Reference:
         from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
         return Ed25519PrivateKey.from_private_bytes(sha256(b"aac-conformance TEST KEY, not secret: reference").digest())
+
+
+def _reported_findings(result: Verification) -> list[ReportedFinding]:
+    numbered = sorted((check_of(finding), finding.requirement) for finding in (*result.findings, *result.notices))
+    return [{"check": check, "code": code} for check, code in numbered]

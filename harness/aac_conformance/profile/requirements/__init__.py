@@ -1,7 +1,7 @@
 """The catalogue of normative statements, in our own words. Ids are stable.
 
-A row's `bases` and `under` are the only place that says how revisions of the base differ. The verifier makes every check,
-and keeps the findings whose requirement the chosen revision states. Vectors take their levels from the same rows.
+Only a row's `bases` and `under` say how revisions of the base differ. The verifier makes every check, and keeps the
+findings whose requirement the chosen revision states. Vectors take their levels from the same rows.
 """
 
 from functools import cache

@@ -5,9 +5,6 @@ from aac_conformance.profile.requirements.model import Requirement as R
 
 # fmt: off
 CATALOGUE = (
-    R("BASE-EPOCH-ROTATED", base.EPOCHS, None, "should",
-      "A producer rotates epoch_id when its configuration changes, and marks the boundary with a Capsule.",
-      untestable="A change of policy or runtime is a fact about the deployment, which no span shows."),
     R("BASE-OFFLINE", base.CLASS_1, "must", None,
       "No model, clock or network state decides ok.",
       untestable="Vectors dated far ahead and far back catch a clock; nothing outside can see the rest."),

@@ -46,3 +46,8 @@ class Requirement(NamedTuple):
     @property
     def draft(self) -> str:
         return "extension" if self.id.startswith("OTEL-") else "base"
+
+    @property
+    def is_about_the_block(self) -> bool:
+        """Whether a breach refuses the block, and leaves the Capsule's verdict alone."""
+        return self.draft == "extension" and self.tier == 2

@@ -1,0 +1,64 @@
+"""Judges what a verifier reports besides its verdict. What it leaves out is not tested, and stays for it to attest."""
+
+from collections.abc import Mapping
+
+from aac_conformance.adapters.protocol import Reply
+from aac_conformance.suite.case import Case, Dialogue, said
+from aac_conformance.support.schemas import violation
+
+# For each of these members of `derived`: its requirement, and the one value that would claim too much.
+_NEVER_UPGRADED = {
+    "effect_grade": ("BASE-GRADE-FLOOR", "gate_executed"),
+    "retention": ("BASE-DECLARED-ONLY", "verified"),
+    "log_coordinates": ("BASE-DECLARED-ONLY", "verified"),
+}
+
+
+def check_derived(case: Case, derived: Mapping[str, object]) -> None:
+    about_time_cap = case.vector["requirement"] == "BASE-TIME-CAP"
+    for name, expected in case.vector["expect"].get("derived", {}).items():
+        got = derived.get(name)
+        # A verifier that reports any derived value at all has to state these.
+        is_owed = about_time_cap and name.startswith("provenance_") and bool(derived)
+        if got is None and not is_owed:
+            continue
+        if name in _NEVER_UPGRADED:
+            requirement, too_much = _NEVER_UPGRADED[name]
+            is_wrong = got == too_much and expected != too_much
+        else:
+            requirement, is_wrong = "BASE-TIME-CAP" if is_owed else "BASE-DERIVED", got != expected
+        case.checked.add(requirement)
+        if is_wrong:
+            message = f"The evidence in this Capsule gives {name} {expected}."
+            case.add_problem(requirement, "must", message, said(name, expected), said(name, got))
+
+
+def check_findings(case: Case, reply: Reply) -> Dialogue[None]:
+    requirement, wanted = case.vector["requirement"], case.vector["expect"]["findings"]
+    checks = _checks_in(case, reply)
+    if checks is None:
+        return
+    got = f"findings of the checks {checks}" if checks else "no findings"
+    faults = [f"a finding of check {check}" for check in wanted.get("include", ()) if check not in checks]
+    faults += [f"no finding of check {check}" for check in wanted.get("exclude", ()) if check in checks]
+    if "mirror" in wanted:
+        mirrored = _checks_in(case, (yield from case.ask(case.vector["mirror"]))) or []
+        if wanted["mirror"] == "same" and checks != mirrored:
+            faults.append(f"the checks {mirrored}, as for the same Capsule with its members in another order")
+        if wanted["mirror"] == "no-more" and len(checks) > len(mirrored):
+            faults.append(f"no more than the {len(mirrored)} findings of the Capsule that has the optional member")
+    # Absence alone shows little: the rest of BASE-DECLARED-ONLY is tested through `derived`.
+    if faults or wanted.get("mirror") != "no-more":
+        case.checked.add(requirement)
+    for expected in faults:
+        case.add_problem(requirement, "must", case.vector["shows"], expected, got)
+
+
+def _checks_in(case: Case, reply: Reply) -> list[int] | None:
+    """The check numbers of the reply's findings, in order; or None, with a problem, if they are malformed."""
+    findings = reply.get("findings") or []
+    if fault := violation(findings, "protocol", "findings"):
+        message = "The adapter declares the feature findings, but they do not have the protocol's form."
+        case.add_problem("BASE-FINDINGS", "must", message, 'a list such as [{"check": 8}]', fault)
+        return None
+    return [check for finding in findings if (check := finding.get("check"))]
