@@ -19,6 +19,7 @@ _WINDOW = 2**20
 _NEAR_THE_CUT = 16
 _LONGEST_MATCH = 1024
 _TOKEN = re.compile(r"[^ \t\r\n\ufeff]")
+_UNFINISHED_TOKEN = re.compile(r"[\w.+\\-]*\s*")
 _DECODE = json.JSONDecoder().raw_decode
 
 
@@ -76,10 +77,12 @@ class JsonCursor:
             try:
                 value, end = _DECODE(self._window, self._at)
             except json.JSONDecodeError as error:
-                cut = error.pos > len(self._window) - _NEAR_THE_CUT or error.msg.startswith("Unterminated string")
-                if cut and self._extend():
+                left, in_string = len(self._window) - error.pos, error.msg.startswith("Unterminated string")
+                if (in_string or left < _NEAR_THE_CUT) and self._extend():
                     continue
-                raise self._damage("is cut short" if cut else "is not well-formed JSON", error.pos) from None
+                position = len(self._window) - left
+                cut = in_string or _UNFINISHED_TOKEN.fullmatch(self._window, position)
+                raise self._damage("is cut short" if cut else "is not well-formed JSON", position) from None
             except RecursionError:
                 raise self._damage("nests too deeply", self._at) from None
             except ValueError:

@@ -44,4 +44,6 @@ def _files_under(path: Path, entered: set[Path]) -> Iterator[Path]:
         except OSError as error:
             raise CannotRun(f"cannot read {path}: {error.strerror}") from error
         for child in children:
+            if not (os.path.isfile(child) or os.path.isdir(child)):  # Opening a pipe could wait for good.
+                raise CannotRun(f"{child} is not a regular file, or is a broken link")
             yield from _files_under(child, entered)

@@ -18,6 +18,9 @@ from aac_conformance.traces.members import (
 from aac_conformance.traces.otlp import KINDS, STATUSES, event_name
 from aac_conformance.traces.records import Attributes, Dropped, Event, Link, LogRecord, Record, Scope, Span
 
+# A list of {"Key": ..., "Value": ...}. Releases of stdoutlog also print a plain object, or a list of plain objects.
+_Attributes = list[Attributes] | Attributes | None
+
 
 def _go_name(field: str) -> str:
     return "".join("ID" if word == "id" else word.title() for word in field.split("_"))
@@ -25,11 +28,6 @@ def _go_name(field: str) -> str:
 
 class _Struct(msgspec.Struct, rename=_go_name):
     pass
-
-
-class _KeyValue(_Struct):
-    key: str
-    value: Any
 
 
 class _Context(_Struct):
@@ -46,19 +44,19 @@ class _Status(_Struct):
 class _Scope(_Struct):
     name: str = ""
     version: str = ""
-    attributes: list[_KeyValue] | None = None
+    attributes: _Attributes = None
 
 
 class _Event(_Struct):
     name: str
     time: str | None = None
-    attributes: list[_KeyValue] | None = None
+    attributes: _Attributes = None
     dropped_attribute_count: int = 0
 
 
 class _Link(_Struct):
     span_context: _Context
-    attributes: list[_KeyValue] | None = None
+    attributes: _Attributes = None
     dropped_attribute_count: int = 0
 
 
@@ -69,14 +67,14 @@ class _Span(_Struct):
     span_kind: int = 0
     start_time: str | None = None
     end_time: str | None = None
-    attributes: list[_KeyValue] | None = None
+    attributes: _Attributes = None
     events: list[_Event] | None = None
     links: list[_Link] | None = None
     status: _Status = msgspec.field(default_factory=_Status)
     dropped_attributes: int = 0
     dropped_events: int = 0
     dropped_links: int = 0
-    resource: list[_KeyValue] | None = None
+    resource: _Attributes = None
     instrumentation_scope: _Scope | None = None
     instrumentation_library: _Scope | None = None  # Its older name.
 
@@ -87,10 +85,10 @@ class _Log(_Struct):
     observed_timestamp: str | None = None
     event_name: str = ""
     severity_text: str = ""
-    attributes: list[_KeyValue] | None = None
+    attributes: _Attributes = None
     trace_id: str = ""
     span_id: str = ""
-    resource: list[_KeyValue] | None = None
+    resource: _Attributes = None
     scope: _Scope | None = None
     dropped_attributes: int = 0
 
@@ -166,8 +164,16 @@ def _scope(scope: _Scope | None, source: Source) -> Scope:
     return source.scope(scope.name, scope.version, _attributes(scope.attributes))
 
 
-def _attributes(pairs: list[_KeyValue] | None) -> Attributes:
-    return attributes_from([(pair.key, _plain(pair.value)) for pair in pairs or ()])
+def _attributes(written: _Attributes) -> Attributes:
+    if isinstance(written, dict):
+        return written
+    pairs: list[tuple[str, Any]] = []
+    for item in written or ():
+        if item.keys() == {"Key", "Value"}:
+            pairs.append((str(item["Key"]), _plain(item["Value"])))
+        else:
+            pairs += item.items()
+    return attributes_from(pairs)
 
 
 def _plain(written: Any) -> Any:
@@ -176,5 +182,5 @@ def _plain(written: Any) -> Any:
         return written
     value = written["Value"]
     if written["Type"] in ("MAP", "Map"):
-        return _attributes(as_model(value or [], list[_KeyValue], "a map value"))
+        return _attributes(as_model(value or [], list[Attributes], "a map value"))
     return [_plain(item) for item in value] if isinstance(value, list) else value

@@ -53,7 +53,7 @@ class JsonText:
                         raise BadJson(self._file, line, cursor.column, "is not a JSON object")
                     yield from self._documents.records()
                 except BadJson as damage:
-                    yield Gap(self._file, damage.line, f"the data {damage.cause} at column {damage.column}")
+                    yield self._gap(damage, line)
                     if not self._find_document_after(line):
                         return
         except Damaged as damage:
@@ -62,6 +62,11 @@ class JsonText:
             raise CannotRun(f"{self._file}, line {error.line}: {error}") from None
         except RecursionError:
             raise CannotRun(f"{self._file}, line {cursor.line}: the data nests too deeply") from None
+
+    def _gap(self, damage: BadJson, document_line: int) -> Gap:
+        if damage.line > document_line and damage.column == 1:
+            return Gap(self._file, document_line, "the document that starts here is cut short")
+        return Gap(self._file, damage.line, f"the data {damage.cause} at column {damage.column}")
 
     def _at_document(self) -> bool:
         return self._cursor.sees(_DOCUMENT) or self._cursor.skip(_JAVA_LOG_PREFIX)

@@ -1,6 +1,7 @@
 """Zipkin's second JSON format, as exporters send it and its API gives it."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -32,7 +33,7 @@ class _Endpoint(msgspec.Struct, rename="camel"):
 
 
 class _Annotation(msgspec.Struct):
-    timestamp: int
+    timestamp: float
     value: str
 
 
@@ -42,8 +43,8 @@ class _Span(msgspec.Struct, rename="camel"):
     parent_id: str | None = None
     name: str | None = None
     kind: str | None = None
-    timestamp: int | None = None
-    duration: int | None = None
+    timestamp: float | None = None
+    duration: float | None = None
     local_endpoint: _Endpoint | None = None
     remote_endpoint: _Endpoint | None = None
     annotations: list[_Annotation] | None = None
@@ -54,14 +55,14 @@ def span_records(document: Any, source: Source, line: int) -> Iterator[Record]:
     if "binaryAnnotations" in document:
         raise Unreadable("`binaryAnnotations` belongs to Zipkin's first format, and only the second is read")
     written = as_model(document, _Span, "a Zipkin span")
-    start = written.timestamp or 0
+    start = _nanoseconds(written.timestamp)
     span = Span(
         trace_id(written.trace_id, "traceId"),
         span_id(written.id, "id"),
         optional_span_id(written.parent_id, "parentId"),
         written.name or "",
-        start * 1000,
-        (start + (written.duration or 0)) * 1000,
+        start,
+        start + _nanoseconds(written.duration),
         _endpoint(written.remote_endpoint, "peer.service", "network.peer.address") | (written.tags or {}),
         source.resource(_endpoint(written.local_endpoint, "service.name", "network.local.address")),
         [_event(annotation) for annotation in written.annotations or ()],
@@ -70,6 +71,13 @@ def span_records(document: Any, source: Source, line: int) -> Iterator[Record]:
         kind=KINDS.get(written.kind or "internal", "unspecified"),
     )
     yield with_fields_from_tags(span, source)
+
+
+def _nanoseconds(microseconds: float | None) -> int:
+    """Some releases of the JavaScript exporter write fractions."""
+    if microseconds and not math.isfinite(microseconds):
+        raise Unreadable("a `timestamp` or `duration` is not a finite number")
+    return round(microseconds or 0) * 1000
 
 
 def _endpoint(endpoint: _Endpoint | None, service_attribute: str, address_attribute: str) -> Attributes:
@@ -81,7 +89,7 @@ def _endpoint(endpoint: _Endpoint | None, service_attribute: str, address_attrib
 
 def _event(annotation: _Annotation) -> Event:
     """Text that unpacks in none of the known ways becomes the event's name, whole."""
-    time = annotation.timestamp * 1000
+    time = _nanoseconds(annotation.timestamp)
     for pattern in _PACKED_EVENTS:
         if packed := pattern.fullmatch(annotation.value):
             with suppress(ValueError):
