@@ -191,7 +191,7 @@ def test_tempo_with_the_resource_and_scope_last(tmp_path):
 
 
 def test_a_resource_that_comes_too_late_is_a_gap(tmp_path, monkeypatch):
-    monkeypatch.setattr(otlp_batch, "MAX_WAITING", 1)
+    monkeypatch.setattr(otlp_batch, "MAX_WAITING_BYTES", 100)
     batch = {"scopeSpans": [{"spans": [span(1), span(2)]}], "resource": {"attributes": pairs({"a": "b"})}}
     assert outline(read(tmp_path, {"batches": [batch]})) == [(1, 1), (2, 1), ("gap", 1)]
 

@@ -83,7 +83,7 @@ class ProtobufReader:
                 if signal != "metrics":
                     message = Span.FromString(encoded) if signal == "traces" else LogRecord.FromString(encoded)
                     self._count += 1
-                    yield from batch.add(message, self._line or self._count, is_span=signal == "traces")
+                    yield from batch.add(message, self._line or self._count, length, is_span=signal == "traces")
 
     def _fields(self, size: int | None) -> Iterator[tuple[int, int]]:
         """The number and length of each field in the next `size` bytes, or up to the end of the stream."""

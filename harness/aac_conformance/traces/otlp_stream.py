@@ -69,7 +69,7 @@ class OtlpStream:
                         message = _message(cursor.value(), model, standard_names=standard_names)
                     except Unreadable as error:
                         raise error.on_line(line) from None
-                    yield from batch.add(message, line, is_span=member == "spans")
+                    yield from batch.add(message, line, len(cursor.last_text), is_span=member == "spans")
             else:
                 pass_over(member, cursor.value())
 

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import BufferedReader, BytesIO
 from pathlib import Path
 
@@ -38,7 +38,7 @@ def pieces_of(path: Path) -> Iterator[Piece]:
         if _LENGTH_PREFIX.match(head):
             yield from _messages(stream, source.file)
         elif head.startswith(b"\n") and _BINARY.search(head):
-            yield from _in_batches(protobuf_records(stream, source), stream)
+            yield from _in_batches(protobuf_records(stream, source), stream.tell)
         else:
             if head.startswith(codecs.BOM_UTF8):
                 stream.read(len(codecs.BOM_UTF8))
@@ -74,7 +74,7 @@ def _text(stream: BufferedReader, source: Source, on_disk: Path | None) -> Itera
     elif rest:
         taken = BytesIO(rest)
         text = JsonText(lambda size: taken.read(size) or stream.read1(size), source, number, known_export=is_json_lines)
-        yield from _in_batches(text.records(), stream)
+        yield from _in_batches(text.records(), lambda: taken.tell() + stream.tell())
 
 
 def _is_document(line: bytes) -> bool:
@@ -123,14 +123,14 @@ def _unpacked_message(packed: bytes, file: str) -> bytes:
     return b"".join(parts)
 
 
-def _in_batches(records: Iterator[Record], stream: BufferedReader) -> Iterator[list[Record]]:
+def _in_batches(records: Iterator[Record], bytes_read: Callable[[], int]) -> Iterator[list[Record]]:
     """Each batch comes from about as many bytes as a chunk has."""
     batch: list[Record] = []
-    start = stream.tell()
+    start = bytes_read()
     for record in records:
         batch.append(record)
-        if stream.tell() - start >= CHUNK_BYTES:
+        if bytes_read() - start >= CHUNK_BYTES:
             yield batch
-            batch, start = [], stream.tell()
+            batch, start = [], bytes_read()
     if batch:
         yield batch
