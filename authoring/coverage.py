@@ -26,7 +26,7 @@ def sides(vectors: list[Vector]) -> dict[str, dict[str, set[str]]]:
 
 def side_of(vector: Vector) -> str:
     expect = vector["expect"]
-    if vector["op"] == "produce":
+    if vector["op"] in ("produce", "export"):
         return "produce"
     return "accept" if expect.get("ok", expect.get("sealed")) and expect.get("otel") != "refused" else "refuse"
 

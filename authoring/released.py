@@ -1,10 +1,14 @@
-"""Fingerprints of what a released vector may never change."""
+"""Freezing a release: what its vectors may never change, and what its reports are checked against."""
 
 import json
+from datetime import date
 from hashlib import sha256
 from pathlib import Path
 
+from aac_conformance import __version__
+from aac_conformance.report import releases
 from aac_conformance.suite.records import Vector
+from aac_conformance.suite.vectors import suite_digest
 
 RELEASED = Path(__file__).parent / "released.txt"
 
@@ -18,3 +22,13 @@ def release(vectors: list[Vector]) -> None:
     """It only adds, so a change to a released vector still fails its test."""
     lines = {*RELEASED.read_text().splitlines(), *map(fingerprint, vectors)}
     RELEASED.write_bytes("".join(f"{line}\n" for line in sorted(lines)).encode())
+    if not any(known["digest"] == suite_digest() for known in releases.released()):
+        _record_suite()
+
+
+def _record_suite() -> None:
+    path = releases.FOLDER / f"{__version__}.json"
+    if path.exists():
+        raise SystemExit(f"Suite {__version__} is released with other vectors; raise __version__ first.")
+    described = releases.describe_bundled_suite(date.today().isoformat())
+    path.write_bytes(json.dumps(described, indent=0).encode() + b"\n")

@@ -3,7 +3,8 @@
 import warnings
 from collections.abc import Callable, Sequence
 from os import PathLike
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 import pytest
 
@@ -17,6 +18,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def conformance_tests(
     adapter: Any,
     *,
+    base: Literal["05", "06"] | None = None,
     only: Sequence[str] = (),
     vectors: Sequence[str | PathLike[str]] = (),
     known_failures: str | PathLike[str] | None = None,
@@ -25,15 +27,13 @@ def conformance_tests(
 
     `adapter` is what `run --import` takes. The keywords are `run`'s options of the same names.
     """
-    from pathlib import Path
-
     from aac_conformance.run.in_process import InProcessSuite
     from aac_conformance.support.errors import CannotRun
 
     patterns = [only] if isinstance(only, str) else only
     try:
         suite = InProcessSuite(
-            adapter, patterns, [*map(Path, vectors)], Path(known_failures) if known_failures else None
+            adapter, base, patterns, [*map(Path, vectors)], Path(known_failures) if known_failures else None
         )
     except CannotRun as error:
         raise pytest.Collector.CollectError(f"aac-conformance: {error}") from None

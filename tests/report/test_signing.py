@@ -76,6 +76,10 @@ def test_an_altered_file_is_refused(sign, failing, alter):
     assert (stands, text[:8]) == (False, "Refused:")
 
 
+def first_attested(report):
+    return next(row for row in report["requirements"] if row["outcome"] == "attest")
+
+
 def first_failure(report):
     return next(result for result in report["results"] if result["outcome"] == "fail")
 
@@ -85,12 +89,12 @@ def first_failure(report):
     [
         (lambda report: report.update(verdict="conformant"), "do not bear out its verdict"),
         (lambda report: report["claims"].update({"otel-verifier": "pass"}), "do not bear out its claims"),
-        (lambda report: report["requirements"][-1].update(outcome="pass"), "do not bear out its requirements"),
+        (lambda report: first_attested(report).update(outcome="pass"), "do not bear out its requirements"),
         (lambda report: report["results"].remove(first_failure(report)), "it lacks 1 case"),
         (lambda report: report["results"].append(report["results"][0]), "it repeats 1 case"),
         (lambda report: first_failure(report).update(outcome="pass"), "despite their problems"),
         (lambda report: report["results"][0].update(outcome="skip"), "it skips"),
-        (lambda report: report["suite"].update(digest="0" * 64), "whose vectors this release lacks"),
+        (lambda report: report["suite"].update(digest="0" * 64), "no release that this one knows"),
     ],
 )
 def test_a_report_forged_before_signing_is_refused(sign, failing, forge, said):
@@ -108,3 +112,25 @@ def test_the_wrong_key_is_refused_and_the_wrong_kind_is_named(cli, tmp_path, sig
     assert "not an Ed25519 public key" in cli("report", "verify", "r.cose", "--key", "key.pem").stderr
     assert "Ed25519 private key" in cli("report", "sign", "r.json", "--key", "p256.pem", "--out", "x").stderr
     assert "the same file" in cli("report", "sign", "r.json", "--key", "key.pem", "--out", "key.pem").stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["report", "render", "r.cose"],
+        ["report", "diff", "r.json", "r.cose"],
+        ["run", "--only", "otel/accept/minimal", "--peer", "r.cose"],
+        ["matrix", "r.cose", "--out", "site"],
+    ],
+)
+def test_whatever_reads_a_signed_report_checks_its_signature(cli, sign, failing, command):
+    path = sign(failing)
+    path.write_bytes(path.read_bytes().replace(b'"name":"reference"', b'"name":"impostors"'))
+    done = cli(*command)
+    assert (done.returncode, "the signature does not hold" in done.stderr) == (2, True)
+
+
+def test_a_signed_report_holds_no_stderr(sign, failing):
+    talkative = copy.deepcopy(failing)
+    first_failure(talkative)["stderr"] = "the passphrase is opensesame"
+    assert b"opensesame" not in sign(talkative).read_bytes()

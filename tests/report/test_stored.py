@@ -1,11 +1,14 @@
 """Files as release 1.0.0 wrote and read them. They are never regenerated: every later release has to open them."""
 
+import gzip
+import re
 from pathlib import Path
 
 import pytest
 
 from aac_conformance.matrix.participants import read_event
 from aac_conformance.report import signing
+from aac_conformance.report.releases import describe_bundled_suite, released
 from aac_conformance.run.known_failures import read_known_failures
 
 STORED = Path(__file__).parent / "stored"
@@ -31,3 +34,15 @@ def test_configuration_of_format_1_opens_whole():
     assert (entry.reason, entry.vectors) == ("Case is not checked yet.", ["otel/hex/span-id-uppercase"])
     assert (by_file.name, by_file.report["seed"]) == ("by file", 1)
     assert (live.target.options(), live.timeout) == (["--import", "adapter:Adapter", "--python", "python3"], 20)
+
+
+def test_a_report_signed_by_release_1_0_1_still_verifies_and_says_its_age(cli, tmp_path):
+    (tmp_path / "r.cose").write_bytes(gzip.decompress((STORED / "whole-1.0.1.cose.gz").read_bytes()))
+    done = cli("report", "verify", "r.cose", "--key", STORED / "whole-1.0.1.pub", "--require", "envelope-verifier")
+    assert done.returncode == 0, done.stdout
+    assert re.search(r"older than this one \(.*\), and lacks [1-9][\d,]* of today's", done.stdout)
+
+
+def test_the_bundled_suite_is_recorded_for_later_releases():
+    """`python -m authoring --release` records it."""
+    assert released()[-1] == describe_bundled_suite(released()[-1]["date"]) | {"version": released()[-1]["version"]}

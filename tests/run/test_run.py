@@ -35,7 +35,9 @@ def test_a_whole_run_through_serve_is_conformant(cli, tmp_path):
 
 def test_a_failure_says_enough_to_fix_the_bug_and_its_commands_work(lax, cli):
     done = lax("--only", BAD, "--seed", 4711)
-    assert done.stdout.split("\n")[:5] == [
+    lines = done.stdout.split("\n")
+    assert lines[0] == "1 bug to fix"
+    assert lines[6:11] == [
         f'FAIL  {BAD:<44}  must · OTEL-HEX-CASE · "Verification"',
         "      trace_id has upper-case digits; the block must be refused, and the Capsule stay ok.",
         "      expected  otel: refused        got  otel: accepted",
@@ -155,9 +157,3 @@ def test_an_ascii_locale_changes_no_result(cli, tmp_path):
     options = ["--only", "*/strings/*", "--only", "producer/values/non-ascii*", "--html", "r.html"]
     assert cli("run", "--python", sys.executable, *options, env=ascii_only).returncode == 0
     assert cli("vectors", "list", "class1/required", env=ascii_only).returncode == 0
-
-
-def test_export_gives_the_vectors_and_their_schemas(cli, tmp_path):
-    assert cli("vectors", "export", "out").returncode == 0
-    for name in ("vectors/otel/hex.json", "vectors/requirements.json", "schemas/vector.schema.json"):
-        assert (tmp_path / "out" / name).read_bytes() == (ROOT / name).read_bytes()

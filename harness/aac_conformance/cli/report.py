@@ -1,10 +1,9 @@
 import argparse
 from pathlib import Path
 
-from aac_conformance.cli import FAILED, PASSED, options
+from aac_conformance.cli import CANNOT_RUN, FAILED, PASSED, options
 from aac_conformance.report import terminal
 from aac_conformance.report.certificates import sign_report, verify_report
-from aac_conformance.report.consistency import check_verdict
 from aac_conformance.report.diff import compare
 from aac_conformance.report.formats import write_report
 from aac_conformance.report.reading import read_report
@@ -37,12 +36,12 @@ def execute(args: argparse.Namespace) -> int:
         outputs = options.report_paths(args)
         check_outputs(outputs.values(), [args.report])
         report = read_report(args.report)
-        check_verdict(report, args.report)
         write_report(report, outputs)
         text = "" if outputs else terminal.render(report, verbose=args.verbose)
     elif args.action == "diff":
-        text, regressed = compare(read_report(args.old), read_report(args.new))
-        passed = not regressed
+        text, conclusion = compare(read_report(args.old), read_report(args.new))
+        print(text, end="")
+        return {"no regression": PASSED, "regression": FAILED, "unknown": CANNOT_RUN}[conclusion]
     elif args.action == "sign":
         text = sign_report(args.report, args.key, args.out)
     else:

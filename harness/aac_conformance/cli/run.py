@@ -1,11 +1,16 @@
 import argparse
+import os
+from contextlib import ExitStack
 from pathlib import Path
 
 from aac_conformance.adapters import DEFAULT_TIMEOUT
-from aac_conformance.adapters.transports import open_session
+from aac_conformance.adapters.target import Target
+from aac_conformance.adapters.transports import TRANSPORTS, open_session
 from aac_conformance.cli import FAILED, PASSED, options
 from aac_conformance.report.formats import write_report
 from aac_conformance.support.errors import CannotRun
+
+MAX_COPIES = 128
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,27 +25,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--write-known-failures", type=Path, metavar="FILE", help="write or update such a file")
     help = "also verify the Capsules in another implementation's report; may be repeated"
     parser.add_argument("--peer", type=Path, action="append", default=[], metavar="REPORT", help=help)
+    help = "run N copies of a slow subject at once (default: 1)"
+    parser.add_argument("--jobs", type=_copies, default=1, metavar="N", help=help)
+    help = "your answers on what a run cannot test; `init attest` writes the questions"
+    parser.add_argument("--attest", type=Path, metavar="FILE", help=help)
     options.add_report_options(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
     target = options.target_of(args)
-    # The adapter starts first, and boots while the rest is imported and read.
-    with open_session(target, args.timeout) as session:
+    if args.jobs > 1 and not TRANSPORTS[target.transport].allows_copies:
+        raise CannotRun(f"--jobs does not go with --{target.transport}, which has one subject and one ledger")
+    outputs = options.report_paths(args)
+    with ExitStack() as running:
+        session, *copies = [running.enter_context(open_session(target, args.timeout)) for _ in range(args.jobs)]
+        # For start-up time, the adapter starts first, and boots while the rest is imported and read.
         from aac_conformance.report import terminal
         from aac_conformance.report.verdict import has_failed
         from aac_conformance.run.certify import Job, certify
         from aac_conformance.run.whole_run import RunOptions
 
-        words = target.options()
-        words += [word for path in args.vectors for word in ("--vectors", str(path))]
-        words += ["--timeout", f"{args.timeout:g}"] if args.timeout != DEFAULT_TIMEOUT else []
-        settings = RunOptions(args.seed, words, args.only, args.strict)
-        outputs = options.report_paths(args)
         job = Job(
-            settings, args.vectors, args.known_failures, args.write_known_failures, args.peer, [*outputs.values()]
+            options=RunOptions(args.seed, _words_to_repeat(args, target), args.only, args.strict),
+            extra_vectors=args.vectors,
+            known_failures=args.known_failures,
+            known_failures_to_write=args.write_known_failures,
+            attestation=args.attest,
+            peers=args.peer,
+            subject_files=_files_named_by(target),
+            outputs=list(outputs.values()),
         )
-        report = certify(session, job)
+        report = certify(session, job, copies)
     try:
         write_report(report, outputs)
     finally:
@@ -51,3 +66,27 @@ def execute(args: argparse.Namespace) -> int:
     if all(result["outcome"] == "skip" for result in report["results"]) and not report["peers"]:
         raise CannotRun("nothing was tested: the adapter declares none of what these vectors need")
     return FAILED if has_failed(report) else PASSED
+
+
+def _words_to_repeat(args: argparse.Namespace, target: Target) -> list[str]:
+    words = target.options()
+    for path in args.vectors:
+        words += ["--vectors", str(path)]
+    if args.timeout != DEFAULT_TIMEOUT:
+        words += ["--timeout", f"{args.timeout:g}"]
+    return words
+
+
+def _files_named_by(target: Target) -> list[Path]:
+    """Such as the adapter's source, or the files of the ledger behind an endpoint."""
+    names = [*target.subject.split(), target.subject.rpartition(":")[0]]
+    files = [Path(name) for name in names if os.path.isfile(name)]
+    if ledger := target.settings.get("ledger"):
+        files += [Path(ledger), *Path(ledger).rglob("*")]
+    return files
+
+
+def _copies(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= MAX_COPIES:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1 to {MAX_COPIES}")
+    return int(text)

@@ -3,7 +3,9 @@ from pathlib import Path
 
 from aac_conformance.cli import PASSED, options
 from aac_conformance.suite import catalogue
+from aac_conformance.suite.records import Vector
 from aac_conformance.suite.selection import load_vectors
+from aac_conformance.suite.vectors import for_base
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     show.add_argument("--seed", type=int, metavar="N", help="the fresh form under this seed, not the pinned one")
     for action in (listing, show):
         options.add_vectors_option(action)
+        options.add_base_option(action)
     export = actions.add_parser("export", help="copy the vectors and schemas to a folder")
     where = export.add_mutually_exclusive_group(required=True)
     where.add_argument("folder", type=Path, nargs="?", metavar="DIR")
@@ -28,8 +31,14 @@ def execute(args: argparse.Namespace) -> int:
     if args.action == "export":
         print(catalogue.export(args.folder or args.out))
     elif args.action == "list":
-        print(catalogue.listing(load_vectors(args.patterns + args.only, args.vectors), whole=args.json), end="")
+        print(catalogue.listing(_chosen(args.patterns + args.only, args), whole=args.json), end="")
     else:
-        for vector in load_vectors([args.pattern], args.vectors):
+        for vector in _chosen([args.pattern], args):
             print(catalogue.shown(vector, args.seed, request=args.request))
     return PASSED
+
+
+def _chosen(patterns: list[str], args: argparse.Namespace) -> list[Vector]:
+    """Without --base, every revision's vectors as their files hold them."""
+    vectors = load_vectors(patterns, args.vectors)
+    return for_base(vectors, args.base) if args.base else vectors

@@ -81,7 +81,7 @@ def _row(key: str, participant: Participant, vectors: list[Vector], *, shares_na
         }
     other_suite = report["suite"]["digest"] != suite_digest()
     # A partial run says so in its verdict, and another suite's cases are not ours to count.
-    doubts = [] if other_suite or report["verdict"] == "incomplete" else list(objections(report, vectors))
+    doubts = [] if other_suite or report["verdict"] == "incomplete" else list(objections(report))
     stated = {member: report[member] for member in ("verdict", "claims", "claim_notes", "suite")}
     return row | stated | {"other_suite": other_suite, "objections": doubts}
 

@@ -26,7 +26,7 @@ def summary(matrix: Matrix, out: Path) -> str:
 
 
 def _standing(row: dict[str, Any]) -> str:
-    suite = f"another suite, {formatting.suite_of(row)}" if row["other_suite"] else ""
+    suite = f"another suite, {formatting.suite_of(row['suite'])}" if row["other_suite"] else ""
     doubt = f"not borne out: {row['objections'][0]}" if row["objections"] else ""
     return "; ".join(filter(None, (row["verdict"] or "broken", suite, doubt, " ".join(row["error"].split()))))
 

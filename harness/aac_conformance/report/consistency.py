@@ -1,63 +1,87 @@
-"""Whether a report is whole and says what its own results say."""
+"""Whether a report is whole, and says what its own results say."""
 
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
-from aac_conformance.report import formatting
+from aac_conformance.adapters.exchange import Implementation
+from aac_conformance.report.formatting import suite_of
 from aac_conformance.report.records import Report
-from aac_conformance.report.verdict import base_of, decide, ran_whole, requirement_outcomes
-from aac_conformance.suite.ops import features_for, ops_for, undeclared
-from aac_conformance.suite.records import Vector
-from aac_conformance.suite.vectors import for_base, suite_digest
-from aac_conformance.support.errors import CannotRun
+from aac_conformance.report.releases import Release, VectorGroup, release_with, vectors_of
+from aac_conformance.report.verdict import FAILING, base_of, decide, outcome_of_requirement, ran_whole, worst_outcomes
+from aac_conformance.suite.ops import undeclared
+from aac_conformance.suite.records import Result
 from aac_conformance.support.text import plural
 
 
-def objections(report: Report, vectors: list[Vector]) -> Iterator[str]:
-    """`vectors` are all the bundled ones."""
-    if report["suite"]["digest"] != suite_digest():
-        yield f"it names suite {formatting.suite_of(report)}, whose vectors this release lacks; check it with that release"
+def objections(report: Report) -> Iterator[str]:
+    """Why the report is no certificate for the suite that it names."""
+    release = release_with(report["suite"]["digest"])
+    if release is None:
+        yield f"it names suite {suite_of(report['suite'])}, which is no release that this one knows; it may be newer"
         return
+    yield from _omissions(report, release)
+    yield from contradictions(report)
+
+
+def contradictions(report: Report) -> Iterator[str]:
+    """What can be checked without knowing the suite: that no format would show more than the results earn."""
+    results = report["results"]
+    repeated = [name for name, count in Counter(result["vector"] for result in results).items() if count > 1]
+    yield from _cases("it repeats", repeated)
+    excused = [
+        result["vector"]
+        for result in results
+        if result["outcome"] not in FAILING
+        and any(problem["level"] == "must" for problem in result.get("problems", ()))
+    ]
+    yield from _cases("it passes, despite their problems,", excused)
+
+    derived = decide(report["implementation"], results, complete=ran_whole(report), known_claims=report["claims"])
+    if report["verdict"] != derived["verdict"]:
+        yield "its results do not bear out its verdict"
+    if report["claims"] != derived["claims"]:
+        yield "its results do not bear out its claims"
+    decided = [claim for claim, outcome in derived["claims"].items() if outcome != "not-claimed"]
+    if any(report["claim_notes"].get(claim) != derived["claim_notes"].get(claim) for claim in decided):
+        yield "its results do not bear out the qualifications of its claims"
+    worst = worst_outcomes(results)
+    for row in report["requirements"]:
+        due = outcome_of_requirement(worst.get(row["id"]), "untestable" in row, row.get("inconclusive", 0))
+        if row["outcome"] != due:
+            yield f"its results do not bear out its requirements, such as {row['id']}"
+            break
+
+
+def _omissions(report: Report, release: Release) -> Iterator[str]:
     implementation = report["implementation"]
-    vectors = for_base(vectors, base_of(implementation))
+    base = base_of(implementation)
+    if base not in release["requirements"]:
+        yield f"it claims base {base}, which its suite did not test"
+        return
+    if set(report["claims"]) != set(release["claims"]):
+        yield "its claims are not those of its suite"
+    if {row["id"] for row in report["requirements"]} != set(release["requirements"][base]):
+        yield "its requirements are not those of its suite"
     results = {result["vector"]: result for result in report["results"]}
-    listed = Counter(result["vector"] for result in report["results"])
-    faults = {
-        "it lacks": [vector["id"] for vector in vectors if vector["id"] not in results],
-        "it repeats": [name for name, count in listed.items() if count > 1],
-        "it passes, despite their problems,": [
-            name
-            for name, result in results.items()
-            if result["outcome"] in ("pass", "skip", "warn")
-            and any(problem["level"] == "must" for problem in result.get("problems", ()))
-        ],
-        "it skips, or files under another op,": [
-            vector["id"]
-            for vector in vectors
-            if (result := results.get(vector["id"]))
-            and not undeclared(ops_for(vector), features_for(vector), implementation)
-            and (result["outcome"] == "skip" or result["op"] != vector["op"])
-        ],
-    }
-    for fault, names in faults.items():
-        if names:
-            yield f"{fault} {plural(len(names), 'case')}, such as {names[0]}"
-    derived = decide(implementation, report["results"], complete=ran_whole(report) and not faults["it lacks"])
-    for member, value in (
-        derived | {"requirements": requirement_outcomes(report["results"], base_of(implementation))}
-    ).items():
-        if _gist(report[member]) != _gist(value):
-            yield f"its results do not bear out its {member.replace('_', ' ')}"
+    asked = vectors_of(release, base)
+    yield from _cases("it lacks", [name for name in asked if name not in results])
+    evaded = [
+        name for name, group in asked.items() if name in results and _evades(results[name], group, implementation)
+    ]
+    yield from _cases("it skips, or files under another op,", evaded)
 
 
-def check_verdict(report: Report, path: Path) -> None:
-    """What can be checked of any suite's report: that no format would show a claim that its results do not earn."""
-    derived = decide(report["implementation"], report["results"], complete=ran_whole(report))
-    if (report["verdict"], report["claims"]) != (derived["verdict"], derived["claims"]):
-        raise CannotRun(f"{path} is damaged: its results do not bear out its verdict and claims")
+def _evades(result: Result, group: VectorGroup, implementation: Implementation) -> bool:
+    if undeclared(group["ops"], group["features"], implementation):
+        return False
+    if result.get("skipped") == "inexpressible":
+        return "driver" not in implementation
+    if result["outcome"] == "skip" and result.get("skipped") != "inconclusive":
+        return True
+    declared = [op for op in group["ops"] if op in implementation["ops"]]
+    return result.get("via", [result["op"]]) != declared
 
 
-def _gist(member: object) -> object:
-    """Wording may change between releases that share their vectors."""
-    return {item["id"]: item["outcome"] for item in member} if isinstance(member, list) else member
+def _cases(fault: str, names: list[str]) -> Iterator[str]:
+    if names:
+        yield f"{fault} {plural(len(names), 'case')}, such as {names[0]}"

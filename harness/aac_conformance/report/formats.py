@@ -17,5 +17,11 @@ FORMATS = {
 
 
 def write_report(report: Report, paths: Mapping[str, Path]) -> None:
+    if not paths:
+        return
+    # Both imports are on demand, for start-up time: most runs write one format or none.
+    from aac_conformance.report.publishing import for_publication
+
+    public = for_publication(report)
     for name, path in paths.items():
-        write_atomically(path, import_module(f"{__package__}.{name}").render(report))
+        write_atomically(path, import_module(f"{__package__}.{name}").render(public))

@@ -6,41 +6,78 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, zip_longest
 
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.report.records import CrossCheck, Named, Party, Report, RequirementOutcome
-from aac_conformance.report.verdict import CLAIMS, claims_lost, claims_tested
+from aac_conformance.profile.revisions import REVISIONS
+from aac_conformance.report.records import CrossCheck, Named, Party, Report, RequirementOutcome, Suite
+from aac_conformance.report.verdict import CLAIMS, base_of, claims_lost, claims_tested
 from aac_conformance.suite.records import Problem, Result
-from aac_conformance.support.text import plural, printable, printable_lines
+from aac_conformance.support.text import plural, printable, printable_lines, shorten
 
 SELF_CERTIFICATION = "This is a self-certification against this suite. It has no IETF standing."
 OUTCOMES = ("pass", "fail", "error", "warn", "skip")
 BLAME: dict[Party, str] = {"verifier": "verifier's fault", "producer": "producer's fault", "neither": "neither's fault"}
+
+_LINES_OF_FREE_TEXT = 12
 
 
 def name_of(implementation: Named) -> str:
     return f"{implementation['name']} {implementation['version']}".strip()
 
 
-def suite_of(report: Report) -> str:
-    return f"{report['suite']['version']} ({report['suite']['digest'][:12]})"
+def suite_of(suite: Suite) -> str:
+    return f"{suite['version']} ({suite['digest'][:12]})"
 
 
 def what_was_tested(report: Report) -> str:
     suite, run = report["suite"], report["run"]
-    part = ", interrupted" if run["interrupted"] else f", only {' '.join(run['only'])}" if run["only"] else ""
-    return (
-        f"{plural(len(report['results']), 'vector')} of suite {suite_of(report)}{part}, "
-        f"seed {report['seed']}, for {' on '.join(suite['drafts'])}"
-    )
+    parts = [f"{plural(len(report['results']), 'vector')} of suite {suite_of(suite)}"]
+    if run["interrupted"]:
+        parts.append("interrupted")
+    elif run["only"]:
+        parts.append(f"only {' '.join(run['only'])}")
+    return ", ".join([*parts, f"seed {report['seed']}", f"for {' on '.join(suite['drafts'])}"])
+
+
+def closing_lines(report: Report) -> list[str]:
+    """What was tested, what was not, and what the report is worth."""
+    caveat = REVISIONS[base_of(report["implementation"])].caveat
+    return [f"{what_was_tested(report)}.", *filter(None, [caveat]), to_attest(report), SELF_CERTIFICATION]
+
+
+def attester(report: Report) -> str:
+    return report["attestation"]["by"] or "the implementer"
 
 
 def to_attest(report: Report) -> str:
-    count = sum(requirement["outcome"] == "attest" for requirement in report["requirements"])
-    return f"{plural(count, 'requirement')} that no program can test are the implementer's to attest."
+    untested = {row["id"] for row in report["requirements"] if row["outcome"] == "attest"}
+    sentence = f"{plural(len(untested), 'requirement')} that the run could not test are the implementer's to attest."
+    if "attestation" not in report:
+        return sentence
+    attestation = report["attestation"]
+    answers = Counter(row["answer"] for row in attestation["answers"] if row["requirement"] in untested)
+    counts = [f"{count:,} {answer}" for answer, count in answers.items()]
+    counts.append(f"{len(untested) - answers.total():,} unanswered")
+    sentence += f" Answered by {attester(report)}: {', '.join(counts)}."
+    if attestation["disputes"]:
+        sentence += f" Readings disputed: {', '.join(row['reading'] for row in attestation['disputes'])}."
+    return sentence
+
+
+def why_skipped(result: Result) -> str:
+    if result.get("skipped") == "inconclusive":
+        return "this refusal shows nothing, since the valid twin was refused too"
+    if result.get("skipped") == "inexpressible":
+        return f"the driver cannot send {result.get('expected')}"
+    return f"the adapter does not declare {result.get('expected')}"
 
 
 def tally(results: Iterable[Result]) -> str:
-    counts = Counter(result["outcome"] for result in results)
-    return ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in OUTCOMES if counts[outcome]) or "none"
+    counts = Counter[str](
+        "inconclusive" if result.get("skipped") == "inconclusive" else result["outcome"] for result in results
+    )
+    labels = {outcome: outcome for outcome in OUTCOMES} | {
+        "inconclusive": "show nothing (the valid twin was refused too)"
+    }
+    return ", ".join(f"{counts[kind]:,} {label}" for kind, label in labels.items() if counts[kind]) or "none"
 
 
 def by_provenance(report: Report) -> dict[str, list[Result]]:
@@ -59,19 +96,17 @@ def claim_rows(report: Report) -> Iterator[tuple[str, str, str]]:
         yield claim, outcome, "; ".join(filter(None, (counted, report["claim_notes"].get(claim))))
 
 
-def crossing_summary(crossing: CrossCheck) -> str:
-    sent = f"{plural(crossing['capsules'], 'Capsule')} and {plural(crossing['envelopes'], 'envelope')}"
-    return f"{sent}; {disputes_of(crossing) or 'no dispute'}"
+def cross_check_summary(peer: CrossCheck) -> str:
+    sent = f"{plural(peer['capsules'], 'Capsule')} and {plural(peer['envelopes'], 'envelope')}"
+    return f"{sent}; {disputes_of(peer) or 'no dispute'}"
 
 
-def disputes_of(crossing: CrossCheck) -> str:
-    return ", ".join(
-        f"{fault}: {crossing['blame'][party]}" for party, fault in BLAME.items() if crossing["blame"][party]
-    )
+def disputes_of(peer: CrossCheck) -> str:
+    return ", ".join(f"{fault}: {peer['blame'][party]}" for party, fault in BLAME.items() if peer["blame"][party])
 
 
 def simplest_first(results: Iterable[Result]) -> list[Result]:
-    return sorted(results, key=lambda result: len(str(result["request"] | {"id": 0})))
+    return sorted(results, key=lambda result: len(str(result["request"])))
 
 
 def most_telling(results: Iterable[Result]) -> list[Result]:
@@ -119,13 +154,17 @@ def explain(result: Result, commands: dict[str, str]) -> list[str]:
         lines += [also + problem["message"], *compared]
     if others[3:]:
         lines.append(f"and {plural(len(others) - 3, 'more problem')}")
+    if detail := result["reply"].get("detail"):
+        lines += _labelled("detail", printable_lines(shorten(detail, 2000))[:_LINES_OF_FREE_TEXT])
     if result["stderr"].strip():
-        lines += [
-            f"{'' if n else 'stderr':<10}{line}" for n, line in enumerate(printable_lines(result["stderr"])[-12:])
-        ]
+        lines += _labelled("stderr", printable_lines(result["stderr"])[-_LINES_OF_FREE_TEXT:])
     lines += [f"{label:<10}{command}" for label, command in commands.items()]
     return [printable(line if index == 0 else f"      {line}") for index, line in enumerate(lines)]
 
 
 def explain_in(report: Report, result: Result) -> list[str]:
     return explain(result, {"again": command_to_repeat(report, result), "request": command_for_request(report, result)})
+
+
+def _labelled(label: str, lines: list[str]) -> list[str]:
+    return [f"{'' if index else label:<10}{line}" for index, line in enumerate(lines)]

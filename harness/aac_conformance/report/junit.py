@@ -2,10 +2,12 @@ from collections import defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from aac_conformance.report import formatting
+from aac_conformance.report.causes.presenting import ShownCause, headline, shown_causes
 from aac_conformance.report.records import Report
+from aac_conformance.report.terminal import cause_lines
 from aac_conformance.report.verdict import counts_against
 from aac_conformance.suite.records import Result
-from aac_conformance.support.text import printable
+from aac_conformance.support.text import as_text, printable
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -13,6 +15,8 @@ _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 def render(report: Report) -> str:
     root = Element("testsuites", name=printable(f"aac-conformance: {formatting.name_of(report['implementation'])}"))
     _describe_run(report, SubElement(root, "testsuite", name="run"))
+    if causes := shown_causes(report):
+        _add_causes(report, causes, SubElement(root, "testsuite", name=headline(causes)))
     groups = defaultdict(list)
     for result in report["results"]:
         groups[f"{result['provenance']}.{result['vector'].partition('/')[0]}"].append(result)
@@ -34,20 +38,22 @@ def render(report: Report) -> str:
 
 def _describe_run(report: Report, suite: Element) -> None:
     properties = SubElement(suite, "properties")
+    tested, *standing = formatting.closing_lines(report)
     for name, value in (
         ("verdict", report["verdict"]),
         *((f"claim.{claim}", f"{outcome}: {why}") for claim, outcome, why in formatting.claim_rows(report)),
-        ("tested", formatting.what_was_tested(report)),
-        ("standing", f"{formatting.SELF_CERTIFICATION} {formatting.to_attest(report)}"),
+        ("tested", tested),
+        ("standing", " ".join(standing)),
     ):
         SubElement(properties, "property", name=name, value=printable(value))
     # Whatever else makes the run fail must not leave a CI page green.
     troubles = [("known failures", stale) for stale in report["run"]["stale_known_failures"]]
-    troubles += [("complete", "the run was interrupted")] * report["run"]["interrupted"]
+    if report["run"]["interrupted"]:
+        troubles.append(("complete", "the run was interrupted"))
     troubles += [
-        (f"peer {formatting.name_of(crossing['producer'])}", formatting.crossing_summary(crossing))
-        for crossing in report["peers"]
-        if crossing["blame"]["verifier"]
+        (f"peer {formatting.name_of(peer['producer'])}", formatting.cross_check_summary(peer))
+        for peer in report["peers"]
+        if peer["blame"]["verifier"]
     ]
     for name, message in troubles:
         SubElement(
@@ -55,9 +61,19 @@ def _describe_run(report: Report, suite: Element) -> None:
         )
 
 
+def _add_causes(report: Report, causes: list[ShownCause], suite: Element) -> None:
+    """As properties and output, so that the counts of tests and failures stay those of the vectors."""
+    properties = SubElement(suite, "properties")
+    lines = []
+    for number, cause in enumerate(causes, 1):
+        SubElement(properties, "property", name=f"cause.{number}", value=printable(cause.title))
+        lines += [*cause_lines(report, number, cause), ""]
+    SubElement(suite, "system-out").text = as_text(lines)
+
+
 def _add_case(report: Report, result: Result, case: Element) -> None:
     if result["outcome"] == "skip":
-        SubElement(case, "skipped", message=printable(f"not declared: {result.get('expected')}"))
+        SubElement(case, "skipped", message=printable(formatting.why_skipped(result)))
     elif result["outcome"] != "pass":
         if "known" in result:
             SubElement(case, "skipped", message=printable(f"known failure: {result['known']}"))

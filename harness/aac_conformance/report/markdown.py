@@ -2,8 +2,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from aac_conformance.report import formatting
+from aac_conformance.report.causes.presenting import headline, shown_causes
 from aac_conformance.report.records import Report
 from aac_conformance.report.verdict import counts_against
+from aac_conformance.suite.records import Result
 from aac_conformance.support.text import printable
 
 # A job summary on GitHub may have 1 MiB.
@@ -30,38 +32,64 @@ def render(report: Report) -> str:
 
 def _lines(report: Report) -> Iterator[str]:
     yield from (f"## {escaped(formatting.name_of(report['implementation']))}: {report['verdict']}", "")
+    yield from _causes(report)
     yield from table(("Claim", "Outcome", "Detail"), formatting.claim_rows(report))
     tallies = [(kind, formatting.tally(results)) for kind, results in formatting.by_provenance(report).items()]
     yield from table(("Capsules", "Results"), tallies)
     if report["peers"]:
         peers = [
-            (formatting.name_of(crossing["producer"]), formatting.crossing_summary(crossing))
-            for crossing in report["peers"]
+            (formatting.name_of(peer["producer"]), formatting.cross_check_summary(peer)) for peer in report["peers"]
         ]
         yield from table(("Peer", "Verified"), peers)
     for stale in report["run"]["stale_known_failures"]:
         yield from (f"**Stale:** {escaped(stale)}", "")
+    yield from _cases(report)
+    yield from _attestation(report)
+    yield from map(escaped, formatting.closing_lines(report))
+
+
+def _causes(report: Report) -> Iterator[str]:
+    causes = shown_causes(report)
+    if causes:
+        yield from (f"### {headline(causes)}", "")
+    for number, cause in enumerate(causes[:_SHOWN], 1):
+        example, problem = cause.example, cause.example["problems"][0]
+        yield f"{number}. **{escaped(cause.title)}**{' (known)' if cause.is_known else ''}"
+        details = (
+            f"{cause.cost}.",
+            f"The rule: {cause.rule}",
+            cause.diagnosis,
+            f"The smallest input that shows it is {example['vector']}: {problem['message']}",
+            f"Expected {problem['expected']}; got {problem['got']}.",
+        )
+        yield from (f"    - {escaped(detail)}" for detail in details if detail)
+        yield from (f"    - <code>{escaped(formatting.command_to_repeat(report, example))}</code>", "")
+
+
+def _cases(report: Report) -> Iterator[str]:
     troubled = formatting.most_telling(result for result in report["results"] if counts_against(result, strict=True))
     troubled.sort(key=lambda result: result["outcome"] == "warn")
     if troubled:
+        header = ("Outcome", "Vector", "Capsule", "Requirement", "Expected", "Got")
+        yield from table(header, map(_case_row, troubled[:_SHOWN]))
+    if troubled[_SHOWN:]:
+        yield from (f"The other {len(troubled) - _SHOWN:,} are in the HTML and JSON reports.", "")
+
+
+def _case_row(result: Result) -> list[str]:
+    outcome = f"{result['outcome']} (known)" if "known" in result else result["outcome"]
+    requirement = result["problems"][0]["requirement"]
+    return [outcome, result["vector"], result["provenance"], requirement, result["expected"], result["got"]]
+
+
+def _attestation(report: Report) -> Iterator[str]:
+    if "attestation" not in report:
+        return
+    attestation = report["attestation"]
+    if attestation["answers"]:
+        rows = [(answer["requirement"], answer["answer"], answer["note"]) for answer in attestation["answers"]]
+        yield from table(("Attested, not tested", f"Answer of {formatting.attester(report)}", "Note"), rows)
+    if attestation["disputes"]:
         yield from table(
-            ("Outcome", "Vector", "Capsule", "Requirement", "Expected", "Got"),
-            (
-                (
-                    r["outcome"] + " (known)" * ("known" in r),
-                    r["vector"],
-                    r["provenance"],
-                    r["problems"][0]["requirement"],
-                    r["expected"],
-                    r["got"],
-                )
-                for r in troubled[:_SHOWN]
-            ),
+            ("Disputed reading", "Why"), [(row["reading"], row["note"]) for row in attestation["disputes"]]
         )
-        more = f"The other {len(troubled) - _SHOWN:,} are in the HTML and JSON reports. " if troubled[_SHOWN:] else ""
-        yield from (
-            f"{more}To repeat the first: <code>{escaped(formatting.command_to_repeat(report, troubled[0]))}</code>",
-            "",
-        )
-    yield f"Tested with {escaped(formatting.what_was_tested(report))}."
-    yield f"{formatting.to_attest(report)} {formatting.SELF_CERTIFICATION}"

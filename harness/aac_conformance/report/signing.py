@@ -46,8 +46,13 @@ def authenticated_payload(signed: bytes, key: "Ed25519PublicKey") -> bytes:
 
 def unwrap(path: Path, content: bytes) -> bytes:
     """The JSON report in a file that is one, or is a signed one."""
+    if not content.startswith(_SIGN1_TAG):
+        return content
+    import cbor2
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
     try:
-        return _parts(content)[1] if content.startswith(_SIGN1_TAG) else content
+        return authenticated_payload(content, Ed25519PublicKey.from_public_bytes(cbor2.loads(_parts(content)[0])[4]))
     except NotAuthentic as error:
         raise CannotRun(f"{path}: {error}") from None
 

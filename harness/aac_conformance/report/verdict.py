@@ -1,7 +1,8 @@
 """From results to claims, requirement outcomes and the verdict. `report verify` derives them again from here."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from typing import Literal
 
 from aac_conformance.adapters.exchange import Implementation
 from aac_conformance.adapters.protocol import Op
@@ -12,6 +13,8 @@ from aac_conformance.suite.ops import CLAIMS_OF_OP
 from aac_conformance.suite.records import WORST_LAST, Outcome, Result
 
 FAILING = ("fail", "error")
+# Stands for a requirement where the adapter crashed, hung or babbled.
+NO_ANSWER = "ERROR"
 CLAIMS = {
     "base-verifier": "Binding and Class 1, with the same verdict whatever the block holds",
     "otel-verifier": "That, and the right answer on the block",
@@ -30,6 +33,9 @@ OPS_OF_CLAIM: dict[str, tuple[Op, ...]] = {
     "envelope-verifier": ("verify_envelope",),
 }
 
+# These too mean that something reached a Capsule which the draft does not admit.
+_UNADMITTED = ("OTEL-NO-DISGUISE", "OTEL-BARE-MEMBER", "OTEL-RESOURCE-UNLISTED", "OTEL-SEMCONV-UNLISTED")
+
 
 def base_of(implementation: Implementation) -> Base:
     return implementation.get("base", DEFAULT_BASE)
@@ -37,6 +43,21 @@ def base_of(implementation: Implementation) -> Base:
 
 def counts_against(result: Result, *, strict: bool) -> bool:
     return result["outcome"] in FAILING or (strict and result["outcome"] == "warn")
+
+
+def reasons_for(result: Result, *, strict: bool) -> set[str]:
+    """The requirements whose breach counts against a result."""
+    if result["outcome"] == "error":
+        return {NO_ANSWER}
+    return {problem["requirement"] for problem in result.get("problems", ()) if strict or problem["level"] == "must"}
+
+
+def is_leak(requirement: str, result: Result) -> bool:
+    """Whether a producer that breaks it has sealed something that it could never take back."""
+    from aac_conformance.suite.leaks.search import RULES  # For start-up time: a verifier's run needs no leak search.
+
+    is_produced = result["op"] in OPS_OF_CLAIM["otel-producer"]
+    return is_produced and (requirement in _UNADMITTED or any(requirement in rule for rule in RULES.values()))
 
 
 def ran_whole(report: Report) -> bool:
@@ -64,12 +85,14 @@ def claims_lost(result: Result) -> set[str]:
     return {claim for problem in musts for claim in problem["claims"]} or claims_tested(result)
 
 
-def decide(implementation: Implementation, results: list[Result], *, complete: bool) -> Decision:
-    """Only a complete run can earn a claim."""
+def decide(
+    implementation: Implementation, results: list[Result], *, complete: bool, known_claims: Container[str] = CLAIMS
+) -> Decision:
+    """Only a complete run can earn a claim. `known_claims` are those of the run's suite."""
     lost = {claim for result in results for claim in claims_lost(result)}
     claims: dict[str, ClaimOutcome] = {}
     notes = {}
-    for claim in CLAIMS:
+    for claim in [claim for claim in CLAIMS if claim in known_claims]:
         if missing := _missing(claim, implementation):
             claims[claim], notes[claim] = "not-claimed", f"the adapter does not declare {missing}"
         elif claim in lost or complete:
@@ -99,30 +122,35 @@ def requirement_outcomes(results: list[Result], base: Base) -> list[RequirementO
     worst = worst_outcomes(results)
     inconclusive = Counter(result["requirement"] for result in results if result.get("skipped") == "inconclusive")
     return [
-        _requirement_outcome(requirement, worst.get(name), inconclusive[name])
+        _requirement_row(requirement, worst.get(name), inconclusive[name])
         for name, requirement in requirements_for(base).items()
     ]
 
 
-def _requirement_outcome(requirement: Requirement, worst: Outcome | None, inconclusive: int) -> RequirementOutcome:
+def outcome_of_requirement(
+    worst: Outcome | None, can_be_attested: bool, inconclusive: int
+) -> Outcome | Literal["attest"]:
+    if worst is None:
+        return "attest" if can_be_attested else "skip"
+    # Accepting the valid inputs is half of a rule. The other half was not shown.
+    return "skip" if worst == "pass" and inconclusive else worst
+
+
+def _requirement_row(requirement: Requirement, worst: Outcome | None, inconclusive: int) -> RequirementOutcome:
     row = RequirementOutcome(
         id=requirement.id,
         level=requirement.level,
-        outcome=worst or "skip",
+        outcome=outcome_of_requirement(worst, bool(requirement.untestable or requirement.needs), inconclusive),
         text=requirement.text,
         draft=requirement.draft,
         section=requirement.section,
         tier=requirement.tier,
         roles=requirement.roles,
     )
-    if not worst and (requirement.untestable or requirement.needs):
-        row["outcome"] = "attest"
+    if row["outcome"] == "attest":
         row["untestable"] = requirement.untestable or f"It is tested only with {requirement.needs}."
     if inconclusive:
         row["inconclusive"] = inconclusive
-        # Accepting the valid inputs is half of a rule. The other half was not shown.
-        if worst == "pass":
-            row["outcome"] = "skip"
     return row
 
 

@@ -1,56 +1,74 @@
-"""A whole `run`: the suite, known failures, and peers' Capsules."""
+"""One implementation through the suite, its peers' Capsules, and its known failures."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from aac_conformance.adapters.session import Session
+from aac_conformance.report.attestation import read_attestation
 from aac_conformance.report.reading import read_report
 from aac_conformance.report.records import Report
-from aac_conformance.report.verdict import decide
-from aac_conformance.run.cross_check import cross_check, peer_of
-from aac_conformance.run.known_failures import Entry, apply_known_failures, read_known_failures, write_known_failures
+from aac_conformance.report.verdict import base_of, decide
+from aac_conformance.run.cross_check import VERIFYING_OPS, cross_check, is_verifier, peer_of
+from aac_conformance.run.known_failures import KnownFailures, read_known_failures
 from aac_conformance.run.whole_run import RunOptions, make_report
-from aac_conformance.suite.selection import load_vectors
+from aac_conformance.suite.selection import load_vectors, vector_files
+from aac_conformance.suite.vectors import for_base
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import check_outputs
+from aac_conformance.support.progress import Progress
 
 
 class Job(NamedTuple):
-    settings: RunOptions
+    options: RunOptions
     extra_vectors: Sequence[Path]
     known_failures: Path | None
     known_failures_to_write: Path | None
+    attestation: Path | None
     peers: Sequence[Path]
+    subject_files: Sequence[Path]  # Such as the adapter's source, which no output may replace.
     outputs: Sequence[Path]  # For the caller to write, once they are known to be writable.
 
 
-def certify(session: Session, job: Job) -> Report:
+def certify(session: Session, job: Job, copies: Sequence[Session] = ()) -> Report:
     """Every file is read or checked before the first vector runs."""
-    to_write = job.known_failures_to_write
-    check_outputs(job.outputs, filter(None, (job.known_failures, to_write, *job.peers, *job.extra_vectors)))
-    check_outputs(filter(None, [to_write]))
-    vectors = load_vectors(job.settings.only, job.extra_vectors)
-    known = _known_failures(job)
+    _check_outputs(job)
+    vectors = load_vectors(job.options.only, job.extra_vectors)
+    attestation = read_attestation(job.attestation) if job.attestation else None
     peers = [read_report(path) for path in job.peers]
-    if peers and not {"verify", "verify_envelope"} & set(session.implementation["ops"]):
-        raise CannotRun("--peer needs an adapter that declares verify or verify_envelope")
+    known = _known_failures(job)
+    if peers and not is_verifier(session.implementation):
+        raise CannotRun(f"--peer needs an adapter that declares {' or '.join(VERIFYING_OPS)}")
 
-    report = make_report(session, vectors, job.settings)
-    if peers and not report["run"]["interrupted"]:
+    with Progress("vectors", len(for_base(vectors, base_of(session.implementation)))) as progress:
+        report = make_report(session, vectors, job.options, progress, copies)
+    if attestation:
+        report["attestation"] = attestation
+    if not report["run"]["interrupted"]:
         _verify_peers(session, peers, report)
-    if to_write and not report["run"]["interrupted"]:
-        known = write_known_failures(report, to_write, known)
-    apply_known_failures(report, known)
+    if job.known_failures_to_write and not report["run"]["interrupted"]:
+        known = known.updated_for(report)
+        known.write(job.known_failures_to_write)
+    known.apply_to(report)
     return report
 
 
-def _known_failures(job: Job) -> list[Entry]:
+def _check_outputs(job: Job) -> None:
+    inputs = [*job.peers, *job.subject_files, *vector_files(job.extra_vectors), *filter(None, [job.attestation])]
+    check_outputs(job.outputs, [*inputs, *filter(None, (job.known_failures, job.known_failures_to_write))])
+    check_outputs(filter(None, [job.known_failures_to_write]), inputs)
+
+
+def _known_failures(job: Job) -> KnownFailures:
+    paths = [job.known_failures] if job.known_failures else []
     to_write = job.known_failures_to_write
     # A file that is about to be rewritten is read first, so that its reasons are kept.
-    paths = dict.fromkeys(filter(None, (job.known_failures, to_write if to_write and to_write.is_file() else None)))
-    every_id = {vector["id"] for vector in load_vectors(extra=job.extra_vectors)} if paths else set()
-    return [entry for path in paths for entry in read_known_failures(path, every_id)]
+    if to_write and to_write.is_file() and not any(path.resolve() == to_write.resolve() for path in paths):
+        paths.append(to_write)
+    if not paths:
+        return KnownFailures()
+    every_id = {vector["id"] for vector in load_vectors(extra=job.extra_vectors)}
+    return KnownFailures(entry for path in paths for entry in read_known_failures(path, every_id))
 
 
 def _verify_peers(session: Session, peers: list[Report], report: Report) -> None:
@@ -60,4 +78,6 @@ def _verify_peers(session: Session, peers: list[Report], report: Report) -> None
     except KeyboardInterrupt:
         session.close(gently=False)
         report["run"]["interrupted"] = True
-        report.update(decide(report["implementation"], report["results"], complete=False))
+        decision = decide(report["implementation"], report["results"], complete=False)
+        report["verdict"], report["claims"] = decision["verdict"], decision["claims"]
+        report["claim_notes"] = decision["claim_notes"]

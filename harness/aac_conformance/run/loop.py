@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
+from threading import Event
 
 from aac_conformance.adapters.exchange import Exchange
 from aac_conformance.adapters.protocol import Request
@@ -20,7 +21,7 @@ def shuffled(vectors: Iterable[Vector], seed: int) -> list[Vector]:
     return sorted(vectors, key=lambda vector: (vector["op"], sha256(f"{seed} {vector['id']}".encode()).digest()))
 
 
-def converse(session: Session, unopened: Iterator[Dialogue[Result]]) -> Iterator[Result]:
+def converse(session: Session, unopened: Iterator[Dialogue[Result]], stop: Event | None = None) -> Iterator[Result]:
     """Results as they come. Two dialogues take turns: one is judged while the adapter answers the other."""
     asking: deque[tuple[Dialogue[Result], list[Request]]] = deque()
 
@@ -40,7 +41,13 @@ def converse(session: Session, unopened: Iterator[Dialogue[Result]]) -> Iterator
         dialogue, (first, *rest) = asking.popleft()
         session.send(first)
         yield from advance(*answered)
-        exchanges = [session.receive(), *map(session.ask, rest)]
+        exchanges = [session.receive()]
+        for request in rest:
+            if stop and stop.is_set():
+                return
+            exchanges.append(session.ask(request))
+        if stop and stop.is_set():
+            return
         answered = (dialogue, exchanges)
         if not asking:
             yield from advance(*answered)

@@ -71,7 +71,6 @@ class Case:
         path: str | None = None,
         source: str | None = None,
         claims: list[str] | None = None,
-        diagnosis: str = "",
     ) -> None:
         problem = Problem(
             requirement=requirement,
@@ -83,8 +82,6 @@ class Case:
             path=shorten(self.vector.get("path", "") if path is None else path, 400),
             source=self.vector.get("source", "") if source is None else source,
         )
-        if diagnosis:
-            problem["diagnosis"] = diagnosis
         self.problems.append(problem)
 
     def compare(

@@ -61,7 +61,7 @@ class Examiner:
     def _result(self, vector: Vector, cases: list[tuple[Form, Case]]) -> Result:
         troubled = [(form, case) for form, case in cases if case.problems]
         form, worst = max(troubled, key=lambda pair: WORST_LAST.index(_outcome(pair[1]))) if troubled else cases[0]
-        result = _bare_result(vector, _outcome(worst))
+        result = bare_result(vector, _outcome(worst))
         result["checked"] = sorted({requirement for _, case in cases for requirement in case.checked})
         if troubled:
             problems = _most_telling(worst.problems, [case for _, case in troubled if not case.evidence.fault])
@@ -128,10 +128,10 @@ def _storable(reply: Reply) -> Reply:
 
 
 def _skipped(vector: Vector, reason: SkipReason, expected: str, got: str) -> Result:
-    return {**_bare_result(vector, "skip"), "skipped": reason, "expected": expected, "got": got}
+    return {**bare_result(vector, "skip"), "skipped": reason, "expected": expected, "got": got}
 
 
-def _bare_result(vector: Vector, outcome: Outcome) -> Result:
+def bare_result(vector: Vector, outcome: Outcome) -> Result:
     return {
         "vector": vector["id"],
         "outcome": outcome,

@@ -19,6 +19,8 @@ _CAUTIOUS = "cautious"
 
 def ops_for(vector: Vector) -> list[Op]:
     """Its own op first."""
+    if "via" in vector:
+        return vector["via"]
     op = vector["op"]
     if op == "produce":
         return ["produce", "export"]

@@ -1,6 +1,6 @@
 """A vector, and the result of putting one to an implementation. A test holds these types to their schemas."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from typing_extensions import NotRequired, TypedDict
 
@@ -11,6 +11,7 @@ from aac_conformance.profile.revisions import Base
 Outcome = Literal["pass", "fail", "warn", "error", "skip"]
 WORST_LAST: tuple[Outcome, ...] = ("skip", "pass", "warn", "error", "fail")
 Form = Literal["pinned", "fresh"]
+DrawKind = Literal["time", "name", "text", "integer"]
 Provenance = Literal["live", "backfilled"]
 # The adapter lacks an op or feature; a driver cannot send the input; or the refusal's valid twin was refused too.
 SkipReason = Literal["undeclared", "inexpressible", "inconclusive"]
@@ -27,7 +28,6 @@ class Expectation(TypedDict, total=False):
     sealed: bool
     malformed: list[str]
     follows: list[str]
-    properties: dict[str, Any]
 
 
 class Tolerance(TypedDict, total=False):
@@ -48,11 +48,16 @@ class Signing(TypedDict):
     signature: str
 
 
+class Draw(TypedDict):
+    kind: DrawKind
+    values: list[str]
+
+
 class FreshRecipe(TypedDict, total=False):
     values: list[str]
     preimages: list[str]
     signing: Signing
-    draws: list[dict[str, Any]]
+    draws: list[Draw]
 
 
 class Answer(TypedDict):
@@ -70,6 +75,7 @@ class Vector(Answer):
     op: Op
     input: Request
     also: NotRequired[list[str]]
+    via: NotRequired[list[Op]]
     requires: NotRequired[list[str]]
     bases: NotRequired[list[Base]]
     under: NotRequired[dict[Base, Answer]]
@@ -93,7 +99,6 @@ class Problem(TypedDict):
     got: str
     path: str  # Into the Capsule.
     source: str  # Into the span, or into the request if that has several.
-    diagnosis: NotRequired[str]  # The known mistake that gives exactly this answer.
 
 
 class Result(TypedDict):

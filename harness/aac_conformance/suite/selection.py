@@ -20,6 +20,7 @@ _VERDICT_OF_OP = {
     "verify_block": "otel",
     "seal": "sealed",
     "produce": "sealed",
+    "export": "sealed",
 }
 
 

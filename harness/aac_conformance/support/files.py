@@ -68,7 +68,7 @@ def check_writable(path: Path) -> None:
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
     """Each output can be written, and would change neither another nor an input."""
     read = {_identity(path) for path in inputs}
-    written = set()
+    written: set[object] = set()
     for path in outputs:
         check_writable(path)
         identity = _identity(path)

@@ -42,7 +42,7 @@ class Progress:
 
         # Its own thread and process lock would get in the way of workers that are forked later.
         tqdm.monitor_interval = 0
-        tqdm.set_lock(threading.RLock())  # type: ignore[no-untyped-call]
+        tqdm.set_lock(threading.RLock())
         return tqdm(
             desc=self._noun,
             total=self._total,

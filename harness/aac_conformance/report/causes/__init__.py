@@ -1,0 +1,1 @@
+"""The distinct bugs behind a run's failures and errors."""
