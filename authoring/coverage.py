@@ -28,6 +28,10 @@ def side_of(vector: Vector) -> str:
     expect = vector["expect"]
     if vector["op"] in ("produce", "export"):
         return "produce"
+    if vector["op"] == "digest":
+        return "accept" if expect["digest"] else "refuse"
+    if vector["op"] == "verify_ledger":
+        return "accept" if all(expect["verdicts"]) else "refuse"
     return "accept" if expect.get("ok", expect.get("sealed")) and expect.get("otel") != "refused" else "refuse"
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from aac_conformance import __version__
 from aac_conformance.report import releases
 from aac_conformance.suite.records import Vector
-from aac_conformance.suite.vectors import suite_digest
 
 RELEASED = Path(__file__).parent / "released.txt"
 
@@ -22,13 +21,13 @@ def release(vectors: list[Vector]) -> None:
     """It only adds, so a change to a released vector still fails its test."""
     lines = {*RELEASED.read_text().splitlines(), *map(fingerprint, vectors)}
     RELEASED.write_bytes("".join(f"{line}\n" for line in sorted(lines)).encode())
-    if not any(known["digest"] == suite_digest() for known in releases.released()):
+    if not releases.is_recorded():
         _record_suite()
 
 
 def _record_suite() -> None:
     path = releases.FOLDER / f"{__version__}.json"
     if path.exists():
-        raise SystemExit(f"Suite {__version__} is released with other vectors; raise __version__ first.")
-    described = releases.describe_bundled_suite(date.today().isoformat())
+        raise SystemExit(f"Suite {__version__} is released in another form; raise __version__ first.")
+    described = releases.describe_bundled_suite() | {"date": date.today().isoformat()}
     path.write_bytes(json.dumps(described, indent=0).encode() + b"\n")

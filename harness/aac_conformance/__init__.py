@@ -1,3 +1,3 @@
 """Conformance suite for org.agentactioncapsule.otel. The library's public names are in `aac_conformance.api`."""
 
-__version__ = "1.0.1"
+__version__ = "2.0.0"

@@ -40,8 +40,8 @@ def differences(hint, node, document, path=""):
     if literals:
         if values != literals and not ("const" in node and values <= literals):
             yield f"{path}: the values {literals ^ values} are in only one"
-    elif hints != [typing.Any]:
-        [hint] = hints
+        return
+    for hint in [part for part in hints if part is not typing.Any]:
         kind = "object" if is_typeddict(hint) else JSON_TYPES[typing.get_origin(hint) or hint]
         if kind not in (node.get("type") or [JSON_TYPES[type(value)] for value in values]):
             yield f"{path}: the schema does not say {kind}"
@@ -78,5 +78,7 @@ def test_a_message_has_the_members_of_every_op(record, suffix):
     for name in filter(lambda name: name.endswith(suffix), document["$defs"]):
         for member, node in resolved(document["$defs"][name], document)["properties"].items():
             seen.add(member)
+            # Findings are read only with their feature, and so have a definition apart.
+            node = document["$defs"]["findings"] if member == "findings" else node
             found += differences(members[member], node, document, f"{name}/{member}")
     assert (found, seen) == ([], members.keys())

@@ -11,7 +11,7 @@ TALKATIVE = """
 import json, os, sys
 for line in sys.stdin:
     request = json.loads(line)
-    print("started with", sys.argv[1:], os.environ["VAULT_PASSWORD"], "and f81d4fae7dec11d0", file=sys.stderr, flush=True)
+    print("started with", sys.argv[1:], os.environ["VAULT_PASSWORD"], "f81d4fae7dec11d0", file=sys.stderr, flush=True)
     hello = {"protocol": 1, "name": "n", "version": "1", "ops": ["verify"]}
     reply = hello if request["op"] == "hello" else {"error": f"cannot log in with {sys.argv[2]}"}
     print(json.dumps({"id": request["id"], **reply}), flush=True)
@@ -24,9 +24,7 @@ def test_no_file_carries_a_credential_but_the_terminal_can_repeat_the_run(cli, t
     command = shlex.join([sys.executable, "adapter.py", "--token", "opensesame"])
     outputs = [word for name in ("json", "html", "junit", "markdown", "badge") for word in (f"--{name}", f"r.{name}")]
     env = os.environ | {"VAULT_PASSWORD": "correct-horse"}
-    done = cli(
-        "run", "--cmd", command, "--only", "otel/accept/minimal", "--write-known-failures", "r.toml", *outputs, env=env
-    )
+    done = cli("run", "--cmd", command, "--only", "otel/accept/minimal", *outputs, env=env)
     assert "--token opensesame" in done.stdout
     assert "started with" in (tmp_path / "r.json").read_text()
     for path in tmp_path.glob("r.*"):

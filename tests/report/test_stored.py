@@ -8,7 +8,7 @@ import pytest
 
 from aac_conformance.matrix.participants import read_event
 from aac_conformance.report import signing
-from aac_conformance.report.releases import describe_bundled_suite, released
+from aac_conformance.report.releases import is_recorded
 from aac_conformance.run.known_failures import read_known_failures
 
 STORED = Path(__file__).parent / "stored"
@@ -45,4 +45,4 @@ def test_a_report_signed_by_release_1_0_1_still_verifies_and_says_its_age(cli, t
 
 def test_the_bundled_suite_is_recorded_for_later_releases():
     """`python -m authoring --release` records it."""
-    assert released()[-1] == describe_bundled_suite(released()[-1]["date"]) | {"version": released()[-1]["version"]}
+    assert is_recorded()

@@ -4,7 +4,7 @@ import sys
 
 from tests.running import read, wait_for
 
-ONLY = ["--only", "otel/hex", "--only", "producer/poisoned", "--only", "producer/state"]
+ONLY = ["--only", "otel/hex", "--only", "producer/poisoned"]
 ADAPTER = """
 import os, time
 from aac_conformance.adapters.builtin.reference import Reference

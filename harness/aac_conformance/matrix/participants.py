@@ -7,6 +7,7 @@ from typing import Any
 
 from aac_conformance.adapters import DEFAULT_TIMEOUT
 from aac_conformance.adapters.target import Target
+from aac_conformance.adapters.transports import target_from
 from aac_conformance.report.formatting import name_of
 from aac_conformance.report.reading import read_report
 from aac_conformance.report.records import Report
@@ -70,7 +71,7 @@ def _configured(entry: dict[str, Any], path: Path, number: int) -> Participant:
         raise CannotRun(f"{path}: implementation {number} needs exactly one of {', '.join(_WAYS)}")
     if "report" in entry:
         return _by_file(path.parent / entry["report"], entry.get("name", ""))
-    target = Target(entry.get("cmd"), entry.get("import"), entry.get("adapter"), entry.get("python"), path.parent)
+    target = target_from(entry, path.parent)
     return Participant(entry[ways[0]], entry.get("name", ""), target, entry.get("timeout", DEFAULT_TIMEOUT))
 
 

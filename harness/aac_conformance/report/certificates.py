@@ -8,7 +8,7 @@ from aac_conformance.report.consistency import objections
 from aac_conformance.report.publishing import for_publication
 from aac_conformance.report.reading import parse_report
 from aac_conformance.report.records import Report
-from aac_conformance.report.releases import describe_bundled_suite, release_with, released, vectors_of
+from aac_conformance.report.releases import describe_bundled_suite, release_of, released, vectors_of
 from aac_conformance.report.verdict import base_of
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import check_outputs, read_bytes, write_atomically
@@ -48,7 +48,7 @@ def verify_report(path: Path, key_path: Path, required: Iterable[str]) -> tuple[
 
 
 def age_of_suite(report: Report) -> str:
-    release, current = release_with(report["suite"]["digest"]), describe_bundled_suite()
+    release, current = release_of(report["suite"]), describe_bundled_suite()
     if release is None:
         return "Its suite is no release that this one knows."
     if release["digest"] == current["digest"]:

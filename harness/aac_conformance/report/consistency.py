@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from aac_conformance.adapters.exchange import Implementation
 from aac_conformance.report.formatting import suite_of
 from aac_conformance.report.records import Report
-from aac_conformance.report.releases import Release, VectorGroup, release_with, vectors_of
+from aac_conformance.report.releases import Release, VectorGroup, release_of, vectors_of
 from aac_conformance.report.verdict import FAILING, base_of, decide, outcome_of_requirement, ran_whole, worst_outcomes
 from aac_conformance.suite.ops import undeclared
 from aac_conformance.suite.records import Result
@@ -15,7 +15,7 @@ from aac_conformance.support.text import plural
 
 def objections(report: Report) -> Iterator[str]:
     """Why the report is no certificate for the suite that it names."""
-    release = release_with(report["suite"]["digest"])
+    release = release_of(report["suite"])
     if release is None:
         yield f"it names suite {suite_of(report['suite'])}, which is no release that this one knows; it may be newer"
         return

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
 from aac_conformance.adapters.builtin import BUILT_IN
-from aac_conformance.privacy.names import sensitivity_of
+from aac_conformance.privacy.names import never_enters
 from aac_conformance.profile.revisions import REVISIONS
 from aac_conformance.report.scrubbing import TOKEN, WITHHELD
 
@@ -51,7 +51,7 @@ def _public_words(words: list[str]) -> Iterator[str]:
         elif (
             index == 0
             or before in ("-m", "serve")
-            or (_SOURCE_FILE.fullmatch(word) and not TOKEN.search(word) and not sensitivity_of(before.lstrip("-")))
+            or (_SOURCE_FILE.fullmatch(word) and not TOKEN.search(word) and not never_enters(before.lstrip("-")))
         ):
             yield word
         else:

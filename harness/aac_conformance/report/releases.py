@@ -14,6 +14,7 @@ from aac_conformance import __version__
 from aac_conformance.adapters.protocol import Op
 from aac_conformance.profile.requirements import requirements_for
 from aac_conformance.profile.revisions import REVISIONS, Base
+from aac_conformance.report.records import Suite
 from aac_conformance.report.verdict import CLAIMS
 from aac_conformance.suite.ops import features_for, ops_for
 from aac_conformance.suite.vectors import bundled_vectors, for_base, suite_digest
@@ -46,13 +47,22 @@ def released() -> list[Release]:
     return sorted(releases, key=lambda release: [int(part) for part in release["version"].split(".")])
 
 
-def release_with(digest: str) -> Release | None:
-    found = next((release for release in released() if release["digest"] == digest), None)
-    return found or (describe_bundled_suite() if digest == suite_digest() else None)
+def release_of(suite: Suite) -> Release | None:
+    """A version that changed nothing in the suite has no file, and is known by its digest."""
+    if (suite["version"], suite["digest"]) == (__version__, suite_digest()):
+        return describe_bundled_suite()
+    alike = [release for release in reversed(released()) if release["digest"] == suite["digest"]]
+    return max(alike, key=lambda release: release["version"] == suite["version"], default=None)
+
+
+def is_recorded() -> bool:
+    """Whether the newest file describes the bundled suite."""
+    newest = released()[-1]
+    return newest == describe_bundled_suite() | {"version": newest["version"], "date": newest["date"]}
 
 
 @cache
-def describe_bundled_suite(date: str = "") -> Release:
+def describe_bundled_suite() -> Release:
     vectors = bundled_vectors()
     bases_of: dict[tuple[str, tuple[Op, ...], tuple[str, ...]], list[Base]] = defaultdict(list)
     for base in REVISIONS:
@@ -63,7 +73,7 @@ def describe_bundled_suite(date: str = "") -> Release:
         groups[ops, features, tuple(bases)].append(name)
     return Release(
         version=__version__,
-        date=date,
+        date="",
         digest=suite_digest(),
         claims=list(CLAIMS),
         requirements={base: list(requirements_for(base)) for base in REVISIONS},

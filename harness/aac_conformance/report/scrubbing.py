@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import cast
 
 from aac_conformance.adapters.protocol import Reply
-from aac_conformance.privacy.names import Sensitivity, sensitivity_of
+from aac_conformance.privacy.kinds import Kind
+from aac_conformance.privacy.names import never_enters
 
 WITHHELD = "[withheld]"
 
@@ -23,7 +24,7 @@ _SHORTEST_SECRET = 6
 class Scrubber:
     def __init__(self, secrets: Iterable[str]) -> None:
         # The adapter inherits our environment, and may print from it.
-        inherited = [value for name, value in os.environ.items() if sensitivity_of(name) is Sensitivity.SECRET]
+        inherited = [value for name, value in os.environ.items() if never_enters(name) is Kind.SECRET]
         known = {secret for secret in (*secrets, *inherited) if len(secret) >= _SHORTEST_SECRET}
         self._secrets = sorted(known - {WITHHELD}, key=len, reverse=True)
         self._tokens = [secret for secret in self._secrets if TOKEN.search(secret)]
@@ -59,6 +60,6 @@ class Scrubber:
 def _without_labelled_secrets(text: str) -> str:
     """As in `password: x` and `Authorization: Bearer x`."""
     for labelled in reversed(list(_LABEL.finditer(text))):
-        if sensitivity_of(labelled[1]) is Sensitivity.SECRET:
+        if never_enters(labelled[1]) is Kind.SECRET:
             text = text[: labelled.end()] + _VALUE.sub(WITHHELD, text[labelled.end() :], count=1)
     return text

@@ -7,7 +7,9 @@ from aac_conformance.suite.records import Vector
 CLAIMS_OF_OP: dict[Op, list[str]] = {
     "verify": ["base-verifier", "otel-verifier"],
     "verify_block": ["otel-consumer"],
+    "verify_ledger": ["base-verifier", "otel-verifier"],
     "seal": ["binding"],
+    "digest": ["binding"],
     "produce": ["otel-producer"],
     "export": ["otel-producer"],
     "verify_envelope": ["envelope-verifier"],

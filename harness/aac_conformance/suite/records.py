@@ -17,6 +17,12 @@ Provenance = Literal["live", "backfilled"]
 SkipReason = Literal["undeclared", "inexpressible", "inconclusive"]
 
 
+class ExpectedFindings(TypedDict, total=False):
+    include: list[int]
+    exclude: list[int]
+    mirror: Literal["same", "no-more"]
+
+
 class Expectation(TypedDict, total=False):
     ok: bool
     capsule_id: str
@@ -24,6 +30,10 @@ class Expectation(TypedDict, total=False):
     failed_checks: list[int]
     refused_paths: list[str]
     derived: dict[str, str]
+    findings: ExpectedFindings
+    verdicts: list[bool]
+    summary: dict[str, int | list[int]]
+    digest: str | None
     public_key: str
     sealed: bool
     malformed: list[str]

@@ -18,6 +18,8 @@ _VERDICT_OF_OP = {
     "verify": "ok",
     "verify_envelope": "ok",
     "verify_block": "otel",
+    "verify_ledger": "verdicts",
+    "digest": "digest",
     "seal": "sealed",
     "produce": "sealed",
     "export": "sealed",
