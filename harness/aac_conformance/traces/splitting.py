@@ -9,8 +9,9 @@ from pathlib import Path
 import msgspec
 
 from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.extent import HEAD_BYTES, Extent
 from aac_conformance.support.inputs import ZSTD_MAGIC, Damaged, name_of, open_input, plain_file, unpacked
-from aac_conformance.traces.chunks import Chunk, LineRange, Lines, Messages, checksum, protobuf_records
+from aac_conformance.traces.chunks import Chunk, Lines, Messages, protobuf_records
 from aac_conformance.traces.json_text import JsonText
 from aac_conformance.traces.members import MAX_RECORD_BYTES, Source
 from aac_conformance.traces.records import Gap, Record
@@ -63,7 +64,7 @@ def _text(stream: BufferedReader, source: Source, on_disk: Path | None) -> Itera
         except Damaged as damage:
             rest = Gap(source.file, number + len(lines), f"the data {damage.cause}")
         if lines and on_disk:
-            yield LineRange(source.file, on_disk, number, len(lines), start, size, checksum(lines[0]))
+            yield Lines(source.file, number, Extent(on_disk, start, size, lines[0][:HEAD_BYTES]), size)
         elif lines:
             yield Lines(source.file, number, lines, size)
         number += len(lines)
