@@ -25,7 +25,7 @@ def main(scratch: Path) -> bool:
     ):
         rate = RECORDS / _seconds(path, scratch, expect=exit_code)
         figure = f"{rate:,.0f} records/s, {rate / upstream:.1f}x"
-        met.append(show(f"audit, {RECORDS:,} {name}", figure, target="20x", met=rate >= 20 * upstream))
+        met.append(show(f"audit, {RECORDS:,} {name}", figure, target="30x", met=rate >= 30 * upstream))
     met += [_signed(scratch), *_a_million(scratch)]
     spans = traces(scratch / "spans.jsonl", RECORDS)
     seconds = timed([COMMAND, "audit", scratch / "chained.jsonl", "--traces", spans], repeat=1).seconds

@@ -85,7 +85,7 @@ def outcome(folder, ledger, traces):
         result = audit([write(folder / "ledger", ledger)], [write(folder / "traces", traces)])
     except CannotRun as refusal:
         return str(refusal)
-    return render.as_text(result) + render.as_json(result)
+    return render.as_text(result) + json.dumps(result.as_json())
 
 
 @settings(max_examples=200)

@@ -24,7 +24,7 @@ CONTRACT = {"records", "ok", "failed", "blocks", "signatures", "contemporaneous"
 
 
 def test_a_good_ledger_on_stdin_passes(cli, tmp_path):
-    done = cli("audit", "-", "--json", "out.json", input=json_lines(signed(capsule(0)), capsule(1)))
+    done = cli("audit", "-", "--allow-unsigned", "--json", "out.json", input=json_lines(signed(capsule(0)), capsule(1)))
     assert done.returncode == 0
     assert "1 valid (by 1 key), 0 invalid, 1 unsigned" in done.stdout
     assert json.loads((tmp_path / "out.json").read_bytes()).keys() >= CONTRACT

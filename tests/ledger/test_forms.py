@@ -5,7 +5,7 @@ import pytest
 
 from aac_conformance.audit.run import audit
 from aac_conformance.ledger import reading as ledgers
-from aac_conformance.ledger.reading import read_ledger
+from aac_conformance.ledger.reading import read_batches
 from aac_conformance.support.errors import CannotRun
 from tests.audit.builders import SAVED, audited, capsule, found, json_lines, write
 
@@ -69,7 +69,7 @@ def test_a_missing_comma_hides_no_record(tmp_path, gap):
 
 
 def test_short_lines_come_in_small_batches_with_their_numbers(tmp_path):
-    batches = list(read_ledger(write(tmp_path / "ledger", "".join(f"{number}\n" for number in range(1, 200_001)))))
+    batches = list(read_batches(write(tmp_path / "ledger", "".join(f"{number}\n" for number in range(1, 200_001)))))
     assert max(len(batch.lines) for batch in batches) < 50_000
     assert [int(text) for batch in batches for text in batch.texts] == list(range(1, 200_001))
     assert [line for batch in batches for line in batch.lines] == list(range(1, 200_001))
@@ -111,33 +111,6 @@ def test_an_empty_ledger_is_no_pass_beside_a_good_one(tmp_path):
     assert found(report, "file", "level") == [(str(tmp_path / "empty"), "must")]
 
 
-@pytest.fixture
-def folder(tmp_path):
-    (tmp_path / "segments").mkdir()
-    write(tmp_path / "segments" / "seg-000001.jsonl", json_lines(THREE[0]))
-    write(tmp_path / "segments" / "seg-000002.jsonl", json_lines(capsule(1, parent=THREE[0])))
-    write(tmp_path / "manifest.json", json.dumps({"segments": [{"name": f"seg-00000{n}.jsonl"} for n in (1, 2)]}))
-    return tmp_path
-
-
-def test_a_ledger_folder(folder):
-    result = audit([folder])
-    assert (result.passed, result.records) == (True, 2)
-
-
-def test_a_folder_that_lacks_a_segment_is_refused(folder):
-    (folder / "segments" / "seg-000002.jsonl").unlink()
-    with pytest.raises(CannotRun, match="lacks 1 of the 2 segments"):
-        audit([folder])
-    assert audit([folder / "segments"]).records == 1
-
-
-def test_bookkeeping_is_counted_apart_but_a_label_hides_no_capsule(tmp_path):
-    stamp = {"kind": "checkpoint_stamp", "v": 1, "capsule_id": "a" * 64, "checkpoint": {}}
-    report = audited(tmp_path, [THREE[0], stamp, {**THREE[1], "kind": "checkpoint_stamp"}])
-    assert (report["records"], report["bookkeeping"], found(report)) == (2, 1, [(3, "BASE-ID")])
-
-
 @pytest.mark.parametrize("opening", ["", '{"note": "', '[{"note": "'])
 def test_a_record_past_the_limit_is_refused(tmp_path, opening):
     with pytest.raises(CannotRun, match="limit of 8 MiB"):
@@ -157,7 +130,7 @@ def test_utf_16_is_refused_by_name(tmp_path):
 def test_a_ledger_that_is_rotated_under_the_audit_is_not_mistaken_for_the_old_one(tmp_path):
     path = tmp_path / "ledger.jsonl"
     path.write_bytes(b'{"a":1}\n{"a":2}\n')
-    [batch] = read_ledger(path)
+    [batch] = read_batches(path)
     path.write_bytes(b'{"b":1}\n{"b":2}\n')
     with pytest.raises(CannotRun, match="rewritten while"):
         _ = batch.texts

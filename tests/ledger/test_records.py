@@ -66,13 +66,6 @@ def test_a_repeated_record_is_shown(tmp_path):
     assert audited(tmp_path, [ROOT, capsule(1), ROOT])["repeated"] == 1
 
 
-def test_unsigned_records_are_counted_and_shown(tmp_path):
-    report = audited(tmp_path, [signed(ROOT), capsule(1)])
-    assert (report["verdict"], report["signatures"]) == ("pass", {"valid": 1, "invalid": 0, "absent": 1})
-    assert [(note["line"], note["path"]) for note in report["notes"]] == [(2, "/signature")]
-    assert report["keys"] == {signed(ROOT)["key_id"]: 1}
-
-
 @pytest.mark.parametrize(
     ("change", "requirement"),
     [
@@ -146,3 +139,11 @@ def test_findings_alike_form_one_group_with_a_full_count(tmp_path):
 def test_an_index_is_shown_but_a_key_of_digits_is_not(tmp_path):
     text = json.dumps(capsule(data={"5550123": [0, 7654321]}, extra={"5550124": 7654321})).replace("7654321", "0.5")
     assert sorted(found(audited(tmp_path, text), "path")) == [("/data/*/1",), ("/extra/*",)]
+
+
+def test_records_of_format_2_fail_for_their_format_alone(tmp_path):
+    parent = signed({**ROOT, "format_version": "2", "capsule_id": "1" * 64})
+    child = signed({**capsule(1, parent=parent), "format_version": "2", "capsule_id": "2" * 64})
+    report = audited(tmp_path, [parent, child, signed(capsule(2, parent=child))])
+    assert found(report) == [(1, "BASE-FORMAT"), (2, "BASE-FORMAT"), (3, "BASE-CHAIN-PARENT-INTACT")]
+    assert (report["ok"], report["findings"][2]["message"]) == (1, "names a record for which no id can be computed")

@@ -1,11 +1,11 @@
 """An audit as text for a terminal, as JSON, and as a page."""
 
-import json
 from itertools import groupby
 
 from aac_conformance.audit.result import Audit, Provenance
-from aac_conformance.ledger.findings import Group
+from aac_conformance.ledger.findings import FindingGroup
 from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.revisions import REVISIONS
 from aac_conformance.support.text import plural, printable
 
 GROUPS_IN_TEXT, PLACES_IN_TEXT = 40, 5
@@ -19,7 +19,7 @@ def as_text(audit: Audit) -> str:
     lines = []
     for group in audit.groups[:GROUPS_IN_TEXT]:
         lines += [
-            f"{LABELS[group.level]}  {group.requirement} ({group.level}), {plural(group.count, 'time')}",
+            f"{LABELS[group.kind.level]}  {group.kind.requirement} ({group.kind.level}), {plural(group.count, 'time')}",
             f"      {sentence(group)}",
             f"      {whereabouts(group, PLACES_IN_TEXT)}",
             "",
@@ -31,10 +31,6 @@ def as_text(audit: Audit) -> str:
         lines.append(SAME_PRODUCER)
     lines += ["", f"{audit.verdict.upper()}: {reason(audit)}"]
     return "\n".join(map(printable, lines))
-
-
-def as_json(audit: Audit) -> str:
-    return json.dumps(audit.as_json(), indent=2) + "\n"
 
 
 def as_html(audit: Audit) -> str:
@@ -55,7 +51,9 @@ def as_html(audit: Audit) -> str:
 def summary(audit: Audit) -> list[tuple[str, str]]:
     signatures = audit.signatures
     signers = f" (by {plural(len(audit.keys), 'key')})" if audit.keys else ""
+    revision = REVISIONS[audit.rules.base]
     rows = [
+        ("base", f"{revision.draft}. {revision.caveat}" if revision.caveat else revision.draft),
         ("records", f"{audit.records:,}: {audit.ok:,} ok, {audit.failed:,} failed"),
         ("blocks", ", ".join(f"{count:,} {status}" for status, count in audit.blocks.items())),
         (
@@ -71,7 +69,11 @@ def summary(audit: Audit) -> list[tuple[str, str]]:
     if audit.repeated:
         rows.append(("repeated", f"{plural(audit.repeated, 'record')} with the id of an earlier one"))
     if audit.bookkeeping:
-        rows.append(("bookkeeping", f"{plural(audit.bookkeeping, 'line')} of the ledger's own, not checked"))
+        rows.append(
+            ("bookkeeping", f"{plural(audit.bookkeeping, 'line')} of the ledger's own, each in its closed form")
+        )
+    if audit.other_files:
+        rows.append(("other files", _other_files(audit)))
     if traces := audit.traces:
         unknown, mismatched = traces.spans_naming_unknown_capsules, traces.mismatched_ids
         rows.append(("spans", f"{traces.spans:,} read, {unknown:,} naming no known Capsule, {mismatched:,} mismatched"))
@@ -80,25 +82,36 @@ def summary(audit: Audit) -> list[tuple[str, str]]:
 
 def reason(audit: Audit) -> str:
     if audit.passed:
-        warnings = sum(group.count for group in audit.groups if LABELS[group.level] == "WARN")
+        warnings = sum(group.count for group in audit.groups if LABELS[group.kind.level] == "WARN")
         return f"{plural(audit.records, 'record')} checked, {plural(warnings, 'warning')}"
     counts = {
         "failed record": audit.failed,
         "invalid signature": audit.signatures["invalid"],
-        "must-level finding": sum(group.count for group in audit.groups if group.level == "must"),
+        "must-level finding": sum(group.count for group in audit.groups if group.kind.level == "must"),
     }
     return ", ".join(plural(count, noun) for noun, count in counts.items() if count)
 
 
-def sentence(group: Group) -> str:
-    return f"{group.path or 'the record'} {group.message}"
+def sentence(group: FindingGroup) -> str:
+    return f"{group.kind.path or 'the record'} {group.kind.message}"
 
 
-def whereabouts(group: Group, limit: int) -> str:
+def whereabouts(group: FindingGroup, limit: int) -> str:
     places = group.places[:limit]
     by_file = groupby(places, key=lambda place: place.file)
     listed = "; ".join(f"{file}:{', '.join(str(place.line) for place in alike)}" for file, alike in by_file)
     return listed + (f" and {group.count - len(places):,} more" if group.count > len(places) else "")
+
+
+def _other_files(audit: Audit) -> str:
+    """A store's own manifests and indexes are only counted."""
+    files = [f"{file} ({kind})" for file, kind in audit.other_files.items() if kind != "store"]
+    parts = files[:PLACES_IN_TEXT]
+    if len(files) > PLACES_IN_TEXT:
+        parts.append(f"{len(files) - PLACES_IN_TEXT:,} more")
+    if own := len(audit.other_files) - len(files):
+        parts.append(f"{own:,} of the store's own")
+    return f"{len(audit.other_files):,} with no Capsule: {', '.join(parts)}"
 
 
 def _provenance(counts: Provenance, audit: Audit) -> str:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from aac_conformance.ledger.findings import Group
+from aac_conformance.ledger.file_kinds import FileKind
+from aac_conformance.ledger.findings import FindingGroup
+from aac_conformance.ledger.rules import Rules
 
 FORMAT = 1
 
@@ -25,6 +27,8 @@ class Audit:
     """It holds no value from any record or span, but for the public keys that signed."""
 
     ledgers: list[str]
+    rules: Rules
+    other_files: dict[str, FileKind]  # In the ledger folders, and known to hold no Capsule.
     records: int
     ok: int
     blocks: dict[str, int]
@@ -36,7 +40,7 @@ class Audit:
     repeated: int
     bookkeeping: int
     traces: Traces | None
-    groups: list[Group]
+    groups: list[FindingGroup]
 
     @property
     def failed(self) -> int:
@@ -44,7 +48,9 @@ class Audit:
 
     @property
     def passed(self) -> bool:
-        return not (self.failed or self.signatures["invalid"] or any(group.level == "must" for group in self.groups))
+        return not (
+            self.failed or self.signatures["invalid"] or any(group.kind.level == "must" for group in self.groups)
+        )
 
     @property
     def verdict(self) -> str:
@@ -55,6 +61,7 @@ class Audit:
         return {
             "format": FORMAT,
             "verdict": self.verdict,
+            "base": self.rules.base,
             "records": self.records,
             "ok": self.ok,
             "failed": self.failed,
@@ -66,23 +73,24 @@ class Audit:
             "duplicates": self.duplicates,
             "repeated": self.repeated,
             "bookkeeping": self.bookkeeping,
+            "other_files": [{"file": file, "kind": kind} for file, kind in self.other_files.items()],
             **join,
             "groups": [
-                {**_kind(group), "path": group.path, "count": group.count, "listed": len(group.places)}
+                {**_kind(group), "path": group.kind.path, "count": group.count, "listed": len(group.places)}
                 for group in self.groups
             ],
-            "findings": _one_by_one([group for group in self.groups if group.level != "info"]),
-            "notes": _one_by_one([group for group in self.groups if group.level == "info"]),
+            "findings": _one_by_one([group for group in self.groups if group.kind.level != "info"]),
+            "notes": _one_by_one([group for group in self.groups if group.kind.level == "info"]),
         }
 
     def _provenance(self, counts: Provenance) -> dict[str, int]:
         return counts._asdict() if self.traces else {"records": counts.records}
 
 
-def _kind(group: Group) -> dict[str, str]:
-    return {"requirement": group.requirement, "level": group.level, "message": group.message}
+def _kind(group: FindingGroup) -> dict[str, str]:
+    return {"requirement": group.kind.requirement, "level": group.kind.level, "message": group.kind.message}
 
 
-def _one_by_one(groups: list[Group]) -> list[dict[str, Any]]:
+def _one_by_one(groups: list[FindingGroup]) -> list[dict[str, Any]]:
     findings = [{**place._asdict(), **_kind(group)} for group in groups for place in group.places]
     return sorted(findings, key=lambda finding: (finding["file"], finding["line"]))

@@ -6,11 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from aac_conformance.audit.inspection import Inspected, Lines, inspect_batch
 from aac_conformance.audit.result import Audit, Provenance, Traces
-from aac_conformance.ledger import records as marks
+from aac_conformance.ledger import rows as marks
+from aac_conformance.ledger.file_kinds import FileKind
+from aac_conformance.ledger.files import ledger_files
 from aac_conformance.ledger.findings import PLACES_PER_GROUP, Findings
-from aac_conformance.ledger.reading import Batch, read_ledger
-from aac_conformance.ledger.records import Checked, Lines, check_batch
+from aac_conformance.ledger.reading import Batch, read_batches
+from aac_conformance.ledger.rules import Rules
+from aac_conformance.ledger.segments import altered_segments
 from aac_conformance.ledger.store import Records
 from aac_conformance.profile.findings import Finding
 from aac_conformance.support.errors import CannotRun
@@ -25,18 +29,21 @@ if TYPE_CHECKING:
 MAX_KEYS = 1000
 
 _EMPTY = Finding("BASE-JSON", "", "is missing: this ledger holds no Capsule")
+_ALTERED_SEGMENT = Finding("BASE-ID", "", "is in a closed segment that no longer has the digest in its manifest")
+_DEFAULT_RULES = Rules()
 
 
 def audit(
     ledgers: Sequence[Path],
     traces: Sequence[Path] = (),
     *,
+    rules: Rules = _DEFAULT_RULES,
     jobs: int | None = None,
     places_per_group: int = PLACES_PER_GROUP,
 ) -> Audit:
     """The ledgers are one store. Raises CannotRun for input that cannot be read at all."""
     _check_inputs([*ledgers, *traces])
-    state = _Auditor(Findings(places_per_group))
+    state = _Auditor(rules, Findings(places_per_group, rules.base))
     with Workers(jobs or default_jobs(), "try --jobs 1") as workers:
         state.check(ledgers, traces, workers)
     return state.conclude(ledgers)
@@ -60,22 +67,25 @@ def _index(traces: Sequence[Path]) -> "Join":
 
 
 class _Auditor:
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, rules: Rules, findings: Findings) -> None:
+        self._rules = rules
         self._findings = findings
         self._join: Join | None = None
-        self._records = Records()
+        self._records = Records(rules)
         self._keys = Counter[bytes]()
         self._bookkeeping = 0
+        self._other_files: dict[str, FileKind] = {}
         self._ledger_of: dict[str, set[Path]] = {}
         self._filled: set[Path] = set()
 
     def check(self, ledgers: Sequence[Path], traces: Sequence[Path], workers: Workers) -> None:
         # Before the spans are read: a worker forked after that would hold on to a copy of them.
-        results = workers.map(partial(check_batch, joining=bool(traces)), self._batches(ledgers), Batch.size)
+        inspect = partial(inspect_batch, rules=self._rules, joining=bool(traces))
+        results = workers.map(inspect, self._batches(ledgers, traces), Batch.size)
         if not traces:
             with Progress("records") as progress:
-                for _, checked in results:
-                    self._take(checked, progress)
+                for _, inspected in results:
+                    self._take(inspected, progress)
             return
         from aac_conformance.audit.join import Pairs, compare
 
@@ -91,7 +101,7 @@ class _Auditor:
                 self._findings.add(_EMPTY, name_of(ledger), [1])
         self._records.check_chains(self._findings)
         self._records.fold_duplicates()
-        self._records.note_unsigned(self._findings)
+        self._records.check_unsigned(self._findings)
         tally, join = self._records.tally(), self._join
 
         def count(having: int = 0, lacking: int = 0) -> int:
@@ -103,6 +113,8 @@ class _Auditor:
         spanless = count(marks.READABLE, marks.JOINED | marks.FOLDED)
         return Audit(
             ledgers=[name_of(ledger) for ledger in ledgers],
+            rules=self._rules,
+            other_files=self._other_files,
             records=count(),
             ok=count(marks.OK),
             blocks={
@@ -125,21 +137,28 @@ class _Auditor:
             groups=self._findings.groups(),
         )
 
-    def _batches(self, ledgers: Sequence[Path]) -> Iterator[Batch]:
+    def _batches(self, ledgers: Sequence[Path], traces: Sequence[Path]) -> Iterator[Batch]:
         for ledger in ledgers:
-            for batch in read_ledger(ledger):
-                self._ledger_of.setdefault(batch.file, set()).add(ledger)
-                yield batch
+            files = ledger_files(ledger, traces)
+            self._other_files |= {str(path): kind for path, kind in files.others.items()}
+            for segment in altered_segments([*files.others, *files.ledgers]):
+                self._findings.add(_ALTERED_SEGMENT, str(segment), [1])
+            for path in files.ledgers:
+                self._ledger_of.setdefault(name_of(path), set()).add(ledger)
+                yield from read_batches(path)
 
-    def _matched(self, results: Iterable[tuple[Batch, Checked]], join: "Join", progress: Progress) -> Iterator["Pairs"]:
-        for batch, checked in results:
-            pairs = join.match(batch, checked, self._findings)
-            self._take(checked, progress)
+    def _matched(
+        self, results: Iterable[tuple[Batch, Inspected]], join: "Join", progress: Progress
+    ) -> Iterator["Pairs"]:
+        for batch, inspected in results:
+            pairs = join.match(batch, inspected, self._findings)
+            self._take(inspected, progress)
             yield pairs
 
-    def _take(self, checked: Checked, progress: Progress) -> None:
+    def _take(self, inspected: Inspected, progress: Progress) -> None:
+        checked = inspected.checked
         self._records.add(checked)
-        self._file(checked.findings, checked.rows.file)
+        self._file(inspected.findings, checked.rows.file)
         self._bookkeeping += checked.bookkeeping
         for key, number in checked.keys.items():
             if key in self._keys or len(self._keys) < MAX_KEYS:

@@ -4,13 +4,17 @@ from pathlib import Path
 from aac_conformance.audit import render
 from aac_conformance.audit.run import audit
 from aac_conformance.cli import FAILED, PASSED
+from aac_conformance.cli.findings_output import add_output_options, check_output_files, write_outputs
+from aac_conformance.cli.ledger_options import add_ledger_options, key_files, ledger_rules
 from aac_conformance.ledger.findings import PLACES_PER_GROUP
-from aac_conformance.support.files import check_outputs, write_atomically
 from aac_conformance.support.workers import MAX_WORKERS
+from aac_conformance.traces import export_files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Exits 1 on a failed record, an invalid signature, a must-level finding or an empty ledger."
+    parser.epilog = (
+        "Exits 1 on a failed record, an invalid or missing signature, a must-level finding or an empty ledger."
+    )
     parser.add_argument(
         "ledgers",
         nargs="+",
@@ -26,8 +30,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="join to these spans and look for leaks: OTLP, Tempo, Jaeger or console output (repeatable)",
     )
-    parser.add_argument("--json", type=Path, metavar="F", help="write the result as JSON")
-    parser.add_argument("--html", type=Path, metavar="F", help="write the result as a page")
+    add_ledger_options(parser)
+    add_output_options(parser)
     parser.add_argument(
         "--per-group",
         type=_positive,
@@ -41,11 +45,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    outputs = [(path, form) for path, form in ((args.json, render.as_json), (args.html, render.as_html)) if path]
-    check_outputs([path for path, _ in outputs], [*args.ledgers, *args.traces])
-    result = audit(args.ledgers, args.traces, jobs=args.jobs, places_per_group=args.per_group)
-    for path, form in outputs:
-        write_atomically(path, form(result))
+    traces = export_files(args.traces)
+    check_output_files(args, args.ledgers, [*traces, *key_files(args)])
+    result = audit(args.ledgers, traces, rules=ledger_rules(args), jobs=args.jobs, places_per_group=args.per_group)
+    write_outputs(args, result.as_json, lambda: render.as_html(result))
     print(render.as_text(result))
     return PASSED if result.passed else FAILED
 

@@ -1,12 +1,13 @@
-"""An audit's findings: the level at which each counts, and groups that keep a million alike small."""
+"""The findings in a ledger, and the level at which each counts."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from aac_conformance.profile.findings import Finding
-from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.requirements import REQUIREMENTS, requirements_for
+from aac_conformance.profile.revisions import DEFAULT_BASE, Base
+from aac_conformance.support.grouping import Group, Groups
 
 Level = Literal["must", "should", "open", "info"]
 
@@ -32,41 +33,36 @@ class Place(NamedTuple):
     path: str
 
 
-@dataclass
-class Group:
-    """Findings that differ only in their file, line and array indexes."""
+class Kind(NamedTuple):
+    """What findings share that differ only in their file, line and array indexes."""
 
     level: Level
     requirement: str
     path: str
     message: str
-    count: int = 0
-    places: list[Place] = field(default_factory=list)  # The first few.
+
+
+FindingGroup = Group[Kind, Place]
 
 
 class Findings:
-    def __init__(self, places_per_group: int = PLACES_PER_GROUP) -> None:
-        self._places_per_group = places_per_group
-        self._groups: dict[Finding, Group] = {}
+    def __init__(self, places_per_group: int = PLACES_PER_GROUP, base: Base = DEFAULT_BASE) -> None:
+        self._requirements = REQUIREMENTS | requirements_for(base)
+        self._groups = Groups[Kind, Place](places_per_group)
 
     def add(self, finding: Finding, file: str, lines: Sequence[int], level: Level | None = None) -> None:
         """The finding's path must be safe to show already."""
         requirement, path, message = finding
-        group = self._groups.get(finding)
-        if group is None:
-            kind = Finding(requirement, _INDEX.sub("*", path), message)
-            group = self._groups.setdefault(kind, Group(level or level_of(requirement), *kind))
-        group.count += len(lines)
-        if room := self._places_per_group - len(group.places):
-            group.places += [Place(file, line, path) for line in lines[:room]]
+        kind = Kind(level or self._level_of(requirement), requirement, _INDEX.sub("*", path), message)
+        self._groups.add(kind, (Place(file, line, path) for line in lines), len(lines))
 
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[FindingGroup]:
         """The gravest first, then the most frequent."""
-        for group in self._groups.values():
+        for group in self._groups:
             group.places.sort()
-        return sorted(self._groups.values(), key=lambda group: (LEVELS.index(group.level), -group.count, group.path))
+        return sorted(self._groups, key=lambda group: (LEVELS.index(group.kind.level), -group.count, group.kind.path))
 
-
-def level_of(requirement: str) -> Level:
-    """A ledger is a producer's work. Only the checks across records have no level for producers."""
-    return _IN_AN_AUDIT.get(requirement) or REQUIREMENTS[requirement].producer or REQUIREMENTS[requirement].level
+    def _level_of(self, requirement: str) -> Level:
+        """A ledger is a producer's work. Only the checks across records have no level for producers."""
+        stated = self._requirements[requirement]
+        return _IN_AN_AUDIT.get(requirement) or stated.producer or stated.level

@@ -1,4 +1,4 @@
-"""Ledgers, cut into batches of records. Each record keeps its text as written, for the verifier to judge."""
+"""A ledger's files, cut into batches of records. Each record keeps its text as written, for the verifier to judge."""
 
 import codecs
 import io
@@ -11,19 +11,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from aac_conformance.profile.canonical import JsonObject
+from aac_conformance.ledger.files import ledger_files
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.support.files import read_json
-from aac_conformance.support.inputs import BUFFER_BYTES, STDIN, Damaged, name_of, open_input, plain_file
+from aac_conformance.support.inputs import BUFFER_BYTES, Damaged, name_of, open_input, plain_file
 from aac_conformance.support.json_cursor import JsonCursor
-from aac_conformance.support.schemas import schema
 
 MAX_RECORD_BYTES = 8 * 2**20
 
 _LINES_PER_BATCH = 2**15  # Roughly. A batch costs memory by the line, and a wrong file may have very short ones.
 _SAMPLE = 4096  # Enough of an extent to notice that the file was rotated.
-_SUFFIXES = (".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz", ".ndjson.gz")
-_BOOKKEEPING_KINDS = ("checkpoint_stamp", "checkpoint_witness_backfill", "disclosure_record")
 _WRAPPER = re.compile(r'\{\s*"ledger"\s*:\s*\[')
 _SPREAD_OUT = re.compile(rf'\[\s*\{{|\{{[ \r]*\n\s*"|{_WRAPPER.pattern}')
 _OBJECT = re.compile(r"\{")
@@ -53,6 +49,7 @@ class Batch:
     lines: Sequence[int]  # Where each text starts.
     content: Extent | list[bytes]
     damage: str = ""  # If set, the one text stands for a stretch that could not be read.
+    is_unfinished: bool = False  # The one text is a last line without its line break.
 
     @cached_property
     def texts(self) -> list[bytes]:
@@ -63,40 +60,20 @@ class Batch:
         return self.content.size if isinstance(self.content, Extent) else sum(map(len, self.content))
 
 
+def read_batches(path: Path) -> Iterator[Batch]:
+    """Of one file, or of "-" for stdin."""
+    file = name_of(path)
+    with open_input(path) as stream:
+        if stream.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise CannotRun(f"{file} is UTF-16 text; save it as UTF-8")
+        start = len(stream.read(len(codecs.BOM_UTF8))) if stream.peek().startswith(codecs.BOM_UTF8) else 0
+        head = _as_text(stream.peek()).strip()
+        yield from _lines(stream, path, start) if _is_json_lines(head) else _documents(stream, file, head)
+
+
 def read_ledger(ledger: Path) -> Iterator[Batch]:
-    """A file, a folder, or "-" for stdin."""
-    for path in _files_in(ledger) if ledger != STDIN and ledger.is_dir() else [ledger]:
-        file = name_of(path)
-        with open_input(path) as stream:
-            if stream.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                raise CannotRun(f"{file} is UTF-16 text; save it as UTF-8")
-            start = len(stream.read(len(codecs.BOM_UTF8))) if stream.peek().startswith(codecs.BOM_UTF8) else 0
-            head = _as_text(stream.peek()).strip()
-            yield from _lines(stream, path, start) if _is_json_lines(head) else _documents(stream, file, head)
-
-
-def is_bookkeeping(record: JsonObject) -> bool:
-    """Whether this is one of capsule-emit's own entries. A Capsule cannot pass for one by gaining a label."""
-    labelled = record.get("kind") in _BOOKKEEPING_KINDS or record.get("record_type") == "padding"
-    return labelled and record.keys() & schema("capsule")["properties"] <= {"capsule_id", "timestamp"}
-
-
-def _files_in(folder: Path) -> list[Path]:
-    segments = folder / "segments"
-    if not segments.is_dir():
-        return sorted(path for path in folder.iterdir() if path.name.endswith(_SUFFIXES))
-    files = _files_in(segments)
-    if (manifest := folder / "manifest.json").exists():
-        try:
-            listed = {segment["name"] for segment in read_json(manifest)["segments"]}
-        except (CannotRun, LookupError, TypeError):
-            raise CannotRun(f"{manifest} is not a readable list of segments") from None
-        if missing := listed - {file.name.removesuffix(".gz") for file in files}:
-            raise CannotRun(
-                f"{segments} lacks {len(missing)} of the {len(listed)} segments in the manifest; "
-                "restore them, or name that folder to audit the rest"
-            )
-    return files
+    for path in ledger_files(ledger).ledgers:
+        yield from read_batches(path)
 
 
 def _as_text(data: bytes) -> str:
@@ -134,7 +111,7 @@ def _lines(stream: io.BufferedReader, path: Path, start: int) -> Iterator[Batch]
         yield Batch(file, [line], [b""], damage.cause)
     else:
         if unfinished:
-            yield Batch(file, [line], [unfinished])
+            yield Batch(file, [line], [unfinished], is_unfinished=True)
 
 
 def _documents(stream: io.BufferedReader, file: str, head: str) -> Iterator[Batch]:

@@ -8,33 +8,42 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from aac_conformance.ledger.checking import Checked
 from aac_conformance.ledger.findings import Findings
-from aac_conformance.ledger.records import (
+from aac_conformance.ledger.rows import (
     BACKFILLED,
+    BADLY_SIGNED,
     DUPLICATES,
     FOLDED,
     OK,
     SIGNED,
     SUPERSEDES,
     UNSIGNED,
-    Checked,
     Rows,
     short_id,
 )
+from aac_conformance.ledger.rules import Rules
+from aac_conformance.ledger.signatures import needs_signatures
 from aac_conformance.profile.class1 import Store, check_chain
 from aac_conformance.profile.findings import Finding, decisive
 
 _ALTERED_PARENT = Finding(
     "BASE-CHAIN-PARENT-INTACT", "/chain/parent_capsule_id", "names a record that does not hash to its id"
 )
-_NO_SIGNATURE = Finding("BASE-ENVELOPE-FORM", "/signature", "is missing, though other records are signed")
+_UNPROVEN_PARENT = _ALTERED_PARENT._replace(message="names a record for which no id can be computed")
+_UNSIGNED = Finding(
+    "BASE-ENVELOPE-FORM", "/signature", "is missing; if unsigned records are meant, give --allow-unsigned"
+)
+_UNSIGNED_ALLOWED = _UNSIGNED._replace(message="is missing, which --allow-unsigned accepts")
 
 
 class Records:
-    def __init__(self) -> None:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
         self._batches: list[Rows] = []
         self._ids: set[str] = set()
         self._false_ids = array("Q")
+        self._unproven_ids = array("Q")
         self._kinds: set[int] = set()  # Each set of marks that a record came with.
         self.count = 0
 
@@ -43,6 +52,7 @@ class Records:
         self._batches.append(rows)
         self._ids.update(filter(None, rows.ids))
         self._false_ids.extend(checked.false_ids)
+        self._unproven_ids.extend(checked.unproven_ids)
         self._kinds.update(rows.marks)
         self.count += len(rows.marks)
 
@@ -52,19 +62,23 @@ class Records:
 
     def check_chains(self, findings: Findings) -> None:
         """Class 1 check 6."""
-        superseded, false_ids = set[str](), set(self._false_ids)
+        superseded = set[str]()
+        false_ids, unproven_ids = set(self._false_ids), set(self._unproven_ids)
         store = Store(self._ids, superseded)
         for batch in self._batches:
             found = defaultdict(list)
             for row, parent in batch.open_links():
                 supersedes = batch.marks[row] & SUPERSEDES
                 if faults := check_chain(parent, "supersedes" if supersedes else None, store):
-                    # The altered record has failed already; its child is not made to fail for it.
+                    # A parent that is here under an id that does not hold has failed already. Its child need not.
                     if parent not in self._ids and short_id(parent) in false_ids:
                         faults = [_ALTERED_PARENT]
+                    elif parent not in self._ids and short_id(parent) in unproven_ids:
+                        faults = [_UNPROVEN_PARENT] if batch.ids[row] else []
                     elif decisive(faults):
                         batch.marks[row] &= ~OK
-                    found[faults[0]].append(batch.lines[row])
+                    for fault in faults:
+                        found[fault].append(batch.lines[row])
                 if supersedes:
                     superseded.add(parent)
             for finding, lines in found.items():
@@ -84,14 +98,18 @@ class Records:
                     displaced.add(parent)
                 else:
                     batch.marks[row] |= FOLDED
-        for batch, row in self._backfills() if displaced else ():
-            batch.marks[row] |= FOLDED * (batch.ids[row] in displaced)
+        for batch, row in self._backfills():
+            if batch.ids[row] in displaced:
+                batch.marks[row] |= FOLDED
 
-    def note_unsigned(self, findings: Findings) -> None:
-        """Where some records are signed, say which are not: a removed signature leaves no other trace."""
-        for batch in self._batches if self._any(SIGNED) and self._any(UNSIGNED) else ():
+    def check_unsigned(self, findings: Findings) -> None:
+        some_are_signed = self._any(SIGNED | BADLY_SIGNED)
+        if not self._any(UNSIGNED) or not (some_are_signed or self._rules.keys):
+            return
+        fails = needs_signatures(self._rules, some_are_signed=some_are_signed)
+        for batch in self._batches:
             if lines := [line for line, mark in zip(batch.lines, batch.marks, strict=True) if mark & UNSIGNED]:
-                findings.add(_NO_SIGNATURE, batch.file, lines, "info")
+                findings.add(_UNSIGNED if fails else _UNSIGNED_ALLOWED, batch.file, lines, "must" if fails else "info")
 
     def tally(self) -> Counter[int]:
         """How many records have each set of marks."""

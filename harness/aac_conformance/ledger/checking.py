@@ -1,0 +1,119 @@
+"""Everything that can be said of a record without seeing the others. This runs in the worker processes."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from aac_conformance.ledger import rows as marks
+from aac_conformance.ledger.bookkeeping import bookkeeping_label, check_bookkeeping
+from aac_conformance.ledger.reading import Batch
+from aac_conformance.ledger.rows import Rows, short_id
+from aac_conformance.ledger.rules import Rules
+from aac_conformance.ledger.signatures import check_signature
+from aac_conformance.profile.assurance import is_backfilled, is_sha256
+from aac_conformance.profile.class1 import unregistered_values
+from aac_conformance.profile.envelope import EnvelopeVerification
+from aac_conformance.profile.findings import Finding
+from aac_conformance.profile.producer_rules import producer_findings
+from aac_conformance.profile.verifier import DECLARATIONS, Verification, verify_each
+
+_AT_ONCE = 128  # As many parsed records as fit in the processor's cache.
+_BLOCK_MARKS = {"absent": 0, "accepted": marks.HAS_BLOCK, "refused": marks.HAS_BLOCK | marks.BLOCK_REFUSED}
+
+
+@dataclass(slots=True)
+class Record:
+    """One record as checked. The paths of its findings may hold its keys, so they are not yet safe to show."""
+
+    row: int  # Its number in `Checked.rows`.
+    index: int  # Its number in `Batch.texts`.
+    line: int
+    verification: Verification
+    signature: EnvelopeVerification | None
+    findings: list[Finding]
+
+
+@dataclass
+class Checked:
+    rows: Rows
+    false_ids: list[int] = field(default_factory=list)  # Carried by records that hash to another id.
+    unproven_ids: list[int] = field(default_factory=list)  # Carried by records for which no id can be computed.
+    keys: Counter[bytes] = field(default_factory=Counter)
+    bookkeeping: int = 0
+
+
+def check_batch(batch: Batch, rules: Rules, inspect: Callable[[Record], None]) -> Checked:
+    """`inspect` is called with every record but sound bookkeeping, while it is still parsed."""
+    checked = Checked(Rows(batch.file))
+    rows, parents = checked.rows, []
+    filled = [index for index, text in enumerate(batch.texts) if not text.isspace()]
+    for start in range(0, len(filled), _AT_ONCE):
+        records = _check_some(batch, filled[start : start + _AT_ONCE], rules, checked)
+        for record in records:
+            result = record.verification
+            rows.lines.append(record.line)
+            rows.ids.append(result.capsule_id)
+            rows.marks.append(_marks_of(result, record.signature))
+            parents.append(result.parent)
+            if not result.ok:
+                _keep_carried_id(result, checked)
+            inspect(record)
+        keys = (record.signature.public_key for record in records if record.signature is not None)
+        checked.keys.update(filter(None, keys))
+    rows.link(parents)
+    return checked
+
+
+def _check_some(batch: Batch, indexes: list[int], rules: Rules, checked: Checked) -> list[Record]:
+    texts, lines, first_row = batch.texts, batch.lines, len(checked.rows.ids)
+    results = verify_each([texts[index] for index in indexes])
+    signatures = [check_signature(result.capsule, result.capsule_id or _older_id(result), rules) for result in results]
+    records: list[Record] = []
+    for index, result, signature in zip(indexes, results, signatures, strict=True):
+        if batch.damage:
+            findings = [Finding("BASE-JSON", "", batch.damage)]
+        elif not result.ok and (label := bookkeeping_label(result.capsule)):
+            findings = check_bookkeeping(texts[index], label, rules)
+            if not findings:
+                checked.bookkeeping += 1
+                continue
+        else:
+            findings = producer_findings(result) + unregistered_values(result.capsule)
+            if signature is not None:
+                findings += signature.findings
+        records.append(Record(first_row + len(records), index, lines[index], result, signature, findings))
+    return records
+
+
+def _older_id(result: Verification) -> str:
+    """A record of another format fails for that alone, so its signature is held to the id that it carries."""
+    is_of_another_format = any(finding.requirement in DECLARATIONS for finding in result.findings)
+    return str(result.capsule.get("capsule_id")) if is_of_another_format else ""
+
+
+def _marks_of(result: Verification, signature: EnvelopeVerification | None) -> int:
+    capsule = result.capsule
+    if not capsule:
+        return 0
+    found = marks.READABLE | _BLOCK_MARKS[result.otel]
+    if result.ok:
+        found |= marks.OK
+    if "provenance_mode" in capsule and is_backfilled(capsule):
+        found |= marks.BACKFILLED
+    if signature is None:
+        found |= marks.UNSIGNED
+    else:
+        found |= marks.SIGNED if signature.ok else marks.BADLY_SIGNED
+    relation = result.relation
+    if relation == "supersedes":
+        found |= marks.SUPERSEDES
+    elif relation == "duplicates":
+        found |= marks.DUPLICATES
+    return found
+
+
+def _keep_carried_id(result: Verification, checked: Checked) -> None:
+    carried = result.capsule.get("capsule_id")
+    if carried != result.capsule_id and is_sha256(carried):
+        kept = checked.false_ids if result.capsule_id else checked.unproven_ids
+        kept.append(short_id(str(carried)))

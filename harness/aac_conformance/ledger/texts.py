@@ -1,0 +1,127 @@
+"""The text of each Capsule in a ledger, in ledger order: all at once, or as they are appended.
+
+Nothing is judged here, but that sound bookkeeping is left out. A last line without its line break is not an entry yet.
+"""
+
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from aac_conformance.ledger.bookkeeping import bookkeeping_label, check_bookkeeping
+from aac_conformance.ledger.file_kinds import JSON_LINES_NAME, kind_of
+from aac_conformance.ledger.files import in_ledger_order, ledger_files
+from aac_conformance.ledger.reading import Batch, Extent, read_batches
+from aac_conformance.ledger.rules import Rules
+from aac_conformance.profile.canonical import parse_loosely
+from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.folders import files_under
+from aac_conformance.support.inputs import open_input
+
+_TAIL_BYTES = 4096  # Enough of what was read last to notice that a file was rewritten.
+
+
+def capsule_texts(ledger: Path) -> list[bytes]:
+    """Of a file or a folder; none if it does not exist. Raises CannotRun if part of it cannot be read."""
+    if not ledger.exists():
+        return []
+    batches = [batch for path in ledger_files(ledger).ledgers for batch in _finished_batches(path)]
+    for batch in batches:
+        if batch.damage:
+            raise CannotRun(f"{batch.file}, line {batch.lines[0]}: the data {batch.damage}")
+    return _less_bookkeeping(text for batch in batches for text in batch.texts)
+
+
+class _Position(NamedTuple):
+    """How far a plain file of JSON Lines has been read."""
+
+    offset: int
+    tail_checksum: int
+
+
+class Follower:
+    """Gives the Capsules that a ledger gains after this is made. The ledger need not exist yet.
+
+    Of a plain file of JSON Lines only the appended bytes are read. Any other file is read again when it changes, and
+    so is one that was rotated or rewritten; what had been seen before is then left out.
+    """
+
+    def __init__(self, ledger: Path) -> None:
+        self._ledger = ledger
+        self._versions: dict[Path, tuple[int, int, int]] = {}
+        self._positions: dict[Path, _Position] = {}
+        self._seen: set[int] = set()
+        self.appended()
+
+    def appended(self) -> list[bytes]:
+        """Since the last call."""
+        texts = []
+        for path in in_ledger_order(files_under(self._ledger)):
+            try:
+                status = path.stat()
+            except FileNotFoundError:
+                continue  # Not made yet, or just rotated away.
+            version = (status.st_ino, status.st_size, status.st_mtime_ns)
+            if self._versions.get(path) != version:
+                texts += self._read_changed(path)
+                self._versions[path] = version
+        self._seen.update(map(hash, texts))
+        return texts
+
+    def _read_changed(self, path: Path) -> list[bytes]:
+        try:
+            position = self._positions.pop(path, None)
+            if position and position == _position_at(path, position.offset):
+                return self._read_on(path, position.offset)
+            if path != self._ledger and kind_of(path) != "ledger":
+                return []
+            return self._read_again(path)
+        except (CannotRun, FileNotFoundError):
+            if path.exists():
+                raise
+            return []  # A writer's temporary file.
+
+    def _read_on(self, path: Path, offset: int) -> list[bytes]:
+        with path.open("rb") as file:
+            file.seek(offset)
+            lines = [line for line in file if line.endswith(b"\n")]
+        self._positions[path] = _position_at(path, offset + sum(map(len, lines)))
+        return _less_bookkeeping(lines)
+
+    def _read_again(self, path: Path) -> list[bytes]:
+        # Damage may only mean that the writer has not finished; the file is read again when it has.
+        batches = [batch for batch in _finished_batches(path) if not batch.damage]
+        if batches and isinstance(extent := batches[-1].content, Extent):
+            self._positions[path] = _position_at(path, extent.start + extent.size)
+        texts = _less_bookkeeping(text for batch in batches for text in batch.texts)
+        return [text for text in texts if hash(text) not in self._seen]
+
+
+def _position_at(path: Path, offset: int) -> _Position:
+    start = max(0, offset - _TAIL_BYTES)
+    with path.open("rb") as file:
+        file.seek(start)
+        return _Position(offset, zlib.crc32(file.read(offset - start)))
+
+
+def _finished_batches(path: Path) -> list[Batch]:
+    batches = [batch for batch in read_batches(path) if not batch.is_unfinished]
+    return [] if _is_one_unfinished_line(path, batches) else batches
+
+
+def _is_one_unfinished_line(path: Path, batches: list[Batch]) -> bool:
+    """Only the name tells it from a file that holds one Capsule as a document."""
+    if not JSON_LINES_NAME.fullmatch(path.name) or [line for batch in batches for line in batch.lines[:2]] != [1]:
+        return False
+    with open_input(path) as stream:
+        return not batches[-1].damage and not stream.readline().endswith(b"\n")
+
+
+def _less_bookkeeping(lines: Iterable[bytes]) -> list[bytes]:
+    texts = (line.rstrip(b"\r\n") for line in lines if not line.isspace())
+    return [text for text in texts if not _is_bookkeeping(text)]
+
+
+def _is_bookkeeping(text: bytes) -> bool:
+    label = bookkeeping_label(parse_loosely(text) or {})
+    return label is not None and not check_bookkeeping(text, label, Rules())

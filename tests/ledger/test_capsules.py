@@ -1,0 +1,76 @@
+import gzip
+import json
+
+import pytest
+
+from aac_conformance.ledger.capsules import ValidCapsule, valid_capsules
+from aac_conformance.ledger.rules import Rules
+from aac_conformance.ledger.span_ids import span_key
+from aac_conformance.ledger.texts import Follower, capsule_texts
+from aac_conformance.support.errors import CannotRun
+from tests.audit.builders import TRACE, capsule, digest, span_id
+from tests.ledger.builders import ALTERED, padding, put, rotated_store
+
+A, B, C, D = (json.dumps(capsule(number)).encode() for number in range(4))
+
+
+def append(path, data):
+    with path.open("ab") as file:
+        file.write(data)
+
+
+def test_valid_capsules_name_their_spans_alike_in_clear_and_digested(tmp_path):
+    blocked = {"decision": "reject", "approver": "policy", "human_disposed": False, "verdict_class": "blocked"}
+    clear = capsule(0, disposition=blocked, effect={"status": "planned"})
+    hashed = capsule(1, block={"trace_id": digest(TRACE), "span_id": digest(span_id(0))})
+    refused = capsule(2, block={"span_id": "no id"})
+    key = span_key(TRACE, span_id(0))
+    assert valid_capsules([put(tmp_path / "ledger", [clear, ALTERED, "{", hashed, refused])], Rules()) == [
+        ValidCapsule(clear["capsule_id"], (key,), "blocked", "planned", False),
+        ValidCapsule(hashed["capsule_id"], (key,), "", "", False),
+        ValidCapsule(refused["capsule_id"], (), "", "", False),
+    ]
+
+
+def test_the_texts_of_a_store_come_in_order_without_bookkeeping(tmp_path):
+    assert [json.loads(text)["action_id"][-1] for text in capsule_texts(rotated_store(tmp_path))] == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.jsonl", A + b"\r\n\r\n" + B, [A]),
+        ("a.jsonl", A, []),
+        ("a.jsonl", A + b"\n", [A]),
+        ("a.json", A, [A]),
+        ("a.jsonl", b"[" + A + b"," + B + b"]", [A, B]),
+        ("a.jsonl", b'{"torn\n{"record_type": "padding"}\n', [b'{"torn', b'{"record_type": "padding"}']),
+    ],
+    ids=range(6),
+)
+def test_what_is_an_entry(tmp_path, name, content, texts):
+    assert capsule_texts(put(tmp_path / name, content)) == texts
+
+
+def test_texts_that_cannot_all_be_read_are_refused(tmp_path):
+    assert capsule_texts(tmp_path / "absent") == []
+    with pytest.raises(CannotRun, match="cut short"):
+        capsule_texts(put(tmp_path / "ledger.gz", gzip.compress(A + b"\n" + B)[:-30]))
+
+
+def test_a_follower_gives_each_whole_new_line_once(tmp_path):
+    ledger = put(tmp_path / "ledger.jsonl", A + b"\n")
+    follower = Follower(ledger)
+    append(ledger, B + b"\n" + json.dumps(padding()).encode() + b"\n" + C[:40])
+    assert (follower.appended(), follower.appended()) == ([B], [])
+    append(ledger, C[40:] + b"\n" + B + b"\n")
+    assert follower.appended() == [C, B]
+
+
+def test_a_follower_waits_for_the_ledger_and_sees_through_rotation(tmp_path):
+    follower, live = Follower(tmp_path / "led"), tmp_path / "led/ledger.jsonl"
+    put(live, A + b"\n")
+    assert follower.appended() == [A]
+    put(live.with_name("ledger.jsonl.1.gz"), gzip.compress(A + b"\n" + B + b"\n"))
+    put(live, C + b"\n" + D + b"\n")
+    assert follower.appended() == [B, C, D]
