@@ -37,19 +37,16 @@ def test_the_texts_of_a_store_come_in_order_without_bookkeeping(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "texts"),
+    ("content", "texts"),
     [
-        ("a.jsonl", A + b"\r\n\r\n" + B, [A]),
-        ("a.jsonl", A, []),
-        ("a.jsonl", A + b"\n", [A]),
-        ("a.json", A, [A]),
-        ("a.jsonl", b"[" + A + b"," + B + b"]", [A, B]),
-        ("a.jsonl", b'{"torn\n{"record_type": "padding"}\n', [b'{"torn', b'{"record_type": "padding"}']),
+        (A + b"\r\n\r\n" + B, [A, B]),
+        (b"[" + A + b"," + B + b"]", [A, B]),
+        (b'{"torn\n{"record_type": "padding"}\n', [b'{"torn', b'{"record_type": "padding"}']),
     ],
-    ids=range(6),
+    ids=["lines", "array", "damaged"],
 )
-def test_what_is_an_entry(tmp_path, name, content, texts):
-    assert capsule_texts(put(tmp_path / name, content)) == texts
+def test_a_finished_ledger_gives_every_text_as_written(tmp_path, content, texts):
+    assert capsule_texts(put(tmp_path / "ledger.jsonl", content)) == texts
 
 
 def test_texts_that_cannot_all_be_read_are_refused(tmp_path):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from aac_conformance.audit.run import audit
+from aac_conformance.ledger.rules import Rules
 from tests.audit.builders import BACKFILL, BLOCK, audited, capsule, digest, found, json_lines, signed, write
 
 ROOT = capsule(0)
@@ -147,3 +148,20 @@ def test_records_of_format_2_fail_for_their_format_alone(tmp_path):
     report = audited(tmp_path, [parent, child, signed(capsule(2, parent=child))])
     assert found(report) == [(1, "BASE-FORMAT"), (2, "BASE-FORMAT"), (3, "BASE-CHAIN-PARENT-INTACT")]
     assert (report["ok"], report["findings"][2]["message"]) == (1, "names a record for which no id can be computed")
+
+
+@pytest.mark.parametrize(("base", "failures"), [("05", []), ("06", [(1, "BASE-DEFERRAL-ACTION", "must")])])
+def test_under_06_a_capsule_must_be_about_the_open_item_that_it_supersedes(tmp_path, base, failures):
+    deferred = {"decision": "deferred", "approver": "policy", "human_disposed": False, "verdict_class": "deferred"}
+    items = [capsule(number, disposition=deferred) for number in (0, 1)]
+    closures = [capsule(2, parent=items[0], relation="supersedes"), capsule(1, parent=items[1], relation="supersedes")]
+    ledgers = [write(tmp_path / name, json_lines(*records)) for name, records in (("a", closures), ("b", items))]
+    report = audit(ledgers, rules=Rules(base)).as_json()
+    assert (report["base"], report["failed"]) == (base, len(failures))
+    assert found(report, "line", "requirement", "level") == failures
+
+
+@pytest.mark.parametrize(("base", "exit_code"), [("05", 1), ("06", 0)])
+def test_only_under_06_may_a_planned_effect_carry_its_request(cli, tmp_path, base, exit_code):
+    planned = capsule(effect={"status": "planned", "request_digest": digest("request")})
+    assert cli("audit", write(tmp_path / "ledger", json_lines(planned)), "--base", base).returncode == exit_code

@@ -11,10 +11,12 @@ from aac_conformance.ledger.rows import Rows, short_id
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.ledger.signatures import check_signature
 from aac_conformance.profile.assurance import is_backfilled, is_sha256
-from aac_conformance.profile.class1 import unregistered_values
+from aac_conformance.profile.chains import step_of
+from aac_conformance.profile.class1 import unregistered_values, unresolved_references
 from aac_conformance.profile.envelope import EnvelopeVerification
-from aac_conformance.profile.findings import Finding
+from aac_conformance.profile.findings import Finding, stated_by
 from aac_conformance.profile.producer_rules import producer_findings
+from aac_conformance.profile.requirements import requirements_for
 from aac_conformance.profile.verifier import DECLARATIONS, Verification, verify_each
 
 _AT_ONCE = 128  # As many parsed records as fit in the processor's cache.
@@ -47,6 +49,7 @@ def check_batch(batch: Batch, rules: Rules, inspect: Callable[[Record], None]) -
     checked = Checked(Rows(batch.file))
     rows, parents = checked.rows, []
     filled = [index for index, text in enumerate(batch.texts) if not text.isspace()]
+    binds_open_items = "BASE-DEFERRAL-ACTION" in requirements_for(rules.base)
     for start in range(0, len(filled), _AT_ONCE):
         records = _check_some(batch, filled[start : start + _AT_ONCE], rules, checked)
         for record in records:
@@ -55,6 +58,8 @@ def check_batch(batch: Batch, rules: Rules, inspect: Callable[[Record], None]) -
             rows.ids.append(result.capsule_id)
             rows.marks.append(_marks_of(result, record.signature))
             parents.append(result.parent)
+            if (binds_open_items or rows.marks[-1] & marks.SUPERSEDES) and (step := step_of(result.capsule)):
+                rows.steps[record.row] = step
             if not result.ok:
                 _keep_carried_id(result, checked)
             inspect(record)
@@ -66,7 +71,7 @@ def check_batch(batch: Batch, rules: Rules, inspect: Callable[[Record], None]) -
 
 def _check_some(batch: Batch, indexes: list[int], rules: Rules, checked: Checked) -> list[Record]:
     texts, lines, first_row = batch.texts, batch.lines, len(checked.rows.ids)
-    results = verify_each([texts[index] for index in indexes])
+    results = verify_each([texts[index] for index in indexes], rules.base)
     signatures = [check_signature(result.capsule, result.capsule_id or _older_id(result), rules) for result in results]
     records: list[Record] = []
     for index, result, signature in zip(indexes, results, signatures, strict=True):
@@ -79,6 +84,8 @@ def _check_some(batch: Batch, indexes: list[int], rules: Rules, checked: Checked
                 continue
         else:
             findings = producer_findings(result) + unregistered_values(result.capsule)
+            if "references" in result.capsule:
+                findings += stated_by(rules.base, unresolved_references(result.capsule))
             if signature is not None:
                 findings += signature.findings
         records.append(Record(first_row + len(records), index, lines[index], result, signature, findings))

@@ -18,8 +18,10 @@ PLACES_PER_GROUP = 1000
 _IN_AN_AUDIT: dict[str, Level] = {
     "BASE-SPEC-VERSION": "info",  # Ledgers outlive revisions.
     "BASE-ANCHORED": "info",  # A ledger cannot show the receipt.
-    # The next three bind a verifier to report, and to fail nothing.
+    # The next five bind a verifier to report, and to fail nothing.
     "BASE-UNREGISTERED": "info",
+    "BASE-FINDINGS-UNRESOLVED": "info",
+    "BASE-DEFERRAL-UNRESOLVED": "should",
     "BASE-SUPERSEDES": "should",
     "OTEL-SPAN-ADVISORY": "should",
     "OTEL-TRUE-TO-SPAN": "should",  # A collector may have rewritten the span.

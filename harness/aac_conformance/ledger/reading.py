@@ -4,43 +4,24 @@ import codecs
 import io
 import json
 import re
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from aac_conformance.ledger.files import ledger_files
 from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.extent import HEAD_BYTES, Extent
 from aac_conformance.support.inputs import BUFFER_BYTES, Damaged, name_of, open_input, plain_file
 from aac_conformance.support.json_cursor import JsonCursor
 
 MAX_RECORD_BYTES = 8 * 2**20
 
 _LINES_PER_BATCH = 2**15  # Roughly. A batch costs memory by the line, and a wrong file may have very short ones.
-_SAMPLE = 4096  # Enough of an extent to notice that the file was rotated.
 _WRAPPER = re.compile(r'\{\s*"ledger"\s*:\s*\[')
 _SPREAD_OUT = re.compile(rf'\[\s*\{{|\{{[ \r]*\n\s*"|{_WRAPPER.pattern}')
 _OBJECT = re.compile(r"\{")
 _FIRST_ITEM = re.compile(r"\[\s*?(\n[ \t]*\{)")
-
-
-class Extent(NamedTuple):
-    """Whole lines of a file, for a worker to read itself, which costs far less than being sent them."""
-
-    path: Path
-    start: int
-    size: int
-    checksum: int
-
-    def lines(self) -> list[bytes]:
-        with self.path.open("rb") as file:
-            file.seek(self.start)
-            content = file.read(self.size)
-        if zlib.crc32(content[:_SAMPLE]) != self.checksum or len(content) != self.size:
-            raise CannotRun(f"{self.path} was rewritten while it was being read")
-        return io.BytesIO(content).readlines()
 
 
 @dataclass
@@ -62,6 +43,13 @@ class Batch:
 
 def read_batches(path: Path) -> Iterator[Batch]:
     """Of one file, or of "-" for stdin."""
+    try:
+        yield from _batches(path)
+    except Damaged as damage:  # Before even the first line.
+        yield Batch(name_of(path), [1], [b""], damage.cause)
+
+
+def _batches(path: Path) -> Iterator[Batch]:
     file = name_of(path)
     with open_input(path) as stream:
         if stream.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -100,8 +88,8 @@ def _lines(stream: io.BufferedReader, path: Path, start: int) -> Iterator[Batch]
                 )
             if count := len(chunk) - len(chunk.replace(b"\n", b"")):  # Several times as fast as `count`.
                 cut = chunk.rfind(b"\n") + 1
-                size, sample = len(unfinished) + cut, (unfinished + chunk[: min(cut, _SAMPLE)])[:_SAMPLE]
-                extent = on_disk and Extent(on_disk, start, size, zlib.crc32(sample))
+                size, sample = len(unfinished) + cut, (unfinished + chunk[: min(cut, HEAD_BYTES)])[:HEAD_BYTES]
+                extent = on_disk and Extent(on_disk, start, size, sample)
                 yield Batch(file, range(line, line + count), extent or io.BytesIO(unfinished + chunk[:cut]).readlines())
                 line, start, unfinished = line + count, start + size, chunk[cut:]
             else:

@@ -5,6 +5,8 @@ from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from aac_conformance.profile.chains import Step
+
 # A record's marks. They are plain integers, because arithmetic on an enum.Flag is many times as slow.
 OK = 1 << 0
 READABLE = 1 << 1
@@ -30,6 +32,7 @@ class Rows:
     lines: "array[int]" = field(default_factory=lambda: array("Q"))
     ids: list[str | None] = field(default_factory=list)  # As recomputed.
     marks: "array[int]" = field(default_factory=lambda: array("H"))
+    steps: dict[int, Step] = field(default_factory=dict)  # By row, for the few that check 6 needs more of.
     _links: bytes = b""
 
     def link(self, parents: list[str | None]) -> None:

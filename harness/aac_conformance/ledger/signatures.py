@@ -20,7 +20,7 @@ def check_signature(record: JsonObject, record_id: str, rules: Rules) -> Envelop
         envelope = bytes.fromhex(signature)
     except (TypeError, ValueError):
         return _invalid(_NOT_HEX)
-    verdict = verify_envelope(record_id, envelope)
+    verdict = verify_envelope(record_id, envelope, base=rules.base)
     if key := verdict.public_key:
         named = record.get("key_id")
         if named is not None and str(named).lower() != key.hex():

@@ -17,14 +17,13 @@ from aac_conformance.ledger.rows import (
     FOLDED,
     OK,
     SIGNED,
-    SUPERSEDES,
     UNSIGNED,
     Rows,
     short_id,
 )
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.ledger.signatures import needs_signatures
-from aac_conformance.profile.class1 import Store, check_chain
+from aac_conformance.profile.chains import Chains, Step
 from aac_conformance.profile.findings import Finding, decisive
 
 _ALTERED_PARENT = Finding(
@@ -42,6 +41,7 @@ class Records:
         self._rules = rules
         self._batches: list[Rows] = []
         self._ids: set[str] = set()
+        self._steps: dict[str, Step] = {}
         self._false_ids = array("Q")
         self._unproven_ids = array("Q")
         self._kinds: set[int] = set()  # Each set of marks that a record came with.
@@ -51,6 +51,7 @@ class Records:
         rows = checked.rows
         self._batches.append(rows)
         self._ids.update(filter(None, rows.ids))
+        self._steps.update((capsule_id, step) for row, step in rows.steps.items() if (capsule_id := rows.ids[row]))
         self._false_ids.extend(checked.false_ids)
         self._unproven_ids.extend(checked.unproven_ids)
         self._kinds.update(rows.marks)
@@ -62,25 +63,20 @@ class Records:
 
     def check_chains(self, findings: Findings) -> None:
         """Class 1 check 6."""
-        superseded = set[str]()
+        chains = Chains(self._ids, self._steps, self._rules.base)
         false_ids, unproven_ids = set(self._false_ids), set(self._unproven_ids)
-        store = Store(self._ids, superseded)
         for batch in self._batches:
             found = defaultdict(list)
             for row, parent in batch.open_links():
-                supersedes = batch.marks[row] & SUPERSEDES
-                if faults := check_chain(parent, "supersedes" if supersedes else None, store):
-                    # A parent that is here under an id that does not hold has failed already. Its child need not.
-                    if parent not in self._ids and short_id(parent) in false_ids:
-                        faults = [_ALTERED_PARENT]
-                    elif parent not in self._ids and short_id(parent) in unproven_ids:
-                        faults = [_UNPROVEN_PARENT] if batch.ids[row] else []
-                    elif decisive(faults):
-                        batch.marks[row] &= ~OK
-                    for fault in faults:
-                        found[fault].append(batch.lines[row])
-                if supersedes:
-                    superseded.add(parent)
+                # A parent that is here under an id that does not hold has failed already. Its child need not.
+                if parent not in self._ids and short_id(parent) in false_ids:
+                    faults = [_ALTERED_PARENT]
+                elif parent not in self._ids and short_id(parent) in unproven_ids:
+                    faults = [_UNPROVEN_PARENT] if batch.ids[row] else []
+                elif decisive(faults := chains.check_link(parent, batch.steps.get(row))):
+                    batch.marks[row] &= ~OK
+                for fault in faults:
+                    found[fault].append(batch.lines[row])
             for finding, lines in found.items():
                 findings.add(finding, batch.file, lines)
 

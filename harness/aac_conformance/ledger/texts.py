@@ -1,6 +1,6 @@
 """The text of each Capsule in a ledger, in ledger order: all at once, or as they are appended.
 
-Nothing is judged here, but that sound bookkeeping is left out. A last line without its line break is not an entry yet.
+Nothing is judged here, but that sound bookkeeping is left out.
 """
 
 import zlib
@@ -9,23 +9,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aac_conformance.ledger.bookkeeping import bookkeeping_label, check_bookkeeping
-from aac_conformance.ledger.file_kinds import JSON_LINES_NAME, kind_of
+from aac_conformance.ledger.file_kinds import kind_of
 from aac_conformance.ledger.files import in_ledger_order, ledger_files
-from aac_conformance.ledger.reading import Batch, Extent, read_batches
+from aac_conformance.ledger.reading import read_batches
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.profile.canonical import parse_loosely
 from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.extent import Extent
 from aac_conformance.support.folders import files_under
-from aac_conformance.support.inputs import open_input
 
 _TAIL_BYTES = 4096  # Enough of what was read last to notice that a file was rewritten.
 
 
 def capsule_texts(ledger: Path) -> list[bytes]:
-    """Of a file or a folder; none if it does not exist. Raises CannotRun if part of it cannot be read."""
+    """Of a file or a folder whose writer has finished, so a last line counts even without its line break.
+
+    There are none if it does not exist. Raises CannotRun if part of it cannot be read.
+    """
     if not ledger.exists():
         return []
-    batches = [batch for path in ledger_files(ledger).ledgers for batch in _finished_batches(path)]
+    batches = [batch for path in ledger_files(ledger).ledgers for batch in read_batches(path)]
     for batch in batches:
         if batch.damage:
             raise CannotRun(f"{batch.file}, line {batch.lines[0]}: the data {batch.damage}")
@@ -41,6 +44,8 @@ class _Position(NamedTuple):
 
 class Follower:
     """Gives the Capsules that a ledger gains after this is made. The ledger need not exist yet.
+
+    A last line without its line break is not an entry yet.
 
     Of a plain file of JSON Lines only the appended bytes are read. Any other file is read again when it changes, and
     so is one that was rotated or rewritten; what had been seen before is then left out.
@@ -90,7 +95,7 @@ class Follower:
 
     def _read_again(self, path: Path) -> list[bytes]:
         # Damage may only mean that the writer has not finished; the file is read again when it has.
-        batches = [batch for batch in _finished_batches(path) if not batch.damage]
+        batches = [batch for batch in read_batches(path) if not (batch.damage or batch.is_unfinished)]
         if batches and isinstance(extent := batches[-1].content, Extent):
             self._positions[path] = _position_at(path, extent.start + extent.size)
         texts = _less_bookkeeping(text for batch in batches for text in batch.texts)
@@ -102,19 +107,6 @@ def _position_at(path: Path, offset: int) -> _Position:
     with path.open("rb") as file:
         file.seek(start)
         return _Position(offset, zlib.crc32(file.read(offset - start)))
-
-
-def _finished_batches(path: Path) -> list[Batch]:
-    batches = [batch for batch in read_batches(path) if not batch.is_unfinished]
-    return [] if _is_one_unfinished_line(path, batches) else batches
-
-
-def _is_one_unfinished_line(path: Path, batches: list[Batch]) -> bool:
-    """Only the name tells it from a file that holds one Capsule as a document."""
-    if not JSON_LINES_NAME.fullmatch(path.name) or [line for batch in batches for line in batch.lines[:2]] != [1]:
-        return False
-    with open_input(path) as stream:
-        return not batches[-1].damage and not stream.readline().endswith(b"\n")
 
 
 def _less_bookkeeping(lines: Iterable[bytes]) -> list[bytes]:
