@@ -1,4 +1,4 @@
-"""`python -m authoring` writes vectors/ and the generated part of CONFORMANCE.md."""
+"""`python -m authoring` writes vectors/, docs/coverage.md and the readings in CONFORMANCE.md."""
 
 import argparse
 
@@ -13,7 +13,7 @@ files = generated_files()
 for stale in {*ROOT.glob("vectors/*/*.json")} - files.keys():
     stale.unlink()
 for path, text in files.items():
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text.encode())
 if args.release:
     release(all_vectors())

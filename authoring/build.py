@@ -11,7 +11,7 @@ from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.suite.records import Vector
 from aac_conformance.suite.vectors import vector_file
 from authoring import cases
-from authoring.coverage import with_coverage
+from authoring.manual import coverage_page, with_readings
 
 ROOT = Path(__file__).parent.parent
 
@@ -46,5 +46,6 @@ def generated_files() -> dict[Path, str]:
         **{ROOT / "vectors" / f"{group}.json": vector_file(members) for group, members in groups.items()},
         ROOT / "vectors" / "requirements.json": json.dumps(catalogue, indent=1) + "\n",
         ROOT / "vectors" / "tiers.json": json.dumps(tables, indent=1) + "\n",
-        manual: with_coverage(manual.read_text("utf-8"), vectors),
+        manual: with_readings(manual.read_text("utf-8")),
+        ROOT / "docs" / "coverage.md": coverage_page(vectors),
     }

@@ -95,5 +95,5 @@ def test_links_vectors_and_requirements_that_a_page_names_exist(page):
 
 
 def test_every_reading_that_a_requirement_cites_is_explained():
-    explained = set(re.findall(r"^\| ([VP]\d+) \|", (ROOT / "CONFORMANCE.md").read_text("utf-8"), re.M))
+    explained = set(re.findall(r"^### ([VP]\d+)$", (ROOT / "CONFORMANCE.md").read_text("utf-8"), re.M))
     assert {requirement.reading for requirement in REQUIREMENTS.values()} - explained == {""}

@@ -1,0 +1,134 @@
+"""Causes of wrong verdicts, from what the failing inputs share and the passing ones lack."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.report.causes.groups import Failure, Group, cover, not_in, rule_text, smallest, split_by
+from aac_conformance.report.causes.traits import traits_of
+from aac_conformance.report.verdict import OPS_OF_CLAIM
+from aac_conformance.suite.records import Expectation, Result, Vector
+
+# A trait explains failures if this share of the inputs that have it fail.
+_NEARLY_ALL = 0.9
+# Any set of failures can be covered by many rare traits, which explains nothing.
+_MOST_TRAITS = 3
+_ID_CHECK, _RIGHT_ID = 2, "the rule that a Capsule hashes to the id it carries"
+# A filtered run can fail all of its few vectors for one narrow reason.
+_ENOUGH_TO_SAY_ALL = 40
+
+
+class Symptom(NamedTuple):
+    title: str
+    every: str  # The title if every input that could show it does.
+    could_show: Callable[[Expectation], bool]
+    is_lenient: bool
+
+
+NO_CAPSULE = Symptom(
+    "No Capsule is written for some input", "No Capsule is written at all", lambda e: bool(e.get("sealed")), False
+)
+REFUSES = Symptom(
+    "It refuses some valid input", "It refuses all valid input", lambda e: bool(e.get("ok") or e.get("sealed")), False
+)
+REFUSES_BLOCK = Symptom(
+    "It refuses or misses some sound blocks", "It accepts no block", lambda e: e.get("otel") == "accepted", False
+)
+ACCEPTS = Symptom("It accepts input", "It refuses nothing", lambda e: False in (e.get("ok"), e.get("sealed")), True)
+ACCEPTS_BLOCK = Symptom("It accepts a block", "It refuses no block", lambda e: e.get("otel") == "refused", True)
+
+_BY_EXPECTED = {
+    "ok: true": REFUSES,
+    "a Capsule": REFUSES,
+    "otel: accepted": REFUSES_BLOCK,
+    "ok: false": ACCEPTS,
+    "a refusal": ACCEPTS,
+    "otel: refused": ACCEPTS_BLOCK,
+}
+
+
+def symptom_of(failure: Failure) -> Symptom | None:
+    if failure.result["op"] in OPS_OF_CLAIM["otel-producer"]:
+        return NO_CAPSULE if failure.problem["requirement"] in ("OTEL-PRODUCE", "BASE-EVERY-VERDICT") else None
+    return _BY_EXPECTED.get(failure.problem["expected"])
+
+
+def by_contrast(
+    symptom: Symptom, failures: list[Failure], results: list[Result], vectors: Mapping[str, Vector]
+) -> list[Group]:
+    """`results` are the whole run's."""
+    ops = {failure.result["op"] for failure in failures}
+    passes = [
+        vector
+        for result in results
+        if result["outcome"] == "pass" and result["op"] in ops and (vector := vectors.get(result["vector"]))
+        if vector["level"] == "must" and symptom.could_show(vector["expect"])
+    ]
+    failed = [vectors[failure.vector] for failure in failures if failure.vector in vectors]
+    if len(failed) >= _ENOUGH_TO_SAY_ALL and _nearly_all_fail(len(failed), len(passes)):
+        return [Group(symptom.every, failures, is_explained=True)]
+    if symptom.is_lenient:
+        # Many rules are tested by an id that breaks them, and one check that is left out lets all of those through.
+        wrong_ids = {vector["id"] for vector in failed if vector["expect"].get("failed_checks") == [_ID_CHECK]}
+        return _by_rules(symptom, failures, _telling(_rules_of, failed, passes) | {_RIGHT_ID: wrong_ids})
+    return _by_inputs(symptom, failures, _telling(lambda vector: traits_of(vector["input"]), failed, passes))
+
+
+def _nearly_all_fail(failing: int, passing: int) -> bool:
+    return failing >= _NEARLY_ALL * (failing + passing)
+
+
+def _telling(
+    describe: Callable[[Vector], Iterable[str]], failed: list[Vector], passes: list[Vector]
+) -> dict[str, set[str]]:
+    """The traits that nearly always go with a failure, each with the failing vectors that have it."""
+    failing: dict[str, set[str]] = defaultdict(set)
+    for vector in failed:
+        for trait in describe(vector):
+            failing[trait].add(vector["id"])
+    passing = dict.fromkeys(failing, 0)
+    for vector in passes:
+        for trait in describe(vector):
+            if trait in passing:
+                passing[trait] += 1
+    return {trait: names for trait, names in failing.items() if _nearly_all_fail(len(names), passing[trait])}
+
+
+def _rules_of(vector: Vector) -> Iterator[str]:
+    """What a refusal is about, from the narrowest to the widest. Each is worded to follow "that breaks"."""
+    yield _one_rule(vector["requirement"])
+    checks = vector["expect"].get("failed_checks", [])
+    yield from (f"check {check} of Class 1" for check in checks)
+    yield f"any rule of `{vector['id'].rpartition('/')[0]}`"
+    if requirement := REQUIREMENTS.get(vector["requirement"]):
+        yield f'any rule of the section "{requirement.section}"'
+
+
+def _one_rule(requirement: str) -> str:
+    return f"this rule: {rule_text(requirement)}"
+
+
+def _by_rules(symptom: Symptom, failures: list[Failure], telling: dict[str, set[str]]) -> list[Group]:
+    groups = []
+    for rules, taken in cover(failures, telling):
+        # Part of one requirement's failures is no cause of its own.
+        if len({failure.problem["requirement"] for failure in taken}) > 1:
+            groups.append(Group(f"{symptom.title} that breaks {rules}", taken))
+    rest = split_by(not_in(groups, failures), lambda failure: failure.problem["requirement"])
+    return groups + [Group(f"{symptom.title} that breaks {_one_rule(name)}", taken) for name, taken in rest.items()]
+
+
+def _by_inputs(symptom: Symptom, failures: list[Failure], telling: dict[str, set[str]]) -> list[Group]:
+    # Of traits that go with the same failures, one that quotes no name or value is the likelier cause.
+    plainest_first = dict(sorted(telling.items(), key=lambda item: ("`" in item[0], len(item[0]), item[0])))
+    chosen = list(islice(cover(failures, plainest_first), _MOST_TRAITS))
+    groups = [Group(f"{symptom.title}: any with {trait}", taken, is_explained=True) for trait, taken in chosen]
+    while groups[1:] and "`" in groups[-1].title and len(groups[-1].failures) < len(groups[0].failures) / 4:
+        groups.pop()
+    rest = not_in(groups, failures)
+    if groups and _nearly_all_fail(len(failures) - len(rest), len(rest)):
+        groups[0].failures += rest
+        return groups
+    return [Group(f"{symptom.title}. For example: {smallest(failures).result['shows']}", failures)]
