@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.folders import files_under
 from aac_conformance.support.inputs import STDIN
 
 
@@ -28,22 +29,9 @@ def _expanded(argument: Path) -> Iterator[Path]:
         matches = [Path(match) for match in sorted(glob.glob(str(argument), recursive=True))]
     if not matches:
         raise CannotRun(f"no file matches {argument}")
-    entered: set[Path] = set()
     for match in matches:
-        yield from _files_under(match, entered)
-
-
-def _files_under(path: Path, entered: set[Path]) -> Iterator[Path]:
-    """Every file, whatever its name: one that is not an export is refused when it is read, not passed over."""
-    if path == STDIN or not os.path.isdir(path):
-        yield path
-    elif (folder := path.resolve()) not in entered:  # Symbolic links can form a loop.
-        entered.add(folder)
-        try:
-            children = sorted(path.iterdir())
-        except OSError as error:
-            raise CannotRun(f"cannot read {path}: {error.strerror}") from error
-        for child in children:
-            if not (os.path.isfile(child) or os.path.isdir(child)):  # Opening a pipe could wait for good.
-                raise CannotRun(f"{child} is not a regular file, or is a broken link")
-            yield from _files_under(child, entered)
+        # A folder gives every file, whatever its name: one that is no export is refused when it is read.
+        for file in files_under(match):
+            if file != match and not os.path.isfile(file):  # Opening a pipe could wait for good.
+                raise CannotRun(f"{file} is not a regular file, or is a broken link")
+            yield file
