@@ -3,14 +3,34 @@ description: Test an implementation of org.agentactioncapsule.otel, write the jo
 
 inputs:
   cmd:
-    description: A program that speaks the adapter protocol. Give one of cmd, import and adapter.
+    description: A program that speaks the adapter protocol. Give one of cmd, import, adapter, exporter, otlp and check.
   import:
     description: A Python adapter, as MODULE:OBJECT.
   adapter:
     description: A built-in adapter.
+  exporter:
+    description: A function that returns an OpenTelemetry SpanExporter or SpanProcessor, as MODULE:FACTORY.
+  otlp:
+    description: The URL of an OTLP/HTTP traces endpoint. The run writes test records to its ledger.
+  ledger:
+    description: The file or folder to which the otlp endpoint appends its Capsules.
+  operator:
+    description: The operator that the otlp endpoint is set up to name.
+  developer:
+    description: The developer that the otlp endpoint is set up to name.
+  policy:
+    description: The otlp endpoint's policy, cautious (the default) or assessed.
+  check:
+    description: A verifier that reads the file at {capsule}, and exits 0 for ok and 1 for not ok.
   python:
-    description: The interpreter that has your implementation installed, for import and adapter.
+    description: The interpreter that has your implementation installed, for import, adapter and exporter.
     default: python
+  base:
+    description: The revision of the base draft, 05 or 06. By default it is the one that the adapter declares, or 05.
+  jobs:
+    description: How many copies of the implementation to run at once.
+  attest:
+    description: A file of answers to the requirements that no program can test.
   known-failures:
     description: A known-failures file.
   only:
@@ -44,6 +64,16 @@ runs:
         AAC_CMD: ${{ inputs.cmd }}
         AAC_IMPORT: ${{ inputs.import }}
         AAC_ADAPTER: ${{ inputs.adapter }}
+        AAC_EXPORTER: ${{ inputs.exporter }}
+        AAC_OTLP: ${{ inputs.otlp }}
+        AAC_LEDGER: ${{ inputs.ledger }}
+        AAC_OPERATOR: ${{ inputs.operator }}
+        AAC_DEVELOPER: ${{ inputs.developer }}
+        AAC_POLICY: ${{ inputs.policy }}
+        AAC_CHECK: ${{ inputs.check }}
+        AAC_BASE: ${{ inputs.base }}
+        AAC_JOBS: ${{ inputs.jobs }}
+        AAC_ATTEST: ${{ inputs.attest }}
         AAC_PYTHON: ${{ inputs.python }}
         AAC_KNOWN_FAILURES: ${{ inputs.known-failures }}
         AAC_ONLY: ${{ inputs.only }}
@@ -52,8 +82,8 @@ runs:
         AAC_STRICT: ${{ inputs.strict }}
         AAC_REPORTS: ${{ inputs.reports }}
       run: |
-        if [ -z "$AAC_CMD$AAC_IMPORT$AAC_ADAPTER" ]; then
-          echo "::error::Give one of the inputs cmd, import and adapter."
+        if [ -z "$AAC_CMD$AAC_IMPORT$AAC_ADAPTER$AAC_EXPORTER$AAC_OTLP$AAC_CHECK" ]; then
+          echo "::error::Give one of the inputs cmd, import, adapter, exporter, otlp and check."
           exit 2
         fi
 
@@ -71,7 +101,19 @@ runs:
         given cmd "$AAC_CMD"
         given import "$AAC_IMPORT"
         given adapter "$AAC_ADAPTER"
-        if [ -z "$AAC_CMD" ] && [ "$AAC_ADAPTER" != reference ]; then given python "$AAC_PYTHON"; fi
+        given exporter "$AAC_EXPORTER"
+        given otlp "$AAC_OTLP"
+        given ledger "$AAC_LEDGER"
+        given operator "$AAC_OPERATOR"
+        given developer "$AAC_DEVELOPER"
+        given policy "$AAC_POLICY"
+        given check "$AAC_CHECK"
+        given jobs "$AAC_JOBS"
+        given attest "$AAC_ATTEST"
+        # YAML reads an unquoted 06 as the number 6.
+        if [ "${#AAC_BASE}" = 1 ]; then AAC_BASE="0$AAC_BASE"; fi
+        given base "$AAC_BASE"
+        if [ -z "$AAC_CMD$AAC_OTLP$AAC_CHECK" ] && [ "$AAC_ADAPTER" != reference ]; then given python "$AAC_PYTHON"; fi
         given known-failures "$AAC_KNOWN_FAILURES"
         given only "$AAC_ONLY"
         given seed "$AAC_SEED"
@@ -99,7 +141,7 @@ runs:
         exit "$code"
 
     - if: ${{ !cancelled() && inputs.artifact != '' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: ${{ inputs.reports }}

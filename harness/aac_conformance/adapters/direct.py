@@ -2,7 +2,7 @@
 
 from aac_conformance.adapters import host
 from aac_conformance.adapters.builtin import BUILT_IN, import_spec
-from aac_conformance.adapters.launch import launch_command, launch_script
+from aac_conformance.adapters.launch import launch_command, launch_host
 from aac_conformance.adapters.session import ObjectSession, Session
 from aac_conformance.adapters.supervisor import ProcessSession
 from aac_conformance.adapters.target import Target
@@ -17,4 +17,4 @@ def open_object(target: Target, timeout: float) -> Session:
     # Our own code needs no guarding against, and a second interpreter would double a short run.
     if spec == BUILT_IN["reference"] and "python" not in target.settings:
         return ObjectSession(host.load(spec), target.base)
-    return ProcessSession(launch_script(target, "host.py", spec), target.base, timeout)
+    return ProcessSession(launch_host(target, spec), target.base, timeout)

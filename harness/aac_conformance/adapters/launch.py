@@ -23,10 +23,10 @@ def launch_command(target: Target) -> Launch:
     return _launch(target, split_command(target.subject))
 
 
-def launch_script(target: Target, script: str, *arguments: str) -> Launch:
-    """One of the scripts in this folder, in the interpreter that has the subject installed."""
+def launch_host(target: Target, *arguments: str) -> Launch:
+    """host.py, in the interpreter that has the subject installed."""
     python = target.settings.get("python", sys.executable)
-    return _launch(target, [python, str(Path(__file__).with_name(script)), *arguments])
+    return _launch(target, [python, str(Path(__file__).with_name("host.py")), *arguments])
 
 
 def split_command(command: str) -> list[str]:
@@ -49,6 +49,8 @@ def split_command(command: str) -> list[str]:
 
 def _launch(target: Target, argv: list[str]) -> Launch:
     env = {**os.environ, **target.env}
+    if target.folder and not target.folder.is_dir():
+        raise CannotRun(f"cannot run in {target.folder}: there is no such folder")
     return Launch([_located(argv[0], target.folder, env), *argv[1:]], target.folder, env)
 
 

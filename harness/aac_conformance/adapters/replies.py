@@ -1,9 +1,13 @@
 """Turning a line from an adapter into a reply, or into the reason why it is none."""
 
 import json
+from contextlib import suppress
 from typing import Any, cast
 
+import orjson
+
 from aac_conformance.adapters.protocol import Reply, Request
+from aac_conformance.support.schemas import violation
 from aac_conformance.support.text import quote, shorten
 
 _MAX_NESTING = 64
@@ -22,13 +26,17 @@ class ErrorReply(Exception):
 
 
 def encode_request(request: Request) -> bytes:
-    # ASCII, so that no reader's locale or idea of a line break can damage it.
-    return _ENCODER.encode(request).encode() + b"\n"
+    """ASCII, so that no reader's locale or idea of a line break can damage it."""
+    # orjson is five times as fast, but escapes nothing beyond ASCII and has no integers beyond 64 bits.
+    with suppress(TypeError):
+        if (line := orjson.dumps(request, option=orjson.OPT_APPEND_NEWLINE)).isascii():
+            return line
+    return json.dumps(request, separators=(",", ":")).encode() + b"\n"
 
 
 def decode_reply(line: bytes, request: Request) -> Reply:
     try:
-        reply = _DECODER.decode(line.decode("utf-8-sig"))
+        reply = _parsed(line)
         if line.count(b"[") + line.count(b"{") > _MAX_NESTING and _nests_beyond(reply, _MAX_NESTING):
             raise RecursionError
     except RecursionError:
@@ -36,15 +44,10 @@ def decode_reply(line: bytes, request: Request) -> Reply:
     except ValueError:
         stray = quote(line[:1000].decode(errors="backslashreplace").rstrip("\r\n"))
         raise AdapterFault(f"stdout had a line that is not JSON in UTF-8: {stray}") from None
-    if b"\\ud" in line or b"\\uD" in line:
-        # A reason for refusing may well quote a lone surrogate, which no report could hold.
-        reply = json.loads(json.dumps(reply, ensure_ascii=False).encode(errors="replace"))
     return checked_reply(reply, request)
 
 
 def checked_reply(reply: Any, request: Request) -> Reply:
-    from aac_conformance.support.schemas import violation
-
     if not isinstance(reply, dict) or type(reply.get("id")) is not int or reply["id"] != request["id"]:
         raise AdapterFault(f"stdout had a line that does not echo the id {request['id']}: {quote(reply)}")
     if reply.get("error") not in (None, ""):
@@ -54,17 +57,14 @@ def checked_reply(reply: Any, request: Request) -> Reply:
     return cast(Reply, reply)
 
 
-def _no_constant(name: str) -> float:
-    raise ValueError(name)
-
-
-def _finite(digits: str) -> float:
-    return float(digits) if abs(float(digits)) != float("inf") else _no_constant(digits)
-
-
-# Made once: json.dumps and json.loads would make one for each call with options.
-_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
-_DECODER = json.JSONDecoder(parse_constant=_no_constant, parse_float=_finite)
+def _parsed(line: bytes) -> Any:
+    try:
+        return orjson.loads(line)
+    except ValueError:
+        # A byte order mark is no fault. Nor is a lone surrogate, which a reason for refusing may well quote; no
+        # report could hold one, so it is replaced.
+        lenient = json.loads(line.decode("utf-8-sig"))
+        return json.loads(json.dumps(lenient, ensure_ascii=False, allow_nan=False).encode(errors="replace"))
 
 
 def _nests_beyond(value: Any, levels: int) -> bool:

@@ -6,7 +6,8 @@ from itertools import count
 from typing import Any
 
 from aac_conformance.adapters import PROTOCOL, host
-from aac_conformance.adapters.exchange import Exchange, Implementation
+from aac_conformance.adapters.breakdowns import Breakdowns
+from aac_conformance.adapters.exchange import Driver, Exchange, Implementation, Parties
 from aac_conformance.adapters.protocol import Request
 from aac_conformance.adapters.replies import AdapterFault, ErrorReply, checked_reply
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
@@ -16,9 +17,13 @@ from aac_conformance.support.errors import CannotRun
 class Session(ABC):
     """A context manager. `send` returns at once, so that the caller can work while the adapter does."""
 
+    driver: Driver | None = None
+    parties: Parties | None = None
+
     def __init__(self, base: Base | None) -> None:
         """`base` is the revision that the user chose, if any."""
         self._ids = count(1)
+        self._breakdowns = Breakdowns()
         self._hello: Request = {"op": "hello", "protocol": PROTOCOL}
         if base:
             self._hello["base"] = base
@@ -38,13 +43,18 @@ class Session(ABC):
         declared, chosen = hello.get("base"), self._hello.get("base")
         if declared and chosen and declared != chosen:
             raise CannotRun(f"the adapter declares base {declared}, so it cannot be tested with --base {chosen}")
-        return {
-            "name": hello["name"],
-            "version": hello["version"],
-            "ops": hello["ops"],
-            "features": hello.get("features") or [],
-            "base": declared or chosen or DEFAULT_BASE,
-        }
+        implementation = Implementation(
+            name=hello["name"],
+            version=hello["version"],
+            ops=hello["ops"],
+            features=hello.get("features") or [],
+            base=declared or chosen or DEFAULT_BASE,
+        )
+        if self.driver:
+            implementation["driver"] = self.driver
+        if self.parties:
+            implementation["parties"] = self.parties
+        return implementation
 
     def __exit__(self, kind: object, *details: object) -> None:
         self.close(gently=kind is None)
@@ -53,9 +63,9 @@ class Session(ABC):
         self.send(request)
         return self.receive()
 
-    @abstractmethod
     def reset_restarts(self) -> None:
-        """Count restarts from zero again, for a new piece of work."""
+        """Count breakdowns from zero again, for a new piece of work."""
+        self._breakdowns = Breakdowns()
 
     @abstractmethod
     def send(self, request: Request) -> None: ...
@@ -68,29 +78,38 @@ class Session(ABC):
     def close(self, *, gently: bool) -> None: ...
 
 
-class ObjectSession(Session):
-    """An adapter object in this process. Its exceptions are not caught, so that a debugger can stop at them."""
+class InlineSession(Session):
+    """A session whose work is done in this process, during `receive`."""
 
-    def __init__(self, adapter: Any, base: Base | None = None) -> None:
+    def __init__(self, base: Base | None) -> None:
         super().__init__(base)
-        self._adapter = host.instance_of(adapter)
         self._request: Request = {}
 
     def send(self, request: Request) -> None:
         self._request = {"id": next(self._ids), **request}
 
     def receive(self) -> Exchange:
-        request = self._request
+        return self._answer(self._request)
+
+    def close(self, *, gently: bool) -> None:
+        """Nothing is left running between requests."""
+
+    @abstractmethod
+    def _answer(self, request: Request) -> Exchange: ...
+
+
+class ObjectSession(InlineSession):
+    """An adapter object in this process. Its exceptions are not caught, so that a debugger can stop at them."""
+
+    def __init__(self, adapter: Any, base: Base | None = None) -> None:
+        super().__init__(base)
+        self._adapter = host.instance_of(adapter)
+
+    def _answer(self, request: Request) -> Exchange:
         try:
             return Exchange(request, checked_reply(host.answer(self._adapter, _copied(request)), request))
         except (AdapterFault, ErrorReply) as fault:
             return Exchange(request, {}, fault=str(fault))
-
-    def close(self, *, gently: bool) -> None:
-        """The object is the caller's."""
-
-    def reset_restarts(self) -> None:
-        """An object is never restarted."""
 
 
 def _copied(value: Any) -> Any:

@@ -1,7 +1,6 @@
 """A session with an adapter process that may crash, hang or babble."""
 
-from collections import Counter
-
+from aac_conformance.adapters import start_timeout
 from aac_conformance.adapters.exchange import Exchange
 from aac_conformance.adapters.launch import Launch
 from aac_conformance.adapters.process import Process
@@ -11,11 +10,10 @@ from aac_conformance.adapters.session import Session
 from aac_conformance.profile.revisions import Base
 from aac_conformance.support.errors import CannotRun
 
-# For each op, so that one broken op does not cost the claims of the others.
-MAX_RESTARTS = 25
-MAX_HANGS = 4
-
-_LEAST_START_SECONDS = 5
+_SLOW_START = (
+    ". If the command compiles first, as `go run` and `cargo run` do, build it beforehand and name the built program."
+    " Otherwise check that it flushes stdout after each reply, or raise --timeout"
+)
 
 
 class ProcessSession(Session):
@@ -27,17 +25,11 @@ class ProcessSession(Session):
         self._process: Process | None = None
         self._request: Request = {}
         self._unsent: Exchange | None = None
-        self._restarts: Counter[str] = Counter()
-        self._hangs: Counter[str] = Counter()
 
     def send(self, request: Request) -> None:
-        op = request["op"]
-        if self._restarts[op] >= MAX_RESTARTS or self._hangs[op] >= MAX_HANGS:
-            self._unsent = Exchange(
-                request, {}, fault=f"not sent: the adapter already broke down {self._restarts[op]} times on {op}"
-            )
-        else:
-            self._unsent = self._start(request) if self._process is None else None
+        self._unsent = self._breakdowns.refusal(request)
+        if not self._unsent and self._process is None:
+            self._unsent = self._start(request)
         self._request = {"id": next(self._ids), **request}
         if self._process and not self._unsent:
             self._process.send(encode_request(self._request))
@@ -46,13 +38,12 @@ class ProcessSession(Session):
         return self._unsent or self._await(self._request, self._request["op"])
 
     def close(self, *, gently: bool) -> None:
+        self._stop(gently=gently)
+
+    def _stop(self, *, gently: bool) -> None:
         process, self._process = self._process, None
         if process:
             process.stop(gently=gently)
-
-    def reset_restarts(self) -> None:
-        self._restarts.clear()
-        self._hangs.clear()
 
     def _start(self, request: Request) -> Exchange | None:
         op = request["op"]
@@ -61,7 +52,7 @@ class ProcessSession(Session):
         except CannotRun as error:
             if op == "hello":
                 raise
-            self._restarts[op] += 1
+            self._breakdowns.count(op, hung=False)
             return Exchange(request, {}, fault=str(error))
         if op == "hello":
             return None
@@ -74,15 +65,14 @@ class ProcessSession(Session):
 
     def _await(self, request: Request, charged_op: str) -> Exchange:
         assert self._process
-        # Starting may mean compiling, or loading large libraries.
-        timeout = max(self._timeout * 3, _LEAST_START_SECONDS) if request["op"] == "hello" else self._timeout
+        timeout = start_timeout(self._timeout) if request["op"] == "hello" else self._timeout
         try:
             return Exchange(request, decode_reply(self._process.receive(timeout), request), self._process.take_stderr())
         except ErrorReply as error:
             return Exchange(request, {}, self._process.take_stderr(), str(error))
         except AdapterFault as fault:
-            self._restarts[charged_op] += 1
-            self._hangs[charged_op] += fault.hung
+            self._breakdowns.count(charged_op, hung=fault.hung)
             stderr = self._process.take_stderr()
-            self.close(gently=False)
-            return Exchange(request, {}, stderr, str(fault))
+            self._stop(gently=False)
+            advice = _SLOW_START if fault.hung and request["op"] == "hello" else ""
+            return Exchange(request, {}, stderr, f"{fault}{advice}")

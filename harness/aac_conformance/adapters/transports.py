@@ -1,12 +1,13 @@
 """The ways of reaching an implementation. The command line's options and a matrix's keys follow from these tables."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from aac_conformance.adapters import DEFAULT_TIMEOUT
-from aac_conformance.adapters.builtin import BUILT_IN
+from aac_conformance.adapters.builtin import BUILT_IN, BUILT_IN_EXPORTERS
 from aac_conformance.adapters.session import Session
 from aac_conformance.adapters.target import Target
 from aac_conformance.support.errors import CannotRun
@@ -48,7 +49,7 @@ TRANSPORTS = {
     "exporter": Transport(
         metavar="MODULE:FACTORY",
         help="a function that returns an OpenTelemetry SpanExporter or SpanProcessor; FILE.py:FACTORY works too",
-        opener="exporter:open_exporter",
+        opener="exporter:ExporterSession",
         takes=("python",),
     ),
     "otlp": Transport(
@@ -89,6 +90,8 @@ def target_from(options: Mapping[str, Any], folder: Path | None = None, env: Map
 
 
 def open_session(target: Target, timeout: float = DEFAULT_TIMEOUT) -> Session:
+    if target.transport in ("adapter", "import") and (factory := BUILT_IN_EXPORTERS.get(target.subject.lower())):
+        target = replace(target, transport="exporter", subject=factory)
     opener: Callable[[Target, float], Session] = resolve_name(f"{__package__}.{TRANSPORTS[target.transport].opener}")
     return opener(target, timeout)
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple, TypedDict
 
 import orjson
@@ -12,10 +13,10 @@ from aac_conformance.producer.block import build_block as build_block
 from aac_conformance.producer.spans import Span, end_in_utc, has_failed
 from aac_conformance.profile import BASE_DRAFT
 from aac_conformance.profile.block import BLOCK_NAME, digest_of
-from aac_conformance.profile.canonical import JsonObject, derive_id, parse, utf8
-from aac_conformance.profile.findings import Finding, Refused
+from aac_conformance.profile.canonical import JsonObject, derive_id, parse, payload_digest, utf8
+from aac_conformance.profile.findings import UNKNOWN_BASE, Finding, Refused
 from aac_conformance.profile.producer_rules import producer_findings
-from aac_conformance.profile.revisions import DEFAULT_BASE, Base
+from aac_conformance.profile.revisions import DEFAULT_BASE, Base, is_base
 from aac_conformance.profile.structure import check_structure
 from aac_conformance.profile.verifier import DECLARATIONS, verify
 
@@ -34,8 +35,11 @@ class Producer(NamedTuple):
     base: Base = DEFAULT_BASE
 
 
-def seal(body: str | bytes) -> str:
+def seal(body: str | bytes, *, base: Base = DEFAULT_BASE) -> str:
     """Give the JSON text of a Capsule its id. This is binding only: it judges neither Class 1 nor the block."""
+    # Both revisions bind alike.
+    if not is_base(base):
+        raise Refused([UNKNOWN_BASE])
     capsule = parse(utf8(body))
     capsule["capsule_id"] = derive_id(capsule)
     undeclared = [finding for finding in check_structure(capsule, "capsule") if finding.requirement in DECLARATIONS]
@@ -90,6 +94,8 @@ def body_for(
         },
         BLOCK_NAME: block,
     }
+    if request_digest := _request_digest(span):
+        body["effect"]["request_digest"] = request_digest
     if backfill:
         body["provenance_mode"] = {
             "mode": "backfilled",
@@ -104,6 +110,19 @@ def body_for(
     return body
 
 
+def _request_digest(span: Span) -> str | None:
+    """Arguments never enter, but a Capsule commits to them. Those with no canonical form get no digest."""
+    arguments = (span.get("attributes") or {}).get("gen_ai.tool.call.arguments")
+    if arguments is None:
+        return None
+    if isinstance(arguments, str):
+        with suppress(Refused):
+            return payload_digest(utf8(arguments))
+    with suppress(Refused, TypeError):
+        return payload_digest(orjson.dumps(arguments))
+    return None
+
+
 class Sealed(NamedTuple):
     capsule_id: str
     text: str
@@ -113,8 +132,9 @@ def finish(body: JsonObject, producer: Producer) -> Sealed:
     """Give a body its id, if it then breaks no rule."""
     capsule_id = derive_id(body)
     text = orjson.dumps({**body, "capsule_id": capsule_id})
+    result = verify(text, base=producer.base)
     # Only the caller can know of a receipt.
-    findings = [finding for finding in producer_findings(verify(text)) if finding.requirement != "BASE-ANCHORED"]
+    findings = [finding for finding in producer_findings(result) if finding.requirement != "BASE-ANCHORED"]
     if findings:
         raise Refused(findings)
     return Sealed(capsule_id, text.decode())

@@ -6,10 +6,11 @@ from aac_conformance.support.errors import CannotRun
 
 _HERE = Path(__file__).parent
 # Those of real implementations are named by file, so that they load in an environment that lacks this package.
+BUILT_IN_EXPORTERS = {"capsule-emit": f"{_HERE / 'capsule_emit_factory.py'}:exporter"}
 BUILT_IN = {
     "reference": "aac_conformance.adapters.builtin.reference:Reference",
     "agent-action-capsule": f"{_HERE / 'agent_action_capsule_adapter.py'}:Adapter",
-    "capsule-emit": f"{_HERE / 'capsule_emit_adapter.py'}:Adapter",
+    **BUILT_IN_EXPORTERS,
 }
 
 

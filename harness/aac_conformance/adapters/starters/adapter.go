@@ -1,4 +1,5 @@
-// Connects your implementation to aac-conformance:  aac-conformance run --cmd 'go run adapter.go'
+// Connects your implementation to aac-conformance:  aac-conformance run --cmd 'go run adapter.go' --timeout 60
+// The long time-out is for the first build. A program that you built beforehand needs none.
 //
 // Each op takes a request and returns a reply; docs/protocol.md in the suite lists their members.
 // Stdout is the protocol's, so log to stderr. An "error" reply never counts as a rejection.
@@ -20,10 +21,16 @@ type request struct {
 	Envelope  string            `json:"envelope"`
 	Body      string            `json:"body"`
 	Span      map[string]any    `json:"span"`
+	Batches   []batch           `json:"batches"`
 	Policy    string            `json:"policy"`
 	Operator  string            `json:"operator"`
 	Developer string            `json:"developer"`
 	Backfill  map[string]string `json:"backfill"`
+}
+
+type batch struct {
+	Spans    []map[string]any  `json:"spans"`
+	Backfill map[string]string `json:"backfill"`
 }
 
 type reply = map[string]any
@@ -35,15 +42,20 @@ func answer(r request) reply {
 			"protocol": 1,
 			"name":     "my-implementation",
 			"version":  "0.1.0",
-			// Only what you list is tested. Ops: verify, verify_envelope, seal, produce.
+			"base":     "05", // The revision of the base draft that you follow: "05" or "06".
+			// Only what you list is tested. Ops: verify, verify_block, verify_ledger, verify_envelope, seal, digest,
+			// produce, export.
 			"ops": []string{"verify"},
-			// Features: otel, store, backfill, assessed_only.
+			// Features: otel, store, findings, backfill, assessed_only, pairwise_subjects.
 			"features": []string{},
 		}
 	case "verify":
 		// Give r.Capsule, which is JSON text, and r.Store to your verifier. Then:
 		// return reply{"ok": true, "capsule_id": recomputedID, "otel": "accepted"}
 		return reply{"error": "call your verifier in answer"}
+	case "verify_block":
+		// Judge only the block in r.Capsule. Then: return reply{"otel": "accepted"}, or "refused" or "absent"
+		return reply{"error": "call your block checker in answer"}
 	case "verify_envelope":
 		// Check the hex in r.Envelope against r.CapsuleID. Then: return reply{"ok": true, "public_key": keyInHex}
 		return reply{"error": "call your envelope verifier in answer"}
@@ -53,6 +65,9 @@ func answer(r request) reply {
 	case "produce":
 		// Make a Capsule of r.Span under r.Policy. Reply as seal does.
 		return reply{"error": "call your producer in answer"}
+	case "export":
+		// Deliver r.Batches to a new pipeline, and shut it down. Then: return reply{"capsules": textsInItsLedger}
+		return reply{"error": "call your pipeline in answer"}
 	}
 	return reply{"error": "unknown op " + r.Op}
 }

@@ -9,9 +9,11 @@ const ops = {
     protocol: 1,
     name: "my-implementation",
     version: "0.1.0",
-    // Only what you list is tested. Ops: verify, verify_envelope, seal, produce.
+    base: "05", // The revision of the base draft that you follow: "05" or "06".
+    // Only what you list is tested. Ops: verify, verify_block, verify_ledger, verify_envelope, seal, digest,
+    // produce, export.
     ops: ["verify"],
-    // Features: otel, store, backfill, assessed_only.
+    // Features: otel, store, findings, backfill, assessed_only, pairwise_subjects.
     features: [],
   }),
 
@@ -19,6 +21,11 @@ const ops = {
     // Give capsule, which is JSON text, and store to your verifier. Then:
     // return { ok: true, capsule_id: recomputedId, otel: "accepted" };
     throw new Error("call your verifier in ops.verify");
+  },
+
+  verify_block({ capsule }) {
+    // Judge only the block in capsule. Then: return { otel: "accepted" }, or "refused" or "absent".
+    throw new Error("call your block checker in ops.verify_block");
   },
 
   verify_envelope({ capsule_id, envelope }) {
@@ -34,6 +41,11 @@ const ops = {
   produce({ span, policy, operator, developer, backfill }) {
     // Make a Capsule of span under policy. Reply as seal does.
     throw new Error("call your producer in ops.produce");
+  },
+
+  export({ batches, policy, operator, developer }) {
+    // Deliver batches to a new pipeline, and shut it down. Then: return { capsules: textsInItsLedger };
+    throw new Error("call your pipeline in ops.export");
   },
 };
 

@@ -1,0 +1,92 @@
+"""An OTLP/HTTP receiver on the loopback address that seals every span:  python receiver.py LEDGER [PORT]
+
+It prints its URL, and is a subject for `aac-conformance run --otlp`. Port 0 takes any free port.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timezone
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from typing import Any
+
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
+    ExportTraceServiceRequest,
+    ExportTraceServiceResponse,
+)
+from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
+
+from aac_conformance import api
+
+OPERATOR, DEVELOPER = "example-org", "refund-agent@1.4.2"
+
+
+class Receiver(HTTPServer):
+    def __init__(self, ledger: Path, port: int) -> None:
+        super().__init__(("127.0.0.1", port), Handler)
+        self.ledger = ledger
+        self.url = f"http://127.0.0.1:{self.server_port}/v1/traces"
+
+    def consume(self, spans: list[dict[str, Any]]) -> ExportTraceServiceResponse:
+        response = ExportTraceServiceResponse()
+        with self.ledger.open("a", encoding="utf-8") as ledger:
+            for span in spans:
+                try:
+                    ledger.write(api.produce(span, operator=OPERATOR, developer=DEVELOPER) + "\n")
+                except api.Refused as refusal:
+                    response.partial_success.rejected_spans += 1
+                    response.partial_success.error_message = str(refusal)
+        return response
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Receiver
+
+    def do_POST(self) -> None:
+        request = ExportTraceServiceRequest.FromString(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.server.consume(list(spans_in(request))).SerializeToString()
+        self.send_response(200)
+        self.send_header("Content-Type", "application/x-protobuf")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """A run makes thousands of requests."""
+
+
+def spans_in(request: ExportTraceServiceRequest) -> Iterator[dict[str, Any]]:
+    for resource_spans in request.resource_spans:
+        resource = as_dict(resource_spans.resource.attributes)
+        for span in (span for scope_spans in resource_spans.scope_spans for span in scope_spans.spans):
+            yield {
+                "name": span.name,
+                "trace_id": span.trace_id.hex(),
+                "span_id": span.span_id.hex(),
+                "parent_span_id": span.parent_span_id.hex(),
+                "trace_flags": f"{span.flags & 0xFF:02x}",
+                "tracestate": span.trace_state,
+                "end_time": datetime.fromtimestamp(span.end_time_unix_nano / 1e9, timezone.utc).isoformat(),
+                "attributes": as_dict(span.attributes),
+                "resource": resource,
+                "status": {"code": span.status.code},
+            }
+
+
+def as_dict(pairs: Iterable[KeyValue]) -> dict[str, Any]:
+    return {pair.key: as_value(pair.value) for pair in pairs}
+
+
+def as_value(value: AnyValue) -> Any:
+    kind = value.WhichOneof("value")
+    if kind == "array_value":
+        return [as_value(item) for item in value.array_value.values]
+    if kind == "kvlist_value":
+        return as_dict(value.kvlist_value.values)
+    return getattr(value, kind) if kind else None
+
+
+if __name__ == "__main__":
+    with Receiver(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 4318) as receiver:
+        print(receiver.url, flush=True)
+        receiver.serve_forever()

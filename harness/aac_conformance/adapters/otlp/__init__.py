@@ -1,0 +1,1 @@
+"""The driver for a pipeline behind an OTLP/HTTP endpoint."""
