@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from itertools import count
 from pathlib import Path
 from typing import Any, cast
 
@@ -25,39 +26,36 @@ class ExporterSession(ProcessSession):
             raise CannotRun(f"--exporter takes MODULE:FACTORY or FILE.py:FACTORY, not {target.subject!r}")
         super().__init__(launch_host(target, target.subject, _SDK_SIDE), target.base, timeout)
         self._scratch = tempfile.TemporaryDirectory(prefix="aac-conformance-", ignore_cleanup_errors=True)
-        self._ledger = Path()
-        self._count = 0
+        self._numbers = count()
+        self._folder: Path | None = None  # That of the last request.
 
     def send(self, request: Request) -> None:
+        spent = self._folder
         if request["op"] == "export":
             # A folder of its own holds whatever the subject keeps beside its ledger, such as a key.
-            self._count += 1
-            self._ledger = Path(self._scratch.name, str(self._count), "ledger")
-            self._ledger.parent.mkdir()
-            request = cast(Request, {**request, "ledger": str(self._ledger)})
+            self._folder = Path(self._scratch.name, str(next(self._numbers)))
+            self._folder.mkdir()
+            request = cast(Request, {**request, "ledger": str(self._folder / "ledger")})
         super().send(request)
+        if spent:
+            shutil.rmtree(spent, ignore_errors=True)  # Only now, while the subject is busy.
 
     def receive(self) -> Exchange:
         exchange = super().receive()
-        if not cast(dict[str, Any], exchange.request).pop("ledger", None):
-            return exchange
-        try:
-            return self._with_ledger(exchange)
-        finally:
-            shutil.rmtree(self._ledger.parent, ignore_errors=True)
+        ledger = cast(dict[str, Any], exchange.request).pop("ledger", None)
+        return _with_capsules(exchange, Path(ledger)) if ledger and not exchange.fault else exchange
 
     def close(self, *, gently: bool) -> None:
         super().close(gently=gently)
         self._scratch.cleanup()
 
-    def _with_ledger(self, exchange: Exchange) -> Exchange:
-        if exchange.fault:
-            return exchange
-        if inexpressible := exchange.reply.get("inexpressible"):
-            return Exchange(exchange.request, {}, inexpressible=str(inexpressible))
-        try:
-            exchange.reply["capsules"] = [text.decode() for text in capsule_texts(self._ledger)]
-        except (CannotRun, OSError, UnicodeError) as error:
-            cause = str(error).replace(str(self._ledger), self._ledger.name)
-            return Exchange(exchange.request, {}, exchange.stderr, f"the ledger cannot be read: {cause}")
-        return exchange
+
+def _with_capsules(exchange: Exchange, ledger: Path) -> Exchange:
+    if inexpressible := exchange.reply.get("inexpressible"):
+        return Exchange(exchange.request, {}, inexpressible=str(inexpressible))
+    try:
+        exchange.reply["capsules"] = [text.decode() for text in capsule_texts(ledger)]
+    except (CannotRun, OSError, UnicodeError) as error:
+        cause = str(error).replace(str(ledger), ledger.name)
+        return Exchange(exchange.request, {}, exchange.stderr, f"the ledger cannot be read: {cause}")
+    return exchange

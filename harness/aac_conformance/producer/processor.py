@@ -66,16 +66,14 @@ class CapsuleSpanProcessor(SpanProcessor):
             self._seal(span)
 
     def force_flush(self, timeout_millis: int = 30_000) -> bool:
-        """Every Capsule is written already. This makes it survive a power cut too."""
+        """Every Capsule is in the file already."""
+        return True
+
+    def shutdown(self) -> None:
         try:
             self._ledger.sync()
         except OSError as error:
             logger.error("The ledger could not be flushed to disk: %s", error)
-            return False
-        return True
-
-    def shutdown(self) -> None:
-        self.force_flush()
 
     def _seal(self, span: ReadableSpan) -> str | None:
         try:

@@ -33,10 +33,10 @@ class OtlpSession(InlineSession):
 
     def _answer(self, request: Request) -> Exchange:
         if request["op"] == "hello":
-            return Exchange(request, self._hello())
+            return Exchange(request, self._greet())
         return self._breakdowns.refusal(request) or self._exchange(request)
 
-    def _hello(self) -> Reply:
+    def _greet(self) -> Reply:
         name = self._endpoint.name
         to_stderr(as_text([f"Posting test spans to {name}. Their Capsules stay in {self._ledger} as test records."]))
         try:
