@@ -52,7 +52,7 @@ def coverage_page(vectors: list[Vector]) -> str:
         "## Yours to attest",
         "",
         f"No program can test these {len(attested)} from outside. Reports list them, and never as passed.",
-        "The same goes for a requirement above that is tested with an op or feature which your adapter does not declare.",
+        "The same goes for a requirement above that is tested with an op or feature that you do not declare.",
         "",
         *_table(
             ("Requirement", "Statement", "Section", "Level", "Role", "Why it is not tested"),

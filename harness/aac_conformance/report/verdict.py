@@ -6,6 +6,7 @@ from typing import Literal
 
 from aac_conformance.adapters.exchange import Implementation
 from aac_conformance.adapters.protocol import Op
+from aac_conformance.privacy.rules import RULES
 from aac_conformance.profile.requirements import Requirement, requirements_for
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.report.records import ClaimOutcome, Decision, Report, RequirementOutcome, Verdict
@@ -54,8 +55,6 @@ def reasons_for(result: Result, *, strict: bool) -> set[str]:
 
 def is_leak(requirement: str, result: Result) -> bool:
     """Whether a producer that breaks it has sealed something that it could never take back."""
-    from aac_conformance.suite.leaks.search import RULES  # For start-up time: a verifier's run needs no leak search.
-
     is_produced = result["op"] in OPS_OF_CLAIM["otel-producer"]
     return is_produced and (requirement in _UNADMITTED or any(requirement in rule for rule in RULES.values()))
 

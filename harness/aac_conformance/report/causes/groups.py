@@ -36,7 +36,7 @@ class Group:
 
 def commonest_requirement(failures: list[Failure]) -> str:
     """Of each vector's first problem, which is the one that the others follow from."""
-    firsts = {failure.vector: failure.problem["requirement"] for failure in reversed(failures)}
+    firsts: dict[str, str] = {failure.vector: failure.problem["requirement"] for failure in reversed(failures)}
     return Counter(firsts.values()).most_common(1)[0][0]
 
 
