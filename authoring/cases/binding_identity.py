@@ -316,10 +316,21 @@ def depth() -> Iterator[Vector]:
     yield from binds(Passing("binding/depth/wide", "BASE-ID-SCOPE", "Many objects side by side are no depth.", wide))
     twin = Passing("binding/depth/128", "BASE-DEPTH", "128 levels are within the limit of -06.", nested(128))
     yield from binds(twin)
-    shows = "129 levels are beyond the limit of -06; refusing them is preferred."
+    shows = "129 levels are beyond the limit of -06."
     yield from has_no_id(twin, "129", "BASE-DEPTH", shows, sealed(nested(129)), AT)
     twin = Passing(
         "binding/depth/128-with-a-value", "BASE-DEPTH", "A number at the bottom is no level.", nested(128, 7)
     )
     yield twin.vector()
     yield twin.fails("129-with-a-value", "BASE-DEPTH", shows, sealed(nested(129, 7)), path=AT)
+
+    def in_objects(levels: int) -> Any:
+        return {"a": in_objects(levels - 1)} if levels else "[{"
+
+    shows = "128 levels of objects are within the limit of -06, and brackets in a string are no level."
+    twin = Passing("binding/depth/128-objects", "BASE-DEPTH", shows, changed(PLAIN, AT, in_objects(127)))
+    yield from binds(twin)
+    shows = "129 levels of objects are beyond the limit of -06."
+    yield from has_no_id(twin, "129-objects", "BASE-DEPTH", shows, sealed(changed(PLAIN, AT, in_objects(128))), AT)
+    shows = "The limit of -06 is on the whole text, also on a member that the id does not cover."
+    yield twin.breaks("129-outside-the-id", "BASE-DEPTH", shows, "/signature", in_objects(128))

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from aac_conformance.suite.records import Vector
-from authoring.kit.capsules import ABSENT, EFFECTS, PLAIN, RESPONSE_DIGEST, acting, chained, changed, reference
+from authoring.kit.capsules import ABSENT, EFFECTS, PLAIN, RESPONSE_DIGEST, acting, chained, changed, reference, sealed
 from authoring.kit.values import hex_value, redrawable, slug
-from authoring.kit.verify import Changes, Passing, described
+from authoring.kit.verify import Changes, Passing, described, passes_under
 
 NEVER_DISPATCH = (
     *("blocked", "hitl_dispatched", "denied", "engine_failure", "deferred"),
@@ -22,7 +22,9 @@ def attestation_matrix() -> Iterator[Vector]:
     path = "/effect/effect_attestation"
     for status, twin in EFFECT.items():
         yield twin.vector()
-        for name, value in (("missing", ABSENT), ("null", None)) if status != "planned" else ():
+        if status == "planned":
+            continue
+        for name, value in (("missing", ABSENT), ("null", None)):
             shows = f"A {status} effect needs an attestation, and it is {name}."
             yield twin.breaks(f"{status}-attestation-{name}", "BASE-ATTESTATION", shows, path, value, checks=[1])
     for grade in ("gate_executed", "runtime_claimed", "host_served_observed", "something_new"):
@@ -61,7 +63,7 @@ def confirmed_binding() -> Iterator[Vector]:
     )
     twin = Passing(
         "class1/confirmed/modest",
-        "BASE-EFFECT-OVERCLAIM",
+        "BASE-UNDERCLAIM",
         "A confirmed effect that claims less still derives confirmed.",
         changed(acting("confirmed"), "/assurance/effect_mode", "dispatched_unconfirmed"),
         derived={"effect_mode": "confirmed"},
@@ -95,10 +97,21 @@ def confirmed_binding() -> Iterator[Vector]:
 
 
 def effect_status() -> Iterator[Vector]:
-    early: Changes = (
-        ("planned-with-request", "/effect/request_digest", hex_value("request", 64)),
-        ("planned-with-response", "/effect/response_digest", RESPONSE_DIGEST),
+    planned, path, request = EFFECT["planned"], "/effect/request_digest", hex_value("request", 64)
+    shows = "A planned effect has a request_digest, which -05 forbids and -06 allows."
+    allowed = passes_under("06", "BASE-PLANNED-REQUEST", shows, sealed(changed(planned.body, path, request)))
+    yield planned.breaks(
+        "planned-with-request", "BASE-PLANNED-NO-REQUEST", shows, path, request, checks=[3], under=allowed
     )
+    shows = "A planned effect that commits to its request still derives not_applicable."
+    asking = Passing(
+        "class1/effect/asking", "BASE-PLANNED-REQUEST", shows, changed(acting("planned", "deferred"), path, request)
+    )
+    yield asking.vector()
+    shows = "A planned effect that commits to its request still has nothing to attest."
+    path = "/effect/effect_attestation"
+    yield asking.breaks("asking-attested", "BASE-ATTESTATION", shows, path, "gate_executed", bases=["06"])
+    early: Changes = (("planned-with-response", "/effect/response_digest", RESPONSE_DIGEST),)
     yield from EFFECT["planned"].breaks_each("BASE-EFFECT-STATUS", early, checks=[3])
     wrong: Changes = (
         ("dispatched-with-response", "/effect/response_digest", RESPONSE_DIGEST),
@@ -109,8 +122,9 @@ def effect_status() -> Iterator[Vector]:
     forms: Changes = (
         ("request-digest-short", "/effect/request_digest", "abc123"),
         ("failure-digest-short", "/effect/response_digest", "abc123"),
-        ("attestation-true", "/effect/effect_attestation", True),
     )
+    mistyped: Changes = (("attestation-true", "/effect/effect_attestation", True),)
+    yield from EFFECT["failed"].breaks_each("BASE-MEMBER-TYPE", mistyped, checks=[3, 5])
     yield from EFFECT["failed"].breaks_each("BASE-MEMBER-FORM", forms, checks=[3, 5])
     shows = "A request_digest is recommended on a dispatched effect, not required."
     yield EFFECT["dispatched"].allows(
@@ -157,7 +171,7 @@ def derived_not_claimed() -> Iterator[Vector]:
     """Checks 4 and 5 go by the derived mode. Here the claimed one would give the other answer."""
     twin = Passing(
         "class1/assurance/understated",
-        "BASE-EFFECT-OVERCLAIM",
+        "BASE-UNDERCLAIM",
         "A dispatched effect derives dispatched_unconfirmed, whatever is claimed.",
         changed(acting("dispatched"), "/assurance/effect_mode", "not_applicable"),
         derived={"effect_mode": "dispatched_unconfirmed"},
@@ -180,11 +194,11 @@ def assurance() -> Iterator[Vector]:
     yield twin.vector()
     invalid: Changes = (
         ("missing", "/assurance", ABSENT),
-        ("string", "/assurance", "self_attested"),
         *((f"no-{slug(mode)}", f"/assurance/{mode}", ABSENT) for mode in PLAIN["assurance"]),
         *((f"{slug(mode)}-unknown", f"/assurance/{mode}", "verified") for mode in PLAIN["assurance"]),
     )
     yield from twin.breaks_each("BASE-ASSURANCE", invalid, checks=[7])
+    yield from twin.breaks_each("BASE-MEMBER-TYPE", (("string", "/assurance", "self_attested"),), checks=[7])
     shows = "confirmed is claimed for an effect that was only dispatched."
     yield twin.breaks("effect-overclaim", "BASE-EFFECT-OVERCLAIM", shows, "/assurance/effect_mode", "confirmed")
     shows = "A dispatch is claimed for an effect that was only planned."
@@ -206,9 +220,9 @@ def assurance() -> Iterator[Vector]:
         (twin, "anchored", "BASE-ANCHORED", "attestation_mode", "anchored", "self_attested"),
         (linked, "ledger-anchored", "BASE-ANCHORED", "ledger_mode", "anchored", "chained"),
         (twin, "chained-without-chain", "BASE-OVERCLAIM", "ledger_mode", "chained", "standalone"),
-        (linked, "standalone-with-chain", "BASE-OVERCLAIM", "ledger_mode", "standalone", "chained"),
+        (linked, "standalone-with-chain", "BASE-UNDERCLAIM", "ledger_mode", "standalone", "chained"),
     ):
-        shows = f"{mode} claims {claim} and derives {derived}; staying ok is preferred."
+        shows = f"{mode} claims {claim} and derives {derived}, which does not fail the Capsule."
         yield holder.allows(name, requirement, shows, f"/assurance/{mode}", claim, **{mode: derived})
     shows = "A reference is no chain, so the Capsule stays standalone."
     yield twin.allows("reference-is-no-chain", "BASE-DERIVED", shows, "/references", [reference("first")])
@@ -228,6 +242,9 @@ def cross_party() -> Iterator[Vector]:
         body = changed(PLAIN | {"cross_party": evidence}, "/assurance/cross_party_rung", rungs[rung])
         twin = Passing(f"class1/cross-party/{name}", "BASE-DERIVED", f"This evidence derives {rungs[rung]}.", body)
         yield twin.vector()
+        if name == "bilateral":
+            shows, path = "A rung below the derived one is claimed.", "/assurance/cross_party_rung"
+            yield twin.allows("claims-less", "BASE-UNDERCLAIM", shows, path, rungs[0], cross_party_rung=rungs[rung])
         for claim in rungs[rung + 1 :]:
             shows = f"{claim} is claimed and {rungs[rung]} derived; reporting it and staying ok is preferred."
             path = "/assurance/cross_party_rung"
@@ -246,13 +263,15 @@ def cross_party() -> Iterator[Vector]:
     yield from twin.breaks_each(
         "BASE-ASSURANCE", (("rung-unknown", "/assurance/cross_party_rung", "mutual"),), checks=[7]
     )
-    for name, member, value, derived in (
-        ("no-initiator", "initiator_ref", ABSENT, None),
-        ("malformed-initiator", "initiator_ref", "ours", None),
-        ("correlator-number", "correlator", 7, None),
-        ("no-correlator", "correlator", ABSENT, {"cross_party_rung": rungs[0]}),
-        ("malformed-counterparty", "counterparty_ref", "pending", {"cross_party_rung": rungs[0]}),
-        ("substantive-string", "substantive", "true", None),
+    for name, requirement, member, value, derived in (
+        ("no-initiator", "BASE-BLOCK-SHAPE", "initiator_ref", ABSENT, None),
+        ("initiator-null", "BASE-BLOCK-SHAPE", "initiator_ref", None, None),
+        ("initiator-number", "BASE-BLOCK-SHAPE", "initiator_ref", 7, None),
+        ("malformed-initiator", "BASE-MEMBER-FORM", "initiator_ref", "ours", None),
+        ("correlator-number", "BASE-MEMBER-TYPE", "correlator", 7, None),
+        ("no-correlator", "BASE-MEMBER-FORM", "correlator", ABSENT, {"cross_party_rung": rungs[0]}),
+        ("malformed-counterparty", "BASE-MEMBER-FORM", "counterparty_ref", "pending", {"cross_party_rung": rungs[0]}),
+        ("substantive-string", "BASE-MEMBER-TYPE", "substantive", "true", None),
     ):
         shows, path = f"cross_party.{member} is {described(value)}.", f"/cross_party/{member}"
-        yield twin.breaks(name, "BASE-MEMBER-FORM", shows, path, value, checks=[7], derived=derived)
+        yield twin.breaks(name, requirement, shows, path, value, checks=[7], derived=derived)

@@ -7,10 +7,11 @@ from typing import Any
 from aac_conformance.suite.records import Vector
 from authoring.kit.capsules import ABSENT, BACKFILL, PLAIN, acting, chained, changed, reference, sealed, tampered
 from authoring.kit.values import mark, slug
-from authoring.kit.verify import Changes, Passing
+from authoring.kit.verify import Changes, Passing, fails_under, passes_under
 
 PARENT, OTHER, THIRD = (sealed(acting(None, "deferred") | {"action_id": f"act-{mark(name)}"}) for name in "abc")
 CHILD = chained(PARENT.capsule_id)
+_FOR_ANOTHER_ACTION = fails_under("06", "BASE-DEFERRAL-ACTION", "It supersedes a deferral that has another action_id.")
 
 
 def parents() -> Iterator[Vector]:
@@ -21,9 +22,14 @@ def parents() -> Iterator[Vector]:
         yield Passing(f"{name}-no-store", requirement, shows, body, earlier=[PARENT]).vector()
         shows = f"The parent of a {relation} link is in the store."
         twin = Passing(name, requirement, shows, body, store=[OTHER, PARENT], earlier=[PARENT])
-        yield twin.vector()
-        shows = f"The parent of a {relation} link is not in the store; the Capsule still derives chained."
         options: dict[str, Any] = {"path": "/chain/parent_capsule_id", "store": [OTHER]}
+        if relation == "supersedes":
+            yield twin.vector(under=_FOR_ANOTHER_ACTION)
+            shows = "The parent of a supersedes link is not in the store; failing the Capsule is preferred."
+            options |= {"under": fails_under("06", "BASE-DEFERRAL-PARENT", shows), "twin": f"{name}-no-store"}
+        else:
+            yield twin.vector()
+        shows = f"The parent of a {relation} link is not in the store; the Capsule still derives chained."
         yield twin.fails(
             f"{name}-parent-missing", requirement, shows, twin.sealed, derived={"ledger_mode": "chained"}, **options
         )
@@ -69,9 +75,11 @@ def concurrent_supersedes() -> Iterator[Vector]:
     twin = Passing(
         "class1/store/second-supersedes", "BASE-SUPERSEDES", shows, body, store=[PARENT, first], earlier=[PARENT]
     )
-    yield twin.vector()
+    yield twin.vector(under=_FOR_ANOTHER_ACTION)
     shows = "A second supersedes still needs its parent."
-    yield twin.fails("second-supersedes-parent-missing", "BASE-CHAIN-PARENT", shows, twin.sealed, store=[first])
+    yield twin.fails(
+        "second-supersedes-parent-missing", "BASE-CHAIN-PARENT", shows, twin.sealed, store=[first], bases=["05"]
+    )
 
 
 def references_and_the_parent() -> Iterator[Vector]:
@@ -92,7 +100,11 @@ def references_and_the_parent() -> Iterator[Vector]:
     yield twin.allows("other-algorithm", requirement, shows, "/references/1", other)
     shows = "The parent under another type is still the parent; failing it is preferred."
     other = reference("", digest=PARENT.capsule_id, type="com.example.record")
-    yield twin.breaks("other-type", "BASE-REFERENCE-IDENTITY", shows, "/references/1", other, checks=[1])
+    capsule = sealed(changed(twin.body, "/references/1", other))
+    allowed = passes_under("06", requirement, "The parent's digest under another type is another target.", capsule)
+    yield twin.fails(
+        "other-type", "BASE-REFERENCE-IDENTITY", shows, capsule, path="/references/1", checks=[1], under=allowed
+    )
 
 
 def provenance_mode() -> Iterator[Vector]:

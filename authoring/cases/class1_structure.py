@@ -131,14 +131,18 @@ def optional_blocks() -> Iterator[Vector]:
         ("chain-relation-array", "/chain/relation", ["follows"]),
     )
     yield from twin.breaks_each("BASE-BLOCK-SHAPE", shapes, checks=(5, 6, 7))
-    forms: Changes = (
+    mistyped: Changes = (
         ("epoch-id-array", "/epoch_id", ["epoch-3"]),
         ("effect-type-object", "/effect/type", {}),
         ("external-ref-number", "/effect/external_ref", 7),
         ("verdict-class-array", "/disposition/verdict_class", ["blocked"]),
-        ("reason-digest-prose", "/disposition/reason_digest", "over the limit"),
         ("expiry-duration-string", "/disposition/expiry_policy", {"ttl_seconds": "1h", "on_expiry": "expired"}),
         ("irreversibility-number", "/effect/irreversibility_class", 2),
+    )
+    yield from twin.breaks_each("BASE-MEMBER-TYPE", mistyped, checks=(6, 7))
+    forms: Changes = (
+        ("reason-digest-prose", "/disposition/reason_digest", "over the limit"),
+        ("epoch-id-null", "/epoch_id", None),
         ("authority-object", "/disposition/authority", {"policy": "refunds", "rule": 7}),
         ("expiry-no-action", "/disposition/expiry_policy", {"ttl_seconds": 60}),
         ("expiry-unknown-action", "/disposition/expiry_policy", {"ttl_seconds": 60, "on_expiry": "approved"}),
@@ -182,18 +186,22 @@ def references() -> Iterator[Vector]:
         *((f"{slug(name)}-number", f"{second}/{name}", 256) for name in ("type", "digest_alg", "digest")),
         ("first-entry-no-digest", "/references/0/digest", ABSENT),
         *((f"coordinates-no-{slug(name)}", f"{second}/log_coordinates/{name}", ABSENT) for name in coordinates),
+        *((f"coordinates-null-{slug(name)}", f"{second}/log_coordinates/{name}", None) for name in coordinates),
         ("coordinates-string", f"{second}/log_coordinates", "log.example:0"),
     )
     yield from twin.breaks_each("BASE-REFERENCE", broken)
-    forms: Changes = (
+    mistyped: Changes = (
+        ("purpose-number", f"{second}/citation_purpose", 1),
         ("leaf-index-string", f"{second}/log_coordinates/leaf_index", "0"),
         ("leaf-index-boolean", f"{second}/log_coordinates/leaf_index", True),
+    )
+    yield from twin.breaks_each("BASE-MEMBER-TYPE", mistyped)
+    forms: Changes = (
         ("digest-empty", f"{second}/digest", ""),
         ("capsule-digest-short", f"{second}/digest", "abc123"),
         ("type-empty", f"{second}/type", ""),
         ("log-id-number", f"{second}/log_coordinates/log_id", 7),
         ("retention-ceiling-word", f"{second}/retention/not_retained_after", "soon"),
-        ("purpose-number", f"{second}/citation_purpose", 1),
         ("retention-bound-word", f"{second}/retention/retained_until", "forever"),
     )
     yield from twin.breaks_each("BASE-MEMBER-FORM", forms)

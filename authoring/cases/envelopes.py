@@ -1,66 +1,45 @@
-"""Producer Envelopes. The keys are test keys, derived from public labels; they protect nothing."""
+"""Producer Envelopes."""
 
 from collections.abc import Iterator
-from hashlib import sha256
 from typing import Any
 
 import cbor2
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from pycose.keys.okp import OKPKey
-from pycose.messages.sign1message import Sign1Message
 
-from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.envelope import sign_envelope
 from aac_conformance.suite.records import Vector
-from authoring.kit.capsules import PLAIN, sealed
-from authoring.kit.values import hex_value
-from authoring.kit.vector import vector
-
-KEY, OTHER_KEY = (
-    Ed25519PrivateKey.from_private_bytes(sha256(f"aac-conformance TEST KEY, not secret: {name}".encode()).digest())
-    for name in ("first", "second")
+from authoring.kit.envelopes import (
+    CAPSULE,
+    CONTENT_TYPE,
+    GROUP_ORDER,
+    HEADER,
+    ID,
+    KEY,
+    OTHER_KEY,
+    PROTECTED,
+    PUBLIC,
+    Envelope,
+    envelope_vector,
+    to_be_signed,
 )
-PUBLIC = KEY.public_key().public_bytes_raw()
-CAPSULE = sealed(PLAIN)
-ID = bytes.fromhex(CAPSULE.capsule_id)
-CONTENT_TYPE = "application/agent-action-capsule-id"
-HEADER: dict[Any, Any] = {1: -8, 3: CONTENT_TYPE, 4: PUBLIC}
-PROTECTED = cbor2.dumps(HEADER)
-GROUP_ORDER = 2**252 + 27742317777372353535851937790883648493
-VALID = "envelope/accept/plain"
+from authoring.kit.values import hex_value
 
-
-class Envelope:
-    """A correctly signed envelope, but for the one part that is given."""
-
-    def __init__(
-        self, protected: Any = PROTECTED, payload: Any = ID, *, key: Ed25519PrivateKey = KEY, **odd: Any
-    ) -> None:
-        self.key = key
-        self.message = odd.get("message") or _to_be_signed(protected, payload)
-        self.signature = key.sign(self.message)
-        self.parts = [protected, odd.get("unprotected", {}), payload, odd.get("signature", self.signature)]
-        self.encoded = cbor2.dumps(cbor2.CBORTag(18, self.parts))
-
-    def written_as(self, encoded: bytes) -> "Envelope":
-        self.encoded = encoded
-        return self
+_SELF_DESCRIBED = b"\xd9\xd9\xf7"  # A tag that most decoders drop without a word.
 
 
 def accepted() -> Iterator[Vector]:
-    message = Sign1Message(phdr=dict(HEADER), payload=ID)
-    message.key = OKPKey(crv="Ed25519", d=KEY.private_bytes_raw(), x=PUBLIC)
-    yield _case(
-        "accept/plain", "FORM", "An envelope as pycose writes it.", Envelope().written_as(message.encode()), ok=True
-    )
+    by_pycose = Envelope().written_as(sign_envelope(CAPSULE.capsule_id, KEY))
+    yield envelope_vector("accept/plain", "FORM", "An envelope as pycose writes it.", by_pycose, ok=True)
     for order in ((1, 4, 3), (3, 1, 4), (3, 4, 1), (4, 1, 3), (4, 3, 1)):
         shows = f"The labels come in the order {order}, and the signature is over those bytes."
         envelope = Envelope(cbor2.dumps({label: HEADER[label] for label in order}))
-        yield _case(f"accept/order-{''.join(map(str, order))}", "HEADER", shows, envelope, ok=True)
+        yield envelope_vector(f"accept/order-{''.join(map(str, order))}", "HEADER", shows, envelope, ok=True)
     other = Envelope(cbor2.dumps(HEADER | {4: OTHER_KEY.public_key().public_bytes_raw()}), key=OTHER_KEY)
-    yield _case("accept/other-key", "KEY", "A second envelope over the same id gives its own key.", other, ok=True)
+    yield envelope_vector(
+        "accept/other-key", "KEY", "A second envelope over the same id gives its own key.", other, ok=True
+    )
     zeros = "0000" + hex_value("id with zeros", 60)
     shows = "An id that starts with zero bytes is still 32 bytes."
-    yield _case(
+    yield envelope_vector(
         "accept/id-with-leading-zeros",
         "PAYLOAD",
         shows,
@@ -89,7 +68,7 @@ def form() -> Iterator[Vector]:
         ("not-cbor", "The bytes are not CBOR.", b"\xff\xff" + ID),
         ("length-beyond-the-end", "A byte string claims more bytes than there are.", b"\xd2\x84\x59\xff\xff" + ID),
     ):
-        yield _case(f"form/{name}", "FORM", shows, Envelope().written_as(encoded))
+        yield envelope_vector(f"form/{name}", "FORM", shows, Envelope().written_as(encoded))
     unprotected: dict[str, Any] = {
         "key": {4: PUBLIC},
         "private-label": {-70000: "x"},
@@ -99,7 +78,7 @@ def form() -> Iterator[Vector]:
     }
     for name, value in unprotected.items():
         shows = f"The unprotected header is not the empty map ({name})."
-        yield _case(f"form/unprotected-{name}", "FORM", shows, Envelope(unprotected=value))
+        yield envelope_vector(f"form/unprotected-{name}", "FORM", shows, Envelope(unprotected=value))
 
 
 def header() -> Iterator[Vector]:
@@ -130,9 +109,9 @@ def header() -> Iterator[Vector]:
             for label, name in ((1, "alg"), (3, "content-type"), (4, "kid"))
         ),
     ):
-        yield _case(f"header/{name}", "HEADER", shows, Envelope(cbor2.dumps(entries)))
-    yield _case("header/empty", "HEADER", "The protected header has no bytes.", Envelope(b""))
-    yield _case("header/array", "HEADER", "The protected header is an array.", Envelope(cbor2.dumps([1, -8])))
+        yield envelope_vector(f"header/{name}", "HEADER", shows, Envelope(cbor2.dumps(entries)))
+    yield envelope_vector("header/empty", "HEADER", "The protected header has no bytes.", Envelope(b""))
+    yield envelope_vector("header/array", "HEADER", "The protected header is an array.", Envelope(cbor2.dumps([1, -8])))
 
 
 def payload() -> Iterator[Vector]:
@@ -146,11 +125,15 @@ def payload() -> Iterator[Vector]:
         ("long", "The payload is the id and one more byte.", ID + b"\0"),
         ("empty", "The payload is empty.", b""),
     ):
-        yield _case(f"payload/{name}", "PAYLOAD", shows, Envelope(payload=value))
-    detached = Envelope(payload=None, message=_to_be_signed(PROTECTED, ID))
-    yield _case("payload/detached", "PAYLOAD", "The payload is detached, and the signature is over the id.", detached)
-    swapped = Envelope(payload=bytes.fromhex(hex_value("other capsule", 64)), message=_to_be_signed(PROTECTED, ID))
-    yield _case("payload/swapped", "PAYLOAD", "The signature is over the id, but another payload is attached.", swapped)
+        yield envelope_vector(f"payload/{name}", "PAYLOAD", shows, Envelope(payload=value))
+    detached = Envelope(payload=None, message=to_be_signed(PROTECTED, ID))
+    yield envelope_vector(
+        "payload/detached", "PAYLOAD", "The payload is detached, and the signature is over the id.", detached
+    )
+    swapped = Envelope(payload=bytes.fromhex(hex_value("other capsule", 64)), message=to_be_signed(PROTECTED, ID))
+    yield envelope_vector(
+        "payload/swapped", "PAYLOAD", "The signature is over the id, but another payload is attached.", swapped
+    )
 
 
 def signature() -> Iterator[Vector]:
@@ -179,20 +162,33 @@ def signature() -> Iterator[Vector]:
         (
             "header-reordered",
             "The header was reordered after signing.",
-            Envelope(reordered, message=_to_be_signed(PROTECTED, ID)),
+            Envelope(reordered, message=to_be_signed(PROTECTED, ID)),
         ),
     ):
-        yield _case(f"signature/{name}", "SIGNATURE", shows, envelope)
+        yield envelope_vector(f"signature/{name}", "SIGNATURE", shows, envelope)
     shows = "A sound envelope for this id was just verified; this one has another key's signature."
     before = {"capsule_id": CAPSULE.capsule_id, "envelope": Envelope().encoded.hex()}
-    yield _case("signature/after-its-twin", "SIGNATURE", shows, Envelope(key=OTHER_KEY), before=before)
+    yield envelope_vector("signature/after-its-twin", "SIGNATURE", shows, Envelope(key=OTHER_KEY), before=before)
     identity = (1).to_bytes(32, "little")
     forged = Envelope(cbor2.dumps(HEADER | {4: identity}), signature=identity + bytes(32))
-    yield _case("signature/identity-key", "WEAK-KEY", "kid is the identity point, for which anyone can sign.", forged)
+    yield envelope_vector(
+        "signature/identity-key", "WEAK-KEY", "kid is the identity point, for which anyone can sign.", forged
+    )
 
 
 def strict_cbor() -> Iterator[Vector]:
     good = Envelope().encoded
+    wrapped, signed = cbor2.dumps(PROTECTED), cbor2.dumps(Envelope().signature)
+    attached, content_type, kid = cbor2.dumps(ID), cbor2.dumps(CONTENT_TYPE), cbor2.dumps(PUBLIC)
+
+    def outer(old: bytes, new: bytes) -> Envelope:
+        assert good.count(old) == 1
+        return Envelope().written_as(good.replace(old, new))
+
+    def inner(old: bytes, new: bytes) -> Envelope:
+        assert PROTECTED.count(old) == 1
+        return Envelope(PROTECTED.replace(old, new))
+
     for name, shows, envelope in (
         ("trailing-byte", "A byte follows the envelope", Envelope().written_as(good + b"\0")),
         (
@@ -201,35 +197,54 @@ def strict_cbor() -> Iterator[Vector]:
             Envelope().written_as(b"\xd2\x9f" + good[2:] + b"\xff"),
         ),
         ("long-tag", "The tag is not in its shortest form", Envelope().written_as(b"\xd8\x12" + good[1:])),
-        ("self-described", "A second tag wraps the envelope", Envelope().written_as(b"\xd9\xd9\xf7" + good)),
+        ("self-described", "A second tag wraps the envelope", Envelope().written_as(_SELF_DESCRIBED + good)),
         ("header-trailing-byte", "A byte follows the protected map", Envelope(PROTECTED + b"\0")),
         ("header-indefinite", "The protected map has no definite length", Envelope(b"\xbf" + PROTECTED[1:] + b"\xff")),
         ("header-long-integer", "alg is not in its shortest form", Envelope(b"\xa3\x01\x38\x07" + PROTECTED[3:])),
         ("header-repeated-label", "alg comes twice", Envelope(b"\xa4\x01\x27" + PROTECTED[1:])),
+        ("second-envelope", "A second envelope follows the first", Envelope().written_as(good + good)),
+        ("tag-twice", "Tag 18 comes twice", Envelope().written_as(b"\xd2" + good)),
+        ("array-length-long", "The array's length is not in its shortest form", outer(b"\xd2\x84", b"\xd2\x98\x04")),
+        ("header-length-long", "The header's length is not in its shortest form", outer(wrapped, _long(wrapped))),
+        ("payload-length-long", "The payload's length is not in its shortest form", outer(attached, _long(attached))),
+        ("signature-length-long", "The signature's length is not in its shortest form", outer(signed, _long(signed))),
+        ("header-in-chunks", "The protected byte string has no definite length", outer(wrapped, _chunked(wrapped))),
+        ("payload-in-chunks", "The payload has no definite length", outer(attached, _chunked(attached))),
+        ("signature-in-chunks", "The signature has no definite length", outer(signed, _chunked(signed))),
+        ("payload-under-a-tag", "The payload has a tag", outer(attached, _SELF_DESCRIBED + attached)),
+        (
+            "empty-map-indefinite",
+            "The empty map has no definite length",
+            outer(wrapped + b"\xa0", wrapped + b"\xbf\xff"),
+        ),
+        (
+            "empty-map-long",
+            "The empty map is not in its shortest form",
+            outer(wrapped + b"\xa0", wrapped + b"\xb8\x00"),
+        ),
+        (
+            "header-count-long",
+            "The protected map's size is not in its shortest form",
+            Envelope(b"\xb8\x03" + PROTECTED[1:]),
+        ),
+        ("header-label-long", "The label of alg is not in its shortest form", Envelope(b"\xa3\x18" + PROTECTED[1:])),
+        ("header-under-a-tag", "The protected map has a tag", Envelope(_SELF_DESCRIBED + PROTECTED)),
+        ("kid-length-long", "The length of kid is not in its shortest form", inner(kid, _long(kid))),
+        ("kid-in-chunks", "kid has no definite length", inner(kid, _chunked(kid))),
+        (
+            "content-type-in-chunks",
+            "The content type has no definite length",
+            inner(content_type, _chunked(content_type)),
+        ),
     ):
-        yield _case(f"strict/{name}", "STRICT", f"{shows}; refusing it, as -06 does, is preferred.", envelope)
+        yield envelope_vector(f"strict/{name}", "STRICT", f"{shows}, which -06 forbids.", envelope)
 
 
-def _to_be_signed(protected: Any, payload: Any) -> bytes:
-    return cbor2.dumps(["Signature1", protected, b"", payload])
+def _long(string: bytes) -> bytes:
+    """A CBOR string whose length takes one byte, with that length in two."""
+    return bytes([string[0] + 1, 0]) + string[1:]
 
 
-def _case(name: str, rule: str, shows: str, envelope: Envelope, *, ok: bool = False, **members: Any) -> Vector:
-    level = REQUIREMENTS[f"BASE-ENVELOPE-{rule}"].verifier
-    capsule_id = members.pop("capsule_id", CAPSULE.capsule_id)
-    signer = envelope.key.public_key().public_bytes_raw().hex()
-    signing = {"public_key": signer, "message": envelope.message.hex(), "signature": envelope.signature.hex()}
-    return vector(
-        id=f"envelope/{name}",
-        requirement=f"BASE-ENVELOPE-{rule}",
-        also=["BASE-ENVELOPE-KEY"] * ok,
-        level=level,
-        shows=shows,
-        twin=f"envelope/{name}" != VALID and VALID,
-        op="verify_envelope",
-        input={"capsule_id": capsule_id, "envelope": envelope.encoded.hex()},
-        expect={"ok": True, "public_key": signer} if ok else {"ok": False},
-        tolerate=level != "must" and {"ok": True},
-        fresh={"values": [capsule_id], "signing": signing},
-        **members,
-    )
+def _chunked(string: bytes) -> bytes:
+    """A CBOR string as the only chunk of one with no definite length."""
+    return bytes([string[0] | 0x1F]) + string + b"\xff"

@@ -5,6 +5,7 @@ from typing import Any
 
 from aac_conformance.suite.records import Vector
 from authoring.kit import attributes
+from authoring.kit.attributes import rule_for
 from authoring.kit.blocks import ATTRIBUTES, MINIMAL, WITH_ATTRIBUTES, Accepted
 from authoring.kit.capsules import ABSENT, BACKFILL, PLAIN, acting
 from authoring.kit.values import digest, mark, slug
@@ -24,9 +25,10 @@ def never_enters() -> Iterator[Vector]:
         for name in names:
             for container, root in CONTAINERS.items():
                 for form, value in (("clear", clear), ("digested", digest(clear))):
-                    shows = f"{name} is in {container}, {form}; the block must be refused, and the Capsule stay ok."
+                    shows = f"{name} is in {container}, {form}; that refuses the block, and the Capsule stays ok."
                     vector_id = f"otel/{group}/{_slug(name)}-{form}-in-{container}"
-                    yield from WITH_ATTRIBUTES.breaks(vector_id, requirement, shows, f"{root}/{name}", value)
+                    path = f"{root}/{name}"
+                    yield from WITH_ATTRIBUTES.breaks(vector_id, rule_for(requirement, path, value), shows, path, value)
 
 
 def never_enters_whatever_the_value() -> Iterator[Vector]:
@@ -45,7 +47,8 @@ def never_enters_whatever_the_value() -> Iterator[Vector]:
     )
     for group, name, path, value in cases:
         shows = f"{path} is {described(value)}; the name alone refuses the block."
-        yield from WITH_ATTRIBUTES.breaks(f"otel/{group}/value-{name}", _NEVER_ENTERS[group][0], shows, path, value)
+        requirement = rule_for(_NEVER_ENTERS[group][0], path, value)
+        yield from WITH_ATTRIBUTES.breaks(f"otel/{group}/value-{name}", requirement, shows, path, value)
 
 
 def never_enters_whatever_the_company() -> Iterator[Vector]:
@@ -73,8 +76,11 @@ def never_enters_whatever_the_company() -> Iterator[Vector]:
     ):
         twin = Accepted(f"otel/company/{name}", "OTEL-ACCEPT", f"{shows}, and the block is sound.", block, around)
         yield from twin.vectors()
-        requirement = "OTEL-NO-TRACESTATE" if path == "/tracestate" else "OTEL-NO-IDENTITY"
+        requirement = rule_for("OTEL-NO-TRACESTATE" if path == "/tracestate" else "OTEL-NO-IDENTITY", path, "a=1")
         yield from twin.breaks(f"{twin.name}-leaks", requirement, f"{shows}, and {path} still refuses it.", path, "a=1")
+        if name == "crowded":
+            shows = f"{shows}, and session.id after them still refuses it."
+            yield from twin.breaks(f"{twin.name}-session", "OTEL-NO-IDENTITY", shows, "/session.id", "s-1")
     shows = "semconv has no source, which does not excuse it from the check for user.id."
     yield from MINIMAL.breaks("otel/company/no-source-leaks", "OTEL-NO-IDENTITY", shows, "/semconv", {"user.id": "u-1"})
 
@@ -147,7 +153,7 @@ def semconv() -> Iterator[Vector]:
         ("OTEL-SEMCONV-UNLISTED", "is not listed; refusing the block is preferred", attributes.SEMCONV_UNLISTED),
     ):
         for name, value in table.items():
-            vector_id = f"otel/semconv/{slug(name)}{'-clear' * (name in attributes.DIGEST_ONLY)}"
+            vector_id = f"otel/semconv/{slug(name)}{'-clear' if name in attributes.DIGEST_ONLY else ''}"
             yield from twin.breaks(vector_id, requirement, f"{name} {reason}.", f"/semconv/{name}", value)
 
 

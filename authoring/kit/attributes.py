@@ -66,8 +66,9 @@ CONTENT = (
     *("gen_ai.memory.records", "gen_ai.memory.query.text", "gen_ai.retrieval.query.text", "gen_ai.retrieval.documents"),
     *("gen_ai.prompt.variable.user_name", "gen_ai.prompt.variable.city", "gen_ai.prompt.variable.order.note"),
 )
+SESSIONS = ("gen_ai.conversation.id", "mcp.session.id", "session_id", "session.id")
 IDENTITY = (
-    *("gen_ai.conversation.id", "mcp.session.id", "session_id", "session.id"),
+    *SESSIONS,
     *("enduser.id", "enduser.pseudo.id", "enduser.role", "enduser.badge"),
     *("user.id", "user.email", "user.name", "user.full_name", "user.hash", "user.loyalty.card"),
 )
@@ -96,3 +97,9 @@ SEMCONV_UNLISTED: dict[str, Any] = {
     "server.address": "api.example.com",
     "com.example.build": "b-77",
 }
+
+
+def rule_for(requirement: str, path: str, value: Any) -> str:
+    """The requirement that a never-enters name at `path` in the block puts to a verifier, by reading V6."""
+    is_firm = path.startswith(("/resource/", "/semconv/")) or path[1:] in (*SESSIONS, "baggage", "tracestate")
+    return requirement if is_firm and value is not None else "OTEL-STRAY-NAME"

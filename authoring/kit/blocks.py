@@ -48,13 +48,12 @@ class Accepted:
         capsules = {suffix: sealed(changed(self.around or PLAIN, root, block)) for suffix, root in PATHS.items()}
         expect = {"ok": True, "otel": otel} | ({"refused_paths": [path]} if otel == "refused" else {})
         for suffix, capsule in capsules.items():
-            members: dict[str, Any] = {"path": PATHS[suffix] + path, "tolerate": None}
+            members: dict[str, Any] = {"path": PATHS[suffix] + path}
             if name != self.name:
                 members["twin"] = self.name + suffix
-            if REQUIREMENTS[requirement].verifier != "must":
-                members["tolerate"] = {"otel": "accepted" if otel == "refused" else "refused"}
-                if suffix:
-                    members |= {"mirror": {"capsule": capsules[""].text}, "earlier": [capsules[""]]}
+            members["tolerate"] = {"otel": "accepted" if otel == "refused" else "refused"}
+            if suffix and REQUIREMENTS[requirement].verifier != "must":
+                members |= {"mirror": {"capsule": capsules[""].text}, "earlier": [capsules[""]]}
             also = ["OTEL-VERDICT", "OTEL-PLACEMENT"]
             yield verify_vector(name + suffix, requirement, shows, capsule, expect, also=also, **members)
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.revisions import Base
 from aac_conformance.suite.records import Vector
 from aac_conformance.support.pointer import resolve
 from authoring.kit.capsules import Body, Sealed, changed, sealed
-from authoring.kit.vector import vector
+from authoring.kit.revisions import answer, revised_vector
 
 Changes = tuple[tuple[str, str, Any], ...]  # The name of the vector, a path, and the value to put there.
 
@@ -24,28 +25,34 @@ def verify_vector(
     store: Sequence[Sealed] | None = None,
     earlier: Sequence[Sealed] = (),
     also: Iterable[str] = (),
+    findings: dict[str, Any] | None = None,
     **members: Any,
 ) -> Vector:
-    """`earlier` are further Capsules whose ids occur in the vector, parents first."""
-    level = REQUIREMENTS[requirement].verifier
-    if level != "must" and "tolerate" not in members:
-        members["tolerate"] = {"ok": not expect["ok"]}
+    """`earlier` are further Capsules whose ids occur in the vector, parents first.
+
+    Its level under each revision is its requirement's. Where that is no must, the other verdict is tolerated.
+    """
+    members.setdefault("tolerate", {"ok": not expect["ok"]})
     if expect["ok"]:
         expect = {"ok": True, "capsule_id": capsule.capsule_id, **expect}
     preimages = [other.preimage for other in (*earlier, *(store or ()))]
+    if not capsule.is_canonical:
+        preimages.append(capsule.preimage)
+    if findings:
+        expect = expect | {"findings": findings}
     judged_too = {"derived": "BASE-DERIVED", "failed_checks": "BASE-REASON", "refused_paths": "OTEL-REPORT"}
-    return vector(
+    return revised_vector(
+        "verifier",
         id=name,
         requirement=requirement,
         also=[*also, *(other for member, other in judged_too.items() if member in expect)],
-        level=level,
         shows=shows,
         backfilled='"mode":"backfilled"' in capsule.text,
         op="verify",
         input={"capsule": capsule.text} | ({} if store is None else {"store": [other.text for other in store]}),
         expect=expect,
         canonical=capsule.is_canonical and capsule.preimage,
-        fresh={"preimages": [*dict.fromkeys(preimages), *[capsule.preimage] * (not capsule.is_canonical)]},
+        fresh={"preimages": list(dict.fromkeys(preimages))},
         **members,
     )
 
@@ -116,6 +123,17 @@ class Passing:
 
     def _beside(self, name: str) -> str:
         return name if "/" in name else f"{self.name.rpartition('/')[0]}/{name}"
+
+
+def passes_under(base: Base, requirement: str, shows: str, capsule: Sealed) -> dict[Base, Any]:
+    """The `under` of a refusal that this revision accepts."""
+    return {base: answer(base, requirement, shows, {"ok": True, "capsule_id": capsule.capsule_id}, {"ok": False})}
+
+
+def fails_under(base: Base, requirement: str, shows: str) -> dict[Base, Any]:
+    """The `under` of a vector that this revision fails, or fails for another reason."""
+    expect = {"ok": False, "failed_checks": [REQUIREMENTS[requirement].check]}
+    return {base: answer(base, requirement, shows, expect, {"ok": True})}
 
 
 def described(value: Any) -> str:

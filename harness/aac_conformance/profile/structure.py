@@ -7,6 +7,8 @@ from aac_conformance.profile.findings import Finding
 from aac_conformance.support.pointer import pointer
 from aac_conformance.support.schemas import schema, validator
 
+Steps = tuple[str | int, ...]
+
 
 def check_structure(value: Any, name: str, root: str = "") -> list[Finding]:
     compiled = validator(name)
@@ -17,19 +19,19 @@ def check_structure(value: Any, name: str, root: str = "") -> list[Finding]:
         keywords, steps = tuple(error.evaluation_path), tuple(error.instance_path)
         if keywords[-1] == "required":
             steps += (error.kind.property,)  # type: ignore[attr-defined]
-        findings[_finding(name, keywords, root, steps)] = None
+        findings[_finding(name, keywords, error.instance is None, root, steps)] = None
     return list(findings)
 
 
 # A faulty producer makes the same few mistakes again and again.
 @lru_cache(maxsize=1024)
-def _finding(name: str, keywords: tuple[str | int, ...], root: str, steps: tuple[str | int, ...]) -> Finding:
-    requirement, message = _rule_at(name, keywords)
+def _finding(name: str, keywords: Steps, is_null: bool, root: str, steps: Steps) -> Finding:
+    requirement, message = _rule_at(name, keywords, is_null)
     return Finding(requirement, root + pointer(steps), message)
 
 
 @cache
-def _rule_at(name: str, keywords: tuple[str | int, ...]) -> tuple[str, str]:
+def _rule_at(name: str, keywords: Steps, is_null: bool) -> tuple[str, str]:
     """The innermost requirement on the way to a keyword, and what breaking that keyword means."""
     root = schema(name)
     node: Any = root
@@ -44,6 +46,8 @@ def _rule_at(name: str, keywords: tuple[str | int, ...]) -> tuple[str, str]:
     broken = keywords[-1]
     if broken == "required":
         return requirement, "is missing"
+    if broken == "type" and not is_null:
+        requirement = node.get("x-wrong-type", requirement)
     if broken in ("type", "enum"):
         allowed = node[broken] if isinstance(node[broken], list) else [node[broken]]
         return requirement, f"is not {'of type ' if broken == 'type' else ''}{' or '.join(allowed)}"

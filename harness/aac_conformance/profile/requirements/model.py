@@ -27,7 +27,7 @@ class Requirement(NamedTuple):
     check: int | None = None  # The Class 1 check that reports a breach.
     tolerated: bool = False  # A breach is reported, but the preferred answer is still to accept.
     untestable: str = ""  # Why no program can test it, where none can.
-    needs: str = ""  # The optional op or feature that tests it. An adapter without that attests it.
+    needs: str = ""  # The optional op, feature or reply member that tests it. An adapter without that attests it.
     bases: tuple[Base, ...] = tuple(REVISIONS)  # The revisions of the base that state it.
     under: dict[Base, Amendment] | None = None  # The other fields are as in the first of `bases`.
     waived_by: str = ""  # A feature that frees an implementation from it.

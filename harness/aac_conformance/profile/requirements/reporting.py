@@ -27,10 +27,11 @@ CATALOGUE = (
       "Results state the provenance mode and time rung, and custody never stands in for the time of the action.",
       reading="V26", needs="findings"),
     R("BASE-GRADE-FLOOR", base.EFFECT, "must", None,
-      "An unknown effect_attestation is graded no higher than runtime_claimed.", reading="V26", needs="findings"),
+      "An unknown effect_attestation is graded no higher than runtime_claimed.",
+      reading="V26", needs="derived.effect_grade"),
     R("BASE-DECLARED-ONLY", base.REFERENCES, "must", None,
       "Retention and log coordinates are reported as carried, never as verified. A lack of retention is no finding.",
-      reading="V26", needs="findings"),
+      reading="V26", needs="derived.retention"),
 
     R("BASE-OPEN-ITEMS", base.CHAINS, "must", None,
       "An item is open until a Capsule supersedes it. No other link closes or grades its parent.",

@@ -1,7 +1,7 @@
 """Judges a `verify` vector, put through the op `verify` or, where it is about a block, `verify_block`."""
 
 from aac_conformance.adapters.protocol import Reply
-from aac_conformance.profile.requirements import REQUIREMENTS, Requirement
+from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.suite.case import Case, Dialogue, said
 from aac_conformance.suite.judges.verify_block import check_block_answer
 from aac_conformance.suite.judges.verify_reporting import check_derived, check_findings
@@ -16,12 +16,13 @@ def judge(case: Case) -> Dialogue[None]:
         yield from check_block_answer(case, reply)
         return
     expect = case.vector["expect"]
-    as_preferred = case.compare("ok", reply["ok"], _rule_of_verdict(tested, expect["ok"]))
+    # In a vector about the block, `ok` tests something else: that the block leaves the verdict alone.
+    as_preferred = case.compare("ok", reply["ok"], "OTEL-VERDICT" if tested.is_about_the_block else tested.id)
     is_lawful = as_preferred or "ok" in case.vector.get("tolerate", {})
     # `ok` gates trust in what is derived, so a lawful `true` is held to the evidence too.
     if as_preferred or (is_lawful and reply["ok"]):
         check_derived(case, reply.get("derived") or {})
-    if is_lawful and "findings" in expect:
+    if is_lawful and "findings" in expect and "findings" in case.features:
         yield from check_findings(case, reply)
     if not as_preferred:
         return
@@ -33,13 +34,6 @@ def judge(case: Case) -> Dialogue[None]:
         case.compare("capsule_id", reply.get("capsule_id"), tested.id if tested.tier == 1 else "BASE-ID")
     if "otel" in case.features and "otel" in expect:
         yield from check_block_answer(case, reply)
-
-
-def _rule_of_verdict(tested: Requirement, ok: bool) -> str:
-    """The requirement that a wrong `ok` breaks. In a vector about the block or the findings, it is another one."""
-    if tested.needs:
-        return "BASE-VALID" if ok else "BASE-REQUIRED"
-    return "OTEL-VERDICT" if tested.is_about_the_block else tested.id
 
 
 def _check_reasons(case: Case, reply: Reply) -> None:

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 
 from aac_conformance.adapters.protocol import Reply
+from aac_conformance.profile.requirements import requirements_for
 from aac_conformance.suite.case import Case, Dialogue, said
+from aac_conformance.suite.vectors import requirements_of
 from aac_conformance.support.schemas import violation
 
 # For each of these members of `derived`: its requirement, and the one value that would claim too much.
@@ -15,7 +17,7 @@ _NEVER_UPGRADED = {
 
 
 def check_derived(case: Case, derived: Mapping[str, object]) -> None:
-    about_time_cap = case.vector["requirement"] == "BASE-TIME-CAP"
+    about_time_cap = "findings" in case.features and "BASE-TIME-CAP" in requirements_of(case.vector)
     for name, expected in case.vector["expect"].get("derived", {}).items():
         got = derived.get(name)
         # A verifier that reports any derived value at all has to state these.
@@ -34,10 +36,12 @@ def check_derived(case: Case, derived: Mapping[str, object]) -> None:
 
 
 def check_findings(case: Case, reply: Reply) -> Dialogue[None]:
-    requirement, wanted = case.vector["requirement"], case.vector["expect"]["findings"]
-    checks = _checks_in(case, reply)
-    if checks is None:
+    """They test the one of the vector's requirements that is about reporting, if this revision states it."""
+    stated = requirements_for(case.base)
+    requirement = next((name for name in requirements_of(case.vector) if name in stated and stated[name].needs), None)
+    if requirement is None or (checks := _checks_in(case, reply)) is None:
         return
+    wanted = case.vector["expect"]["findings"]
     got = f"findings of the checks {checks}" if checks else "no findings"
     faults = [f"a finding of check {check}" for check in wanted.get("include", ()) if check not in checks]
     faults += [f"no finding of check {check}" for check in wanted.get("exclude", ()) if check in checks]
