@@ -9,8 +9,8 @@ from aac_conformance.profile.assurance import part
 from aac_conformance.profile.canonical import JsonObject, utf8
 from aac_conformance.profile.findings import Finding, decisive
 from aac_conformance.profile.structure import check_structure
-from aac_conformance.profile.tiers import RESOURCE, SEMCONV, Tier, tier_of
-from aac_conformance.support.pointer import child, leaves
+from aac_conformance.profile.tiers import NEVER_ENTERS, RESOURCE, SEMCONV, SESSION_IDS, Tier, tier_of
+from aac_conformance.support.pointer import child, leaves, resolve, steps_of
 from aac_conformance.support.schemas import schema
 
 BlockStatus = Literal["absent", "accepted", "refused"]
@@ -37,6 +37,7 @@ _FORBIDDEN = {
     Tier.TRACESTATE: ("OTEL-NO-TRACESTATE", "is tracestate"),
     Tier.OUT_OF_SCOPE: ("OTEL-OUT-OF-SCOPE", "is an evaluation or a metric"),
 }
+_NEVER_ENTERS_RULES = frozenset(_FORBIDDEN[tier][0] for tier in NEVER_ENTERS)
 _UNLISTED = {
     "block": ("OTEL-BARE-MEMBER", "is neither defined by the draft nor namespaced"),
     "resource": ("OTEL-RESOURCE-UNLISTED", "is not a listed resource attribute"),
@@ -90,6 +91,15 @@ def within_block(path: str) -> str | None:
         if path == root or path.startswith(root + "/"):
             return path[len(root) :]
     return None
+
+
+def is_stray_name(finding: Finding, capsule: JsonObject) -> bool:
+    """Whether it is a never-enters name that a verifier may overlook with a warning. See reading V6."""
+    if finding.requirement not in _NEVER_ENTERS_RULES:
+        return False
+    name, *deeper = steps_of(within_block(finding.path) or "")
+    is_firm = bool(deeper) or name in (*SESSION_IDS, "baggage", "tracestate")
+    return not is_firm or resolve(capsule, finding.path) is None
 
 
 def digest_of(text: str) -> str:

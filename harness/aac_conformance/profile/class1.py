@@ -1,7 +1,6 @@
-"""Class 1 checks 3 to 9. Check 1 is the Capsule schema, and check 2 is in `verifier`."""
+"""Class 1 checks 3 to 9. Check 1 is the Capsule schema, check 2 is in `verifier`, and `chains` has the rest of 6."""
 
-from collections.abc import Container, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
 
 from aac_conformance.profile.assurance import (
     CROSS_PARTY_RUNGS,
@@ -53,13 +52,6 @@ _DISHONEST_HUMAN = Finding("BASE-HONEST-HUMAN", "/disposition/human_disposed", "
 _NO_CHAIN = Finding("BASE-OVERCLAIM", "/assurance/ledger_mode", "claims a chain that the Capsule does not have")
 
 
-class Store(NamedTuple):
-    """What check 6 needs to know of the Capsules that came earlier."""
-
-    ids: Container[str]
-    superseded: Container[str]
-
-
 def check_semantics(capsule: JsonObject, parent: str | None) -> list[Finding]:
     """Every check that can fail a Capsule from its own bytes, in the draft's order. `parent` is its `chain_parent`."""
     mode = effect_mode(capsule)
@@ -70,14 +62,6 @@ def check_semantics(capsule: JsonObject, parent: str | None) -> list[Finding]:
     if "provenance_mode" in capsule and is_backfilled(capsule):
         found += _backfill_times(capsule)
     return found
-
-
-def check_chain(parent: str, relation: Any, store: Store) -> list[Finding]:
-    if parent not in store.ids:
-        return [Finding("BASE-CHAIN-PARENT", "/chain/parent_capsule_id", "names no Capsule in the store")]
-    if relation == "supersedes" and parent in store.superseded:
-        return [Finding("BASE-SUPERSEDES", "/chain/relation", "supersedes a parent that was already superseded")]
-    return []
 
 
 def unregistered_values(capsule: JsonObject) -> list[Finding]:

@@ -20,9 +20,10 @@ class Tier(str, Enum):
 
 Table = dict[Tier, tuple[str, ...]]
 
+SESSION_IDS = ("gen_ai.conversation.id", "mcp.session.id", "session_id", "session.id")
 # These hold as members of the block, of `resource` and of `semconv` alike.
 NEVER_ENTERS: Table = {
-    Tier.IDENTITY: ("gen_ai.conversation.id", "mcp.session.id", "session_id", "session.id", "enduser.*", "user.*"),
+    Tier.IDENTITY: (*SESSION_IDS, "enduser.*", "user.*"),
     Tier.CONTENT: (
         "gen_ai.input.messages",
         "gen_ai.output.messages",

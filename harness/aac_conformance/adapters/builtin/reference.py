@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, lru_cache
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.profile.verifier import Verification, verify
 
 if TYPE_CHECKING:
-    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+    from aac_conformance.profile.cose import Signer
 
 OPS = ("verify", "verify_block", "verify_ledger", "verify_envelope", "seal", "digest", "produce", "export")
 
@@ -111,20 +111,29 @@ class Reference:
         return {"capsules": export(request["batches"], producer)}
 
     def _signed(self, make: Callable[[], str]) -> tuple[Reply, str | None]:
-        from aac_conformance.profile.envelope import sign_envelope
-
         try:
             capsule = make()
         except Refused as refusal:
             return {"refused": str(refusal)}, None
         capsule_id = json.loads(capsule)["capsule_id"]
-        return {"capsule": capsule, "envelope": sign_envelope(capsule_id, self._test_key).hex()}, capsule_id
+        return {"capsule": capsule, "envelope": _envelope(capsule_id)}, capsule_id
 
-    @cached_property
-    def _test_key(self) -> "Ed25519PrivateKey":
-        from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-        return Ed25519PrivateKey.from_private_bytes(sha256(b"aac-conformance TEST KEY, not secret: reference").digest())
+# A judge sends one span many times over, and most of them give the same Capsule.
+@lru_cache(maxsize=1024)
+def _envelope(capsule_id: str) -> str:
+    return _test_signer().sign(bytes.fromhex(capsule_id)).hex()
+
+
+@cache
+def _test_signer() -> "Signer":
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+    from aac_conformance.profile.cose import Signer
+    from aac_conformance.profile.envelope import CONTENT_TYPE
+
+    seed = sha256(b"aac-conformance TEST KEY, not secret: reference").digest()
+    return Signer(Ed25519PrivateKey.from_private_bytes(seed), CONTENT_TYPE)
 
 
 def _reported_findings(result: Verification) -> list[ReportedFinding]:
