@@ -6,7 +6,7 @@ from pathlib import Path
 from aac_conformance.report import formatting, json, signing, terminal
 from aac_conformance.report.consistency import objections
 from aac_conformance.report.publishing import for_publication
-from aac_conformance.report.reading import parse_report
+from aac_conformance.report.reading import parse_report, read_payload
 from aac_conformance.report.records import Report
 from aac_conformance.report.releases import describe_bundled_suite, release_of, released, vectors_of
 from aac_conformance.report.verdict import base_of
@@ -17,7 +17,7 @@ from aac_conformance.support.text import as_text, plural
 
 def sign_report(path: Path, key_path: Path, out: Path) -> str:
     check_outputs([out], [path, key_path])
-    report = for_publication(parse_report(path, signing.unwrap(path, read_bytes(path))), with_stderr=False)
+    report = for_publication(parse_report(path, read_payload(path)), with_stderr=False)
     write_atomically(out, signing.sign(json.render(report).encode(), signing.read_private_key(key_path)))
     caveats = [f"`report verify` will refuse it: {objection}." for objection in objections(report)]
     return as_text([f"Signed {formatting.name_of(report['implementation'])}: {report['verdict']}, as {out}.", *caveats])

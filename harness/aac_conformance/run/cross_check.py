@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -10,11 +11,12 @@ from aac_conformance.adapters.exchange import Implementation
 from aac_conformance.adapters.session import Session
 from aac_conformance.profile.findings import Finding
 from aac_conformance.profile.producer_rules import producer_findings
-from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.requirements import requirements_for
+from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.profile.verifier import verify
 from aac_conformance.report.formatting import BLAME
 from aac_conformance.report.records import CrossCheck, Dispute, Named, Party, Report
-from aac_conformance.report.verdict import FAILING
+from aac_conformance.report.verdict import FAILING, base_of
 from aac_conformance.run.loop import converse
 from aac_conformance.suite.examine import Examiner
 from aac_conformance.suite.oracle import envelope_vector, verify_vector
@@ -31,13 +33,21 @@ class PeerCapsule(NamedTuple):
     breach: Finding | None  # A must that the producer broke in it.
 
 
-class Peer(NamedTuple):
-    """A producer's Capsules, each judged once, however many verifiers then see it."""
+@dataclass
+class Peer:
+    """A producer's Capsules, each judged once for a revision, however many verifiers then see it."""
 
     producer: Named
     capsules_digest: str
     suite_digest: str
-    capsules: list[PeerCapsule]
+    capsules: list[MadeCapsule]
+    _judged: dict[Base, list[PeerCapsule]] = field(default_factory=dict)
+
+    def judged_under(self, base: Base) -> list[PeerCapsule]:
+        if base not in self._judged:
+            numbered = enumerate(self.capsules)
+            self._judged[base] = [question for index, made in numbered for question in _questions(index, made, base)]
+        return self._judged[base]
 
 
 def is_verifier(implementation: Implementation) -> bool:
@@ -54,16 +64,18 @@ def peer_of(report: Report) -> Peer:
 
 
 def peer_with(producer: Named, capsules: list[MadeCapsule], suite_digest: str) -> Peer:
-    judged = [question for index, made in enumerate(capsules) for question in _questions(index, made)]
-    return Peer(producer, capsules_digest(capsules), suite_digest, judged)
+    peer = Peer(producer, capsules_digest(capsules), suite_digest, capsules)
+    # Before it is copied to each verifier's worker.
+    peer.judged_under(DEFAULT_BASE)
+    return peer
 
 
 def cross_check(session: Session, peer: Peer) -> CrossCheck:
     # Crashes on one producer's Capsules must not keep another's from being sent.
     session.reset_restarts()
-    by_id = {capsule.vector["id"]: capsule for capsule in peer.capsules}
+    by_id = {capsule.vector["id"]: capsule for capsule in peer.judged_under(base_of(session.implementation))}
     examiner = Examiner(session.implementation, seed=0, keep_replies=True)
-    dialogues = (examiner.examine(capsule.vector) for capsule in peer.capsules)
+    dialogues = (examiner.examine(capsule.vector) for capsule in by_id.values())
     results = [result for result in converse(session, dialogues) if result["outcome"] != "skip"]
     sent = Counter(result["op"] for result in results)
     disputes = [dispute for result in results if (dispute := _dispute(by_id[result["vector"]], result))]
@@ -79,12 +91,16 @@ def cross_check(session: Session, peer: Peer) -> CrossCheck:
     }
 
 
-def _questions(index: int, made: MadeCapsule) -> Iterator[PeerCapsule]:
-    result = verify(made["capsule"])
-    breaches = (found for found in producer_findings(result) if REQUIREMENTS[found.requirement].producer == "must")
-    yield PeerCapsule(made["vector"], verify_vector(f"capsule/{index}", made["capsule"]), next(breaches, None))
+def _questions(index: int, made: MadeCapsule, base: Base) -> Iterator[PeerCapsule]:
+    result = verify(made["capsule"], base=base)
+    breaches = (
+        found for found in producer_findings(result) if requirements_for(base)[found.requirement].producer == "must"
+    )
+    yield PeerCapsule(
+        made["vector"], verify_vector(f"capsule/{index}", made["capsule"], base=base), next(breaches, None)
+    )
     if result.capsule_id and "envelope" in made:
-        vector = envelope_vector(f"envelope/{index}", result.capsule_id, made["envelope"])
+        vector = envelope_vector(f"envelope/{index}", result.capsule_id, made["envelope"], base)
         is_breach = not vector["expect"]["ok"] and vector["level"] == "must"
         breach = Finding(vector["requirement"], "", "has an unsound envelope") if is_breach else None
         yield PeerCapsule(made["vector"], vector, breach)
