@@ -12,6 +12,7 @@ from aac_conformance.adapters.session import ObjectSession
 from aac_conformance.run.loop import run_vectors
 from aac_conformance.run.whole_run import RunOptions, make_report
 from aac_conformance.suite.selection import load_vectors
+from aac_conformance.suite.vectors import for_base
 
 SEED = 4711
 
@@ -23,7 +24,8 @@ def bundled():
 
 def results_of(adapter, vectors=None):
     with ObjectSession(adapter) as session:
-        yield from run_vectors(session, bundled() if vectors is None else vectors, SEED)
+        chosen = for_base(bundled() if vectors is None else vectors, session.implementation["base"])
+        yield from run_vectors(session, chosen, SEED)
 
 
 def report_of(adapter, only=(), **settings):

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from aac_conformance import __version__
+from aac_conformance.suite.vectors import for_base
 from aac_conformance.support.schemas import violation
 from tests.conftest import ROOT
 from tests.running import bundled, outcomes, read
@@ -30,7 +31,7 @@ def test_a_whole_run_through_serve_is_conformant(cli, tmp_path):
     report = read(tmp_path / "new folder" / "r.json")
     assert (done.returncode, done.stdout.split("\n")[0]) == (0, f"reference {__version__}: conformant")
     assert violation(report, "report") is None
-    assert list(outcomes(report)) == [vector["id"] for vector in bundled()]
+    assert list(outcomes(report)) == [vector["id"] for vector in for_base(bundled(), "05")]
 
 
 def test_a_failure_says_enough_to_fix_the_bug_and_its_commands_work(lax, cli):
