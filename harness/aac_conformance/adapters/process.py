@@ -2,6 +2,7 @@
 
 import subprocess
 import time
+from contextlib import suppress
 
 from aac_conformance.adapters.child import Child, how_it_ended
 from aac_conformance.adapters.launch import Launch
@@ -53,9 +54,8 @@ class Process:
         try:
             if gently:
                 self._pipes.end_input()
-                deadline = time.monotonic() + _EXIT_SECONDS
-                while self._pipes.read(_POLL_SECONDS) != b"" and time.monotonic() < deadline:
-                    pass
+                with suppress(subprocess.TimeoutExpired):
+                    self._child.popen.wait(_EXIT_SECONDS)
         finally:
             self._child.stop()
             self._pipes.close()
