@@ -1,19 +1,24 @@
 // Adapter protocol 1 (docs/protocol.md): one JSON request on each line of stdin, one reply on each line of stdout.
 
-import { computeId, seal, sha256 } from './binding.mjs';
+import { computeId, jsonDigest, seal, sha256 } from './binding.mjs';
 import { judgeBlock } from './block.mjs';
+import { indexStore } from './chains.mjs';
 import { checkClass1 } from './class1.mjs';
 import { envelopeSigner, verifyEnvelope } from './envelope.mjs';
 import { attempt, parseStrict } from './json.mjs';
+import { summarise } from './ledger.mjs';
 import { buildBody } from './producer.mjs';
 
 // TEST KEY. Anyone can derive it from this line, so its signatures prove nothing.
 const signWithTestKey = envelopeSigner(Buffer.from(sha256('aac-conformance JavaScript example: test key'), 'hex'));
 
+// The revision of the base profile. It speaks both, so it follows the one that `hello` names.
+let base = '05';
+
 function verify(request) {
   const capsule = parseStrict(request.capsule);
   const id = computeId(capsule);
-  const { failedChecks, derived } = checkClass1(capsule, id, Array.isArray(request.store) ? request.store : undefined);
+  const { failedChecks, derived } = checkClass1(capsule, id, request.store && indexStore(request.store), base);
   const { status, refusedPaths } = judgeBlock(capsule);
   return {
     ok: failedChecks.length === 0,
@@ -23,6 +28,20 @@ function verify(request) {
     otel: status,
     refused_paths: refusedPaths,
   };
+}
+
+function verifyBlock(request) {
+  const { status, refusedPaths } = judgeBlock(parseStrict(request.capsule));
+  return { otel: status, refused_paths: refusedPaths };
+}
+
+function verifyLedger(request) {
+  const store = indexStore(request.capsules);
+  const ifSound = (text) => attempt(() => {
+    const capsule = parseStrict(text);
+    return checkClass1(capsule, computeId(capsule), store, base).failedChecks.length === 0 ? capsule : undefined;
+  });
+  return summarise(request.capsules.map(ifSound));
 }
 
 function sealAndSign(body) {
@@ -41,11 +60,17 @@ const OPS = new Map(Object.entries({
     run: verify,
     onRefusal: () => ({ ok: false, capsule_id: null, failed_checks: [1], otel: 'absent' }),
   },
+  verify_block: { run: verifyBlock, onRefusal: () => ({ otel: 'absent' }) },
+  verify_ledger: { run: verifyLedger },
   verify_envelope: {
     run: (request) => ({ ok: true, public_key: verifyEnvelope(request.capsule_id, request.envelope) }),
     onRefusal: () => ({ ok: false, public_key: null }),
   },
   seal: { run: (request) => sealAndSign(parseStrict(request.body)).reply, onRefusal: (refused) => ({ refused }) },
+  digest: {
+    run: (request) => ({ digest: jsonDigest(parseStrict(request.value)) }),
+    onRefusal: (refused) => ({ refused }),
+  },
   produce: { run: produce, onRefusal: (refused) => ({ refused }) },
 }));
 
@@ -58,7 +83,10 @@ const HELLO = {
 };
 
 function answer(request) {
-  if (request.op === 'hello') return HELLO;
+  if (request.op === 'hello') {
+    base = request.base ?? base;
+    return { ...HELLO, base };
+  }
   const op = OPS.get(request.op);
   return op ? attempt(() => op.run(request), op.onRefusal) : { error: 'unknown op' };
 }

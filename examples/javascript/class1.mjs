@@ -1,12 +1,11 @@
 // Class 1 verification of the base profile. It never looks at the OpenTelemetry block, which is how the block
 // cannot change the verdict. V-numbers are the readings in CONFORMANCE.md.
 
-import { computeId } from './binding.mjs';
+import { chainHolds } from './chains.mjs';
 import {
   arrayOf, isBoolean, isCount, isDigest, isFilledString, isObject, isPresent, isString, isTime, isUtcTime,
   objectWith, oneOf, optional,
 } from './forms.mjs';
-import { attempt, parseStrict } from './json.mjs';
 
 const EFFECT_MODES_WEAKEST_FIRST = ['not_applicable', 'dispatched_unconfirmed', 'confirmed'];
 const neverDispatches = oneOf(
@@ -34,7 +33,6 @@ const isEffect = objectWith(
   },
   // The response of a confirmed effect is left to check 3.
   (effect) => effect.status === 'confirmed' || optional(isDigest)(effect.response_digest),
-  (effect) => effect.status !== 'planned' || !isPresent(effect.request_digest),
   (effect) => !['planned', 'dispatched'].includes(effect.status) || !isPresent(effect.response_digest),
 );
 
@@ -72,21 +70,20 @@ const isRetention = objectWith(
   (retention) => isPresent(retention.retained_until) || isPresent(retention.not_retained_after),
 );
 
+const isLogCoordinates = objectWith({
+  log_id: isString,
+  leaf_index: isCount,
+  inclusion_proof: (proof) => isPresent(proof) && proof !== null,
+});
+
 const isReference = objectWith(
   {
-    citation_purpose: optional(isString),
+    citation_purpose: optional(isFilledString),
     retention: optional(isRetention),
-    log_coordinates: optional(objectWith({ log_id: isString, leaf_index: isCount, inclusion_proof: isPresent })),
+    log_coordinates: optional(isLogCoordinates),
   },
   isTypedDigest,
 );
-
-const isConstraint = objectWith({
-  id: isString,
-  result: oneOf('pass', 'fail', 'n/a'),
-  blocking: optional(isBoolean),
-  evidence_digest: optional(isDigest),
-});
 
 const isWellStructured = objectWith(
   {
@@ -104,14 +101,21 @@ const isWellStructured = objectWith(
     chain: optional(objectWith({ parent_capsule_id: isDigest, relation: isString })),
     cross_party: optional(isCrossParty),
     references: optional(arrayOf(isReference)),
-    constraints: optional(arrayOf(isConstraint)),
+    // What is inside a constraint record belongs to Class 2 (V22).
+    constraints: optional(arrayOf(isObject)),
+    self_reported_reasoning: optional(isObject),
     model_attestation: optional(objectWith({ compute_attestation: optional(isObject) })),
     provenance_mode: optional(isObject),
   },
   (capsule) => !capsule.cross_party || isPresent(capsule.assurance.cross_party_rung),
 );
 
-const isContemporaneous = objectWith({ mode: oneOf('contemporaneous'), time_rung: oneOf(undefined) });
+const BACKFILL_MEMBERS = ['source_ref', 'source_asserted_at', 'import_batch', 'imported_at', 'time_rung'];
+
+const isContemporaneous = objectWith(
+  { mode: oneOf('contemporaneous') },
+  (live) => !BACKFILL_MEMBERS.some((name) => isPresent(live[name])),
+);
 
 const isBackfill = objectWith(
   {
@@ -159,39 +163,26 @@ function verdictFitsEffect(verdictClass, effectMode) {
   return verdictClass !== 'errored' || effectMode === 'dispatched_unconfirmed';
 }
 
-/** A stored record is trusted no more than the Capsule is: it has to hash to the id that it carries (V17). */
-function isRecordOf(id, text) {
-  return attempt(() => {
-    const record = parseStrict(text);
-    return record?.capsule_id === id && computeId(record) === id;
-  });
-}
-
-function chainHolds({ chain, references = [] }, store) {
-  if (!chain) return true;
-  const parent = chain.parent_capsule_id;
-  if (references.some(({ digest_alg, digest }) => digest_alg === 'SHA-256' && digest === parent)) return false;
-  return !store || store.some((text) => isRecordOf(parent, text));
-}
-
 function provenanceHolds(provenance, supportedRung) {
   if (!provenance || isContemporaneous(provenance)) return true;
   return isBackfill(provenance) && (provenance.time_rung !== 'witnessed' || supportedRung === 'witnessed');
 }
 
-/** `id` is the recomputed id. `store` holds the texts of earlier Capsules; without one, no parent is looked for. */
-export function checkClass1(capsule, id, store) {
+/** `id` is the recomputed id. `store` comes from indexStore, if there is one. `base` is '05' or '06'. */
+export function checkClass1(capsule, id, store, base) {
   // The later checks rely on the shapes that check 1 establishes.
   if (!isWellStructured(capsule)) return { failedChecks: [1] };
   const { assurance, disposition, effect } = capsule;
   const derived = derive(capsule);
   const strength = (mode) => EFFECT_MODES_WEAKEST_FIRST.indexOf(mode);
   const passed = {
+    // Only -06 lets a planned effect commit to its request.
+    1: base === '06' || effect?.status !== 'planned' || !isPresent(effect.request_digest),
     2: capsule.capsule_id === id,
     3: effect?.status !== 'confirmed' || isDigest(effect.response_digest),
     4: verdictFitsEffect(disposition?.verdict_class, derived.effect_mode),
     5: isPresent(effect?.effect_attestation) === (derived.effect_mode !== 'not_applicable'),
-    6: chainHolds(capsule, store),
+    6: chainHolds(capsule, store, base),
     // Overclaims of the other modes are informational, and show in `derived` (V13).
     7: strength(assurance.effect_mode) <= strength(derived.effect_mode),
     9: provenanceHolds(capsule.provenance_mode, derived.provenance_time_rung),

@@ -150,6 +150,10 @@ def allowing_a_final_newline(result, request):
     return result.blocks and not remaining and {"otel": "accepted"}
 
 
+def bare_ids(result):
+    return [record.get("id") for record in result.capsule.get("constraints", ())]
+
+
 NOW = datetime.now(timezone.utc).isoformat()
 MUTANTS = [
     *(
@@ -197,6 +201,10 @@ MUTANTS = [
         "echoes the claims",
         verifier(lambda result, _: result.ok and {"derived": result.capsule["assurance"]}),
     ),
+    ("BASE-NAMESPACING", "fails a bare constraint id", rejecting(lambda result: "margin_floor" in bare_ids(result))),
+    ("BASE-SELECTIVE-DISCLOSURE", "lets _sd stand in", verifier(lambda r, _: "_sd" in r.capsule and {"ok": True})),
+    ("BASE-REFERENCE", "takes null for a proof", overlooking(lambda finding: finding.message == "is null")),
+    ("BASE-BLOCK-SHAPE", "needs no initiator", overlooking(lambda finding: finding.path.endswith("/initiator_ref"))),
     ("BASE-ENVELOPE-INDEPENDENT", "fails it for its envelope", rejecting(lambda result: "signature" in result.capsule)),
     (
         "OTEL-BOUND",
