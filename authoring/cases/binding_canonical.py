@@ -16,7 +16,11 @@ Rewrite = Callable[[str], str]
 
 
 def member_order() -> Iterator[Vector]:
-    """The keys are listed in RFC 8785 order, then in the order of the mistake."""
+    """Members sort by UTF-16 code units, and arrays keep their order.
+
+    Each case lists its keys in the right order, then gives the order that the mistake puts them in. Likely bug: the
+    language's own sort is used, which goes by code point, by locale, or integer keys first.
+    """
     for name, shows, right, wrong in (
         ("utf-16", "U+1F600 sorts before U+FF20, unlike in Python, Go and Rust", ["😀", "\uff20"], [1, 0]),
         ("utf-16-after-prefix", "UTF-16 order holds beyond the first character", ["a\U00010000", "a\ue000"], [1, 0]),
@@ -53,6 +57,10 @@ def member_order() -> Iterator[Vector]:
 
 
 def strings() -> Iterator[Vector]:
+    """A string escapes only controls, quotes and backslashes, and is never normalised.
+
+    Likely bug: the JSON library's default escaping is used for the canonical form.
+    """
     for name, shows, value, mistake in (
         (
             "non-ascii",
@@ -124,6 +132,10 @@ def strings() -> Iterator[Vector]:
 
 
 def integers() -> Iterator[Vector]:
+    """An integer is written in plain digits, and a boolean is not an integer.
+
+    Likely bug: numbers pass through a double or a 32-bit integer, and are printed from there.
+    """
     for name, shows, value, mistake in (
         ("million", "An integer has no exponent, though Go can print one", 21000000, _swap("21000000", "2.1e+07")),
         ("small", "An integer has no .0, unlike a Java double", [0, 7, -7], _swap("[0,7,-7]", "[0.0,7.0,-7.0]")),
@@ -134,6 +146,10 @@ def integers() -> Iterator[Vector]:
 
 
 def spelling() -> Iterator[Vector]:
+    """The id depends on the JSON value, and not on how the text was written.
+
+    Likely bug: the received text is hashed, or the serialiser adds spaces or a final newline.
+    """
     body = changed(PLAIN, AT, {"text": "é/😀A\n", "list": [1, {}]})
     plain = sealed(body)
     capsule = json.loads(plain.text)

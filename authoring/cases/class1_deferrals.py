@@ -145,6 +145,18 @@ def second_closure() -> Iterator[Vector]:
     )
 
 
+def after_a_failed_closure() -> Iterator[Vector]:
+    """A closure that breaks the rule closes nothing, so the next sound one is the first, and is no finding.
+
+    Likely bug: the parent is marked as superseded before the closure is checked.
+    """
+    failed = sealed(step("executed", ORDER, supersedes=DEFERRAL))
+    shows = "The only earlier closure failed, so this one is not reported as a second supersedes."
+    twin = _closure("after-a-failure", _EFFECT, shows, step("resolved", supersedes=DEFERRAL), [DEFERRAL, failed])
+    alone = {"capsule": twin.sealed.text, "store": [DEFERRAL.text]}
+    yield twin.vector(also=["BASE-FINDINGS"], findings={"mirror": "no-more"}, mirror=alone)
+
+
 def _closure(name: str, requirement: str, shows: str, body: Body, store: Sequence[Sealed]) -> Passing:
     return Passing(f"class1/deferral/{name}", requirement, shows, body, store=store)
 

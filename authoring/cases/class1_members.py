@@ -31,9 +31,6 @@ def json_types() -> Iterator[Vector]:
         "/assurance/cross_party_rung": True,
         "/disposition/verdict_class": 0,
         "/disposition/reason_digest": {"limit": 100},
-        "/disposition/expiry_policy": "PT1H",
-        "/disposition/expiry_policy/ttl_seconds": True,
-        "/disposition/expiry_policy/on_expiry": ["expired"],
         "/cross_party/counterparty_ref": 7,
         "/cross_party/substantive": 1,
         "/references/0/citation_purpose": ["acted_on"],
@@ -43,6 +40,17 @@ def json_types() -> Iterator[Vector]:
     }
     changes = tuple((slug(path), path, value) for path, value in wrong.items())
     yield from twin.breaks_each("BASE-MEMBER-TYPE", changes, checks=(3, 5, 7, 9))
+    at = "/disposition/expiry_policy"
+    deferral = changed(acting(None, "deferred"), "/disposition/decision", "deferred")
+    deferral = changed(deferral, at, {"ttl_seconds": 3600, "on_expiry": "expired"})
+    twin = Passing("class1/types/expiry", "BASE-VALID", "A deferral expires after an hour.", deferral)
+    yield twin.vector()
+    mistyped: Changes = (
+        ("expiry-string", at, "PT1H"),
+        ("expiry-seconds-boolean", f"{at}/ttl_seconds", True),
+        ("expiry-action-array", f"{at}/on_expiry", ["expired"]),
+    )
+    yield from twin.breaks_each("BASE-MEMBER-TYPE", mistyped)
 
 
 def odd_members() -> Iterator[Vector]:
@@ -76,7 +84,7 @@ def constraint_records() -> Iterator[Vector]:
         "check_type": "com.example.threshold",
         "result": "pass",
         "severity": "high",
-        "blocking": True,
+        "blocking": False,
         "evidence_digest": hex_value("evidence", 64),
     }
     body = acting("confirmed", "executed") | {"constraints": [record | {"id": "value_grounded"}, record]}
@@ -126,7 +134,7 @@ def _with_optional_members() -> Body:
         "retained_until": "2030-01-01T00:00:00Z",
         "not_retained_after": "2031-01-01T00:00:00Z",
     }
-    body = acting("failed", "timeout") | {
+    body: Body = acting("failed", "timeout") | {
         "epoch_id": "epoch-3",
         "references": [reference("first", citation_purpose="acted_on", retention=retention)],
         "provenance_mode": BACKFILL["provenance_mode"] | {"time_rung": "self_attested"},
@@ -137,7 +145,4 @@ def _with_optional_members() -> Body:
             "substantive": False,
         },
     }
-    body = changed(body, "/assurance/cross_party_rung", "acknowledged_receipt")
-    body = changed(body, "/disposition/decision", "deferred")
-    result: Body = changed(body, "/disposition/expiry_policy", {"ttl_seconds": 3600, "on_expiry": "expired"})
-    return result
+    return body | {"assurance": body["assurance"] | {"cross_party_rung": "acknowledged_receipt"}}

@@ -119,11 +119,11 @@ def other_formats() -> Iterator[Vector]:
         yield twin.fails(
             f"other-{slug(member)}",
             requirement,
-            f"{member} is {value}. Under -06 the missing attestation is still reported, and the id is not compared.",
+            f"{member} is {value}. Under -06 the missing attestation is still reported, and no id is computed.",
             tampered(unattested, f"/{member}", value),
             checks=[2, 5],
-            also=["BASE-FINDINGS-OTHER-FORMAT"],
-            findings={"include": [1, 5], "exclude": [2]},
+            also=["BASE-FINDINGS-OTHER-FORMAT", "BASE-DECLARATIONS-FIRST"],
+            findings={"include": [1, 5]},
         )
 
 

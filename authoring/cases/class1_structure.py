@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 
 from aac_conformance.suite.records import Vector
-from authoring.kit.capsules import ABSENT, PLAIN, acting, chained, changed, reference
+from authoring.kit.capsules import ABSENT, PLAIN, acting, chained
 from authoring.kit.values import hex_value, mark, slug
-from authoring.kit.verify import Changes, Passing, described
+from authoring.kit.verify import Changes, Passing
 
 NO_STRING: dict[str, object] = {"missing": ABSENT, "null": None, "number": 7, "array": ["x"], "object": {}}
 
 
 def required_members() -> Iterator[Vector]:
+    """The required members are present and are strings, and other members are optional (check 1).
+
+    Likely bug: a decoder fills in an empty string for a missing member, or presence is checked without the type.
+    """
     body = acting(None) | {"com.example.batch": mark("batch")}
     twin = Passing("class1/required/decide", "BASE-VALID", "A decided action with every required member.", body)
     yield twin.vector()
@@ -39,6 +43,10 @@ def required_members() -> Iterator[Vector]:
 
 
 def spec_version() -> Iterator[Vector]:
+    """No value of spec_version fails a Capsule, or changes how it is checked.
+
+    Likely bug: the verifier knows only the current revision's value.
+    """
     twin = Passing("class1/spec-version/05", "BASE-SPEC-VERSION", "The current revision.", acting("planned"))
     yield twin.vector()
     stem = "draft-mih-scitt-agent-action-capsule"
@@ -55,6 +63,10 @@ def spec_version() -> Iterator[Vector]:
 
 
 def timestamp() -> Iterator[Vector]:
+    """timestamp is RFC 3339 in UTC. It may be any time, with any number of decimals.
+
+    Likely bug: it is compared with the clock, or parsed by a function that takes at most six decimals.
+    """
     twin = Passing(
         "class1/timestamp/leap-day", "BASE-VALID", "29 February 2024.", PLAIN | {"timestamp": "2024-02-29T23:59:59Z"}
     )
@@ -77,6 +89,10 @@ def timestamp() -> Iterator[Vector]:
 
 
 def disposition() -> Iterator[Vector]:
+    """A disposition has a decision, a boolean human_disposed, and one of three approvers.
+
+    Likely bug: `counterparty` is missing from the approvers, or human_disposed is checked for truth and not for type.
+    """
     twin = Passing("class1/disposition/policy", "BASE-DISPOSITION", "A policy decided.", acting(None))
     yield twin.vector()
     human = {"decision": "accept", "approver": "human", "human_disposed": True}
@@ -118,6 +134,10 @@ def disposition() -> Iterator[Vector]:
 
 
 def optional_blocks() -> Iterator[Vector]:
+    """An optional block that is present has its type and its required members.
+
+    Likely bug: a block of the wrong type is treated as absent.
+    """
     body = chained(hex_value("parent capsule", 64), body=acting("planned"))
     twin = Passing("class1/blocks/well-formed", "BASE-BLOCK-SHAPE", "The optional blocks are well formed.", body)
     yield twin.vector()
@@ -152,104 +172,3 @@ def optional_blocks() -> Iterator[Vector]:
         ("compute-attestation-array", "/model_attestation/compute_attestation", []),
     )
     yield from twin.breaks_each("BASE-MEMBER-FORM", forms, checks=(6, 7))
-
-
-def references() -> Iterator[Vector]:
-    coordinates = {"log_id": "log.example", "leaf_index": 0, "inclusion_proof": {"path": []}}
-    retention = {"declarant": "example-org", "retained_until": "2030-01-01T00:00:00Z"}
-    body = PLAIN | {
-        "references": [reference("first"), reference("second", log_coordinates=coordinates, retention=retention)]
-    }
-    twin = Passing(
-        "class1/references/well-formed",
-        "BASE-REFERENCE",
-        "Two references, one with a retention floor and a leaf_index of 0.",
-        body,
-    )
-    yield twin.vector()
-    second = "/references/1"
-    allowed: Changes = (
-        ("other-type", f"{second}/type", "com.example.permit"),
-        (
-            "other-algorithm",
-            second,
-            {"type": "com.example.permit", "digest_alg": "SHA-512", "digest": hex_value("long", 128)},
-        ),
-        ("unknown-member", f"{second}/com.example.locator", "https://example.com/1"),
-    )
-    yield from twin.allows_each("BASE-REFERENCE", allowed)
-    broken: Changes = (
-        ("not-an-array", "/references", reference("first")),
-        ("entry-string", second, hex_value("second", 64)),
-        ("entry-null", second, None),
-        *((f"no-{slug(name)}", f"{second}/{name}", ABSENT) for name in ("type", "digest_alg", "digest")),
-        *((f"{slug(name)}-number", f"{second}/{name}", 256) for name in ("type", "digest_alg", "digest")),
-        ("first-entry-no-digest", "/references/0/digest", ABSENT),
-        *((f"coordinates-no-{slug(name)}", f"{second}/log_coordinates/{name}", ABSENT) for name in coordinates),
-        *((f"coordinates-null-{slug(name)}", f"{second}/log_coordinates/{name}", None) for name in coordinates),
-        ("coordinates-string", f"{second}/log_coordinates", "log.example:0"),
-    )
-    yield from twin.breaks_each("BASE-REFERENCE", broken)
-    mistyped: Changes = (
-        ("purpose-number", f"{second}/citation_purpose", 1),
-        ("leaf-index-string", f"{second}/log_coordinates/leaf_index", "0"),
-        ("leaf-index-boolean", f"{second}/log_coordinates/leaf_index", True),
-    )
-    yield from twin.breaks_each("BASE-MEMBER-TYPE", mistyped)
-    forms: Changes = (
-        ("digest-empty", f"{second}/digest", ""),
-        ("capsule-digest-short", f"{second}/digest", "abc123"),
-        ("type-empty", f"{second}/type", ""),
-        ("log-id-number", f"{second}/log_coordinates/log_id", 7),
-        ("retention-ceiling-word", f"{second}/retention/not_retained_after", "soon"),
-        ("retention-bound-word", f"{second}/retention/retained_until", "forever"),
-    )
-    yield from twin.breaks_each("BASE-MEMBER-FORM", forms)
-    ceiling = {"declarant": "example-org", "not_retained_after": "2031-01-01T00:00:00Z"}
-    bounds: Changes = (
-        ("retention-ceiling", f"{second}/retention", ceiling),
-        ("retention-window", f"{second}/retention", retention | ceiling),
-        ("retention-lapsed", f"{second}/retention/retained_until", "2001-01-01T00:00:00Z"),
-    )
-    yield from twin.allows_each("BASE-RETENTION", bounds)
-    unbounded: Changes = (
-        ("retention-no-bound", f"{second}/retention/retained_until", ABSENT),
-        ("retention-no-declarant", f"{second}/retention/declarant", ABSENT),
-        ("retention-declarant-number", f"{second}/retention/declarant", 7),
-        ("retention-empty", f"{second}/retention", {}),
-        ("retention-string", f"{second}/retention", "7 years"),
-    )
-    yield from twin.breaks_each("BASE-RETENTION", unbounded)
-
-
-def registries() -> Iterator[Vector]:
-    body = chained(hex_value("parent capsule", 64), body=acting("dispatched")) | {"references": [reference("first")]}
-    twin = Passing("class1/registries/registered", "BASE-UNREGISTERED", "Every value is registered.", body)
-    yield twin.vector()
-    registered = {
-        "/effect/type": ("write_order", "inference_completion"),
-        "/effect/irreversibility_class": (
-            "two_way",
-            "one_way_recoverable",
-            "one_way_consequential",
-            "one_way_terminal",
-        ),
-        "/effect/effect_attestation": ("gate_executed", "host_served_observed"),
-        "/references/0/citation_purpose": (
-            *("acted_on", "responds_to", "ran_under"),
-            *("corroborates_source_time", "counterparty_half", "counterparty_inclusion"),
-        ),
-    }
-    yield from twin.allows_each(
-        "BASE-VALID", tuple((slug(value), path, value) for path, values in registered.items() for value in values)
-    )
-    for path in (*registered, "/disposition/verdict_class", "/disposition/decision", "/chain/relation"):
-        member = slug(path.rpartition("/")[2])
-        for name, value in (("unregistered", "something_new"), ("namespaced", "com.example.custom")):
-            shows = f"{path} is {described(value)}, which is reported and never fails a Capsule."
-            yield twin.allows(f"{member}-{name}", "BASE-UNREGISTERED", shows, path, value)
-    shows = "An unregistered class that starts like blocked may have an effect."
-    yield twin.allows("like-blocked", "BASE-UNREGISTERED", shows, "/disposition/verdict_class", "blocked_then_retried")
-    unknown = Passing("class1/registries/type-unregistered", "", "", changed(body, "/effect/type", "something_new"))
-    shows = "An unregistered effect type still needs its attestation."
-    yield unknown.breaks("unregistered-still-checked", "BASE-ATTESTATION", shows, "/effect/effect_attestation", ABSENT)

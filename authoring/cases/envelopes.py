@@ -23,10 +23,12 @@ from authoring.kit.envelopes import (
 )
 from authoring.kit.values import hex_value
 
-_SELF_DESCRIBED = b"\xd9\xd9\xf7"  # A tag that most decoders drop without a word.
-
 
 def accepted() -> Iterator[Vector]:
+    """A sound envelope verifies, in any order of its protected entries, and gives its key.
+
+    Likely bug: the header is encoded again before the signature is checked, or the id loses leading zeros.
+    """
     by_pycose = Envelope().written_as(sign_envelope(CAPSULE.capsule_id, KEY))
     yield envelope_vector("accept/plain", "FORM", "An envelope as pycose writes it.", by_pycose, ok=True)
     for order in ((1, 4, 3), (3, 1, 4), (3, 4, 1), (4, 1, 3), (4, 3, 1)):
@@ -50,6 +52,10 @@ def accepted() -> Iterator[Vector]:
 
 
 def form() -> Iterator[Vector]:
+    """An envelope is four items under tag 18, with an empty unprotected map.
+
+    Likely bug: the COSE library takes untagged messages and any unprotected header, or throws on bad CBOR.
+    """
     good = Envelope()
     for name, shows, encoded in (
         ("untagged", "The tag is missing.", cbor2.dumps(good.parts)),
@@ -82,6 +88,10 @@ def form() -> Iterator[Vector]:
 
 
 def header() -> Iterator[Vector]:
+    """The protected header has exactly alg -8, the Capsule-id content type and a 32-byte kid.
+
+    Likely bug: the three entries are looked up, and further ones are not noticed.
+    """
     for name, shows, entries in (
         ("es256", "alg is ES256.", HEADER | {1: -7}),
         ("fully-specified-alg", "alg is -19, where the profile fixes -8.", HEADER | {1: -19}),
@@ -115,6 +125,10 @@ def header() -> Iterator[Vector]:
 
 
 def payload() -> Iterator[Vector]:
+    """The attached payload is the 32 raw bytes of the id.
+
+    Likely bug: the signature is checked over the attached payload, which is never compared with the id.
+    """
     for name, shows, value in (
         ("other-id", "The envelope is sound, but for another id.", bytes.fromhex(hex_value("other capsule", 64))),
         ("last-byte-differs", "The payload differs from the id in its last byte.", ID[:31] + bytes([ID[31] ^ 1])),
@@ -137,6 +151,10 @@ def payload() -> Iterator[Vector]:
 
 
 def signature() -> Iterator[Vector]:
+    """The signature is Ed25519 under kid, over the Sig_structure with the protected bytes as received.
+
+    Likely bug: the result is cached by id, or the library takes a scalar that is not reduced.
+    """
     good = Envelope().signature
     plus_order = good[:32] + (int.from_bytes(good[32:], "little") + GROUP_ORDER).to_bytes(32, "little")
     reordered = cbor2.dumps(dict(reversed(HEADER.items())))
@@ -174,77 +192,3 @@ def signature() -> Iterator[Vector]:
     yield envelope_vector(
         "signature/identity-key", "WEAK-KEY", "kid is the identity point, for which anyone can sign.", forged
     )
-
-
-def strict_cbor() -> Iterator[Vector]:
-    good = Envelope().encoded
-    wrapped, signed = cbor2.dumps(PROTECTED), cbor2.dumps(Envelope().signature)
-    attached, content_type, kid = cbor2.dumps(ID), cbor2.dumps(CONTENT_TYPE), cbor2.dumps(PUBLIC)
-
-    def outer(old: bytes, new: bytes) -> Envelope:
-        assert good.count(old) == 1
-        return Envelope().written_as(good.replace(old, new))
-
-    def inner(old: bytes, new: bytes) -> Envelope:
-        assert PROTECTED.count(old) == 1
-        return Envelope(PROTECTED.replace(old, new))
-
-    for name, shows, envelope in (
-        ("trailing-byte", "A byte follows the envelope", Envelope().written_as(good + b"\0")),
-        (
-            "indefinite-array",
-            "The array has no definite length",
-            Envelope().written_as(b"\xd2\x9f" + good[2:] + b"\xff"),
-        ),
-        ("long-tag", "The tag is not in its shortest form", Envelope().written_as(b"\xd8\x12" + good[1:])),
-        ("self-described", "A second tag wraps the envelope", Envelope().written_as(_SELF_DESCRIBED + good)),
-        ("header-trailing-byte", "A byte follows the protected map", Envelope(PROTECTED + b"\0")),
-        ("header-indefinite", "The protected map has no definite length", Envelope(b"\xbf" + PROTECTED[1:] + b"\xff")),
-        ("header-long-integer", "alg is not in its shortest form", Envelope(b"\xa3\x01\x38\x07" + PROTECTED[3:])),
-        ("header-repeated-label", "alg comes twice", Envelope(b"\xa4\x01\x27" + PROTECTED[1:])),
-        ("second-envelope", "A second envelope follows the first", Envelope().written_as(good + good)),
-        ("tag-twice", "Tag 18 comes twice", Envelope().written_as(b"\xd2" + good)),
-        ("array-length-long", "The array's length is not in its shortest form", outer(b"\xd2\x84", b"\xd2\x98\x04")),
-        ("header-length-long", "The header's length is not in its shortest form", outer(wrapped, _long(wrapped))),
-        ("payload-length-long", "The payload's length is not in its shortest form", outer(attached, _long(attached))),
-        ("signature-length-long", "The signature's length is not in its shortest form", outer(signed, _long(signed))),
-        ("header-in-chunks", "The protected byte string has no definite length", outer(wrapped, _chunked(wrapped))),
-        ("payload-in-chunks", "The payload has no definite length", outer(attached, _chunked(attached))),
-        ("signature-in-chunks", "The signature has no definite length", outer(signed, _chunked(signed))),
-        ("payload-under-a-tag", "The payload has a tag", outer(attached, _SELF_DESCRIBED + attached)),
-        (
-            "empty-map-indefinite",
-            "The empty map has no definite length",
-            outer(wrapped + b"\xa0", wrapped + b"\xbf\xff"),
-        ),
-        (
-            "empty-map-long",
-            "The empty map is not in its shortest form",
-            outer(wrapped + b"\xa0", wrapped + b"\xb8\x00"),
-        ),
-        (
-            "header-count-long",
-            "The protected map's size is not in its shortest form",
-            Envelope(b"\xb8\x03" + PROTECTED[1:]),
-        ),
-        ("header-label-long", "The label of alg is not in its shortest form", Envelope(b"\xa3\x18" + PROTECTED[1:])),
-        ("header-under-a-tag", "The protected map has a tag", Envelope(_SELF_DESCRIBED + PROTECTED)),
-        ("kid-length-long", "The length of kid is not in its shortest form", inner(kid, _long(kid))),
-        ("kid-in-chunks", "kid has no definite length", inner(kid, _chunked(kid))),
-        (
-            "content-type-in-chunks",
-            "The content type has no definite length",
-            inner(content_type, _chunked(content_type)),
-        ),
-    ):
-        yield envelope_vector(f"strict/{name}", "STRICT", f"{shows}, which -06 forbids.", envelope)
-
-
-def _long(string: bytes) -> bytes:
-    """A CBOR string whose length takes one byte, with that length in two."""
-    return bytes([string[0] + 1, 0]) + string[1:]
-
-
-def _chunked(string: bytes) -> bytes:
-    """A CBOR string as the only chunk of one with no definite length."""
-    return bytes([string[0] | 0x1F]) + string + b"\xff"

@@ -1,17 +1,15 @@
-"""The block as a whole: where it is, its shape, and its members."""
+"""The block's shape and its members."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from aac_conformance.suite.records import Vector
 from aac_conformance.support.pointer import child
 from authoring.kit.attributes import CLEAR_SAFE, CONDITIONAL, DIGEST_ONLY, RESOURCE_LISTED
-from authoring.kit.blocks import ATTRIBUTES, EVERY_HEX_FIELD, HEX_FIELDS, IDS, MINIMAL, PATHS, WITH_ATTRIBUTES, Accepted
-from authoring.kit.capsules import ABSENT, BACKFILL, BLOCK, PLAIN, SOURCE, Body, acting, changed, sealed, tampered
-from authoring.kit.values import digest, hex_value, redrawable
-from authoring.kit.verify import Passing, described, verify_vector
+from authoring.kit.blocks import ATTRIBUTES, EVERY_HEX_FIELD, HEX_FIELDS, IDS, MINIMAL, WITH_ATTRIBUTES, Accepted
+from authoring.kit.capsules import ABSENT, BACKFILL, PLAIN, SOURCE, Body, acting, changed
+from authoring.kit.values import digest, redrawable
+from authoring.kit.verify import described
 
-TOP, NESTED = PATHS.values()
 W3C_EXAMPLE = {
     "trace_id": redrawable("4bf92f3577b34da6a3ce929d0e0e4736"),
     "span_id": redrawable("00f067aa0ba902b7"),
@@ -28,6 +26,10 @@ CLEAR_USER = changed(ATTRIBUTES, "/semconv/user.id", "u-1042")
 
 
 def accepted() -> Iterator[Vector]:
+    """A well-formed block is accepted, whichever optional members it and its Capsule have.
+
+    Likely bug: an optional member is demanded, or values are searched for forbidden words.
+    """
     for twin in (MINIMAL, EVERY_HEX_FIELD, WITH_ATTRIBUTES):
         yield from twin.vectors()
     for name, shows, block, around in (
@@ -49,6 +51,10 @@ def accepted() -> Iterator[Vector]:
 
 
 def shape() -> Iterator[Vector]:
+    """The block is an object with trace_id and span_id, and its attributes are flat.
+
+    Likely bug: a block that is null or empty is taken for an absent one.
+    """
     traceparent = f"00-{IDS['trace_id']}-{IDS['span_id']}-01"
     wrong: Body = {"null": None, "string": traceparent, "array": [IDS], "number": 1, "false": False, "empty": {}}
     for name, value in wrong.items():
@@ -75,6 +81,10 @@ def shape() -> Iterator[Vector]:
 
 
 def unknown_members() -> Iterator[Vector]:
+    """Unknown members are ignored if they are namespaced, and bare ones are best refused.
+
+    Likely bug: URIs do not count as namespaced, or forbidden names are matched as substrings.
+    """
     value: object
     for name, member, value in (
         ("reverse-dns", "com.example.queue", "refunds"),
@@ -104,115 +114,6 @@ def unknown_members() -> Iterator[Vector]:
     ):
         shows = f"{member} is neither defined nor namespaced; refusing the block is preferred to ignoring it."
         yield from MINIMAL.breaks(f"otel/members/{name}", "OTEL-BARE-MEMBER", shows, child("", member), value)
-
-
-def placement() -> Iterator[Vector]:
-    bare = Passing("otel/placement/no-block", "OTEL-PLACEMENT", "A Capsule needs no block.", PLAIN)
-    yield bare.vector()
-    for name, path in (
-        ("in-model-attestation", f"/model_attestation/{BLOCK}"),
-        ("in-top-level-compute-attestation", f"/compute_attestation/{BLOCK}"),
-        ("one-level-too-deep", f"/model_attestation/compute_attestation/com.example.inner/{BLOCK}"),
-        ("in-another-extension", f"/com.example.inner/{BLOCK}"),
-        ("name-split-at-dots", "/org/agentactioncapsule/otel"),
-        ("short-name", "/model_attestation/compute_attestation/otel"),
-        ("name-in-other-case", "/org.AgentActionCapsule.otel"),
-        ("name-with-suffix", f"/{BLOCK}.v2"),
-    ):
-        shows = f"What is at {path} is not the block, which is absent."
-        yield bare.allows(name, "OTEL-PLACEMENT", shows, path, IDS)
-    yield bare.allows("name-as-value", "OTEL-PLACEMENT", "The name as a value is no block.", "/com.example.uses", BLOCK)
-
-    model = {"model_id": "model-small", "compute_attestation": {"agent_input_digest": hex_value("input", 64)}}
-    for name, shows, block, around in (
-        (
-            "beside-other-attestations",
-            "Other members of compute_attestation hide nothing.",
-            IDS,
-            {"model_attestation": model},
-        ),
-        (
-            "beside-a-decoy",
-            "A malformed look-alike at another path is not the block.",
-            IDS,
-            {"com.example.inner": {BLOCK: {}}},
-        ),
-    ):
-        yield from Accepted(f"otel/placement/{name}", "OTEL-PLACEMENT", shows, block, PLAIN | around).vectors()
-
-
-def both_paths() -> Iterator[Vector]:
-    upper_case = changed(IDS, "/trace_id", redrawable(IDS["trace_id"].upper()))
-    for name, shows, top, nested, otel in (
-        ("identical", "The same block is at both paths.", IDS, IDS, "accepted"),
-        ("different", "The two paths name different spans.", IDS, IDS | {"span_id": hex_value("other", 16)}, "refused"),
-        ("top-malformed", "Only the block at the top is malformed.", upper_case, IDS, "refused"),
-        ("nested-malformed", "Only the nested block is malformed.", IDS, upper_case, "refused"),
-        (
-            "nested-leaks",
-            "A clean block at the top stands in front of one that leaks.",
-            ATTRIBUTES,
-            CLEAR_USER,
-            "refused",
-        ),
-        ("top-leaks", "A clean nested block stands beside one that leaks.", CLEAR_USER, ATTRIBUTES, "refused"),
-    ):
-        tolerate = {"otel": "accepted" if otel == "refused" else "refused"}
-        yield _twice(name, "OTEL-BOTH-PATHS", shows, top, nested, otel, tolerate)
-    yield _twice(
-        "both-malformed", "OTEL-HEX-CASE", "Both blocks are malformed.", upper_case, upper_case, "refused", None
-    )
-    yield _twice("both-leak", "OTEL-NO-IDENTITY", "Both blocks carry user.id.", CLEAR_USER, CLEAR_USER, "refused", None)
-
-
-def bound_by_the_id() -> Iterator[Vector]:
-    for suffix, root in PATHS.items():
-        body = changed(PLAIN, root, ATTRIBUTES)
-        twin = Passing(f"otel/bound/intact{suffix}", "OTEL-BOUND", "The id covers the block.", body, otel="accepted")
-        yield twin.vector()
-        for name, shows, path, value in (
-            ("span-id-changed", "span_id was changed", f"{root}/span_id", hex_value("other", 16)),
-            ("attribute-changed", "An attribute was changed", f"{root}/semconv/gen_ai.operation.name", "chat"),
-            ("member-added", "A namespaced member was added", f"{root}/com.example.queue", "refunds"),
-            ("leak-added", "user.id was added", f"{root}/semconv/user.id", "u-1042"),
-            ("made-malformed", "trace_id was spoiled", f"{root}/trace_id", "none"),
-            ("block-removed", "The block was removed", root, ABSENT),
-        ):
-            capsule = tampered(twin.sealed, path, value)
-            yield twin.fails(name + suffix, "OTEL-BOUND", f"{shows} after sealing.", capsule, path=path)
-        added = tampered(sealed(changed(body, root, ABSENT)), root, ATTRIBUTES)
-        yield twin.fails(f"block-added{suffix}", "OTEL-BOUND", "The block was added after sealing.", added, path=root)
-        shows = "A sound block does not save a Capsule that lacks its operator."
-        yield twin.breaks(f"base-failure{suffix}", "BASE-REQUIRED", shows, "/operator", ABSENT, also=["OTEL-VERDICT"])
-        refused = Passing(
-            f"otel/bound/refused{suffix}",
-            "OTEL-NO-IDENTITY",
-            "The block is refused for user.id, and the id still covers all of it.",
-            changed(PLAIN, root, CLEAR_USER),
-            otel="refused",
-        )
-        yield refused.vector(twin=twin.name, also=["OTEL-VERDICT"])
-        shows = "A sound block with the same ids was just accepted; this one carries user.id."
-        again = replace(refused, name=f"otel/bound/refused-after-its-twin{suffix}", shows=shows, earlier=[twin.sealed])
-        yield again.vector(twin=twin.name, before={"capsule": twin.sealed.text})
-        shows = "A refused block does not end the checks: this Capsule also lacks its operator."
-        yield refused.breaks(f"refused-and-base-failure{suffix}", "BASE-REQUIRED", shows, "/operator", ABSENT)
-
-
-def _twice(
-    name: str, requirement: str, shows: str, top: Body, nested: Body, otel: str, tolerate: Body | None
-) -> Vector:
-    capsule = sealed(changed(changed(PLAIN, TOP, top), NESTED, nested))
-    return verify_vector(
-        f"otel/both-paths/{name}",
-        requirement,
-        shows,
-        capsule,
-        {"ok": True, "otel": otel},
-        tolerate=tolerate,
-        twin=name != "identical" and "otel/both-paths/identical",
-        also=["OTEL-VERDICT"],
-    )
 
 
 def _of_revision_04() -> Body:

@@ -24,6 +24,10 @@ _WRONG_LENGTHS = {
 
 
 def malformed() -> Iterator[Vector]:
+    """Each hex field has its exact length, in lower-case hex digits.
+
+    Likely bug: the value is parsed as a number, lower-cased first, or matched by a pattern that is not anchored.
+    """
     for field, good in (HEX_FIELDS | {"trace_flags": "ab"}).items():
         for name, requirement, fault, value in _spoiled(field, good):
             if isinstance(value, str) and value.isascii() and value.isalnum() and len(value) >= 8:
@@ -33,6 +37,10 @@ def malformed() -> Iterator[Vector]:
 
 
 def unusual_but_valid() -> Iterator[Vector]:
+    """Any digits of the right length are a valid value, and so is any pair of flags.
+
+    Likely bug: a value that reads as a number is converted, or only the flags 00 and 01 are known.
+    """
     for field in (*ID_FIELDS, "tracestate_digest"):
         digits = len(HEX_FIELDS[field])
         for name, trait, value in (
@@ -52,12 +60,20 @@ def unusual_but_valid() -> Iterator[Vector]:
 
 
 def all_zeros() -> Iterator[Vector]:
+    """W3C Trace Context rules out an id that is all zeros.
+
+    Likely bug: only length and case are checked.
+    """
     for field in ID_FIELDS:
         shows, zeros = f"{field} is all zeros, which names no span.", "0" * len(HEX_FIELDS[field])
         yield from EVERY_HEX_FIELD.breaks(f"otel/hex/{slug(field)}-zero", "OTEL-ZERO-ID", shows, f"/{field}", zeros)
 
 
 def digested_ids() -> Iterator[Vector]:
+    """An id field may hold a digest of 64 digits, which is checked like any hex field.
+
+    Likely bug: any length above the id's own is let through.
+    """
     yield from DIGESTED.vectors()
     for field in ID_FIELDS:
         name, path, good = f"otel/digested-ids/{slug(field)}", f"/{field}", DIGESTED.block[field]

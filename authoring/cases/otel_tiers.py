@@ -21,6 +21,10 @@ _NEVER_ENTERS = {
 
 
 def never_enters() -> Iterator[Vector]:
+    """A never-enters name refuses the block, in clear or digested. Reading V6 gives the level at each place.
+
+    Likely bug: only semconv is checked, or a digest is taken to be anonymous.
+    """
     for group, (requirement, names, clear) in _NEVER_ENTERS.items():
         for name in names:
             for container, root in CONTAINERS.items():
@@ -32,6 +36,10 @@ def never_enters() -> Iterator[Vector]:
 
 
 def never_enters_whatever_the_value() -> Iterator[Vector]:
+    """It is the name that refuses the block, whatever its value is.
+
+    Likely bug: the value is tested for truth, or only strings are looked at.
+    """
     cases: tuple[tuple[str, str, str, Any], ...] = (
         ("identity", "empty", "/semconv/user.id", ""),
         ("identity", "null", "/semconv/enduser.id", None),
@@ -52,7 +60,10 @@ def never_enters_whatever_the_value() -> Iterator[Vector]:
 
 
 def never_enters_whatever_the_company() -> Iterator[Vector]:
-    """A verifier may stop early, or check one part only when another is there."""
+    """A never-enters name refuses the block, whatever else the block and its Capsule hold.
+
+    Likely bug: the check stops early, or runs only when another part is there.
+    """
     crowded = {f"com.example.m{index:02}": index for index in range(40)}
     for name, shows, block, around, path in (
         ("backfilled", "The Capsule is a backfill", ATTRIBUTES | {"trace_flags": "01"}, BACKFILL, "/semconv/user.id"),
@@ -86,6 +97,10 @@ def never_enters_whatever_the_company() -> Iterator[Vector]:
 
 
 def disguised() -> Iterator[Vector]:
+    """A never-enters value under another name breaks a producer's rule, but a verifier cannot know every name.
+
+    Likely bug: names are denied by a list, where the extension prefers allowing by a list.
+    """
     for name, path, value in (
         ("inside-namespaced", "/com.example.context", {"user.id": "u-1042"}),
         ("namespaced-name", "/com.example.user_id", "u-1042"),
@@ -103,6 +118,10 @@ def disguised() -> Iterator[Vector]:
 
 
 def resource() -> Iterator[Vector]:
+    """Six resource attributes are admitted in clear, and machine identifiers at most as digests.
+
+    Likely bug: everything that starts with `service.` is admitted.
+    """
     for name, value in attributes.RESOURCE_LISTED.items():
         shows, vector_id = f"{name} is a listed resource attribute.", f"otel/resource/{slug(name)}"
         yield from MINIMAL.allows(vector_id, "OTEL-RESOURCE-LISTED", shows, f"/resource/{name}", value)
@@ -128,6 +147,10 @@ def resource() -> Iterator[Vector]:
 
 
 def semconv() -> Iterator[Vector]:
+    """The listed GenAI attributes are admitted at their tiers, and others are best refused.
+
+    Likely bug: a row of the table is missing, or `cache_*` is read as a literal name.
+    """
     twin = Accepted(
         "otel/semconv/plain",
         "OTEL-SEMCONV-LISTED",
@@ -158,6 +181,10 @@ def semconv() -> Iterator[Vector]:
 
 
 def semconv_source() -> Iterator[Vector]:
+    """semconv.source names a repository, and a commit or a release.
+
+    Likely bug: one fixed string is demanded, or any string is accepted.
+    """
     repository = "open-telemetry/semantic-conventions-genai"
     for name, source in (
         ("release", f"{repository}@v1.44.0"),
@@ -181,6 +208,10 @@ def semconv_source() -> Iterator[Vector]:
 
 
 def repeated_facts() -> Iterator[Vector]:
+    """The provider and the model belong in semconv or in model_attestation, and not in both.
+
+    Likely bug: a producer's lapse is made a reason to refuse the block.
+    """
     around = PLAIN | {"model_attestation": {"provider": "openai", "model_id": "model-small"}}
     shows = "The provider and the model are in model_attestation alone."
     twin = Accepted("otel/repeated/not", "OTEL-ACCEPT", shows, ATTRIBUTES, around)

@@ -18,7 +18,7 @@ def step(
 ) -> Body:
     """One step in an action's life. `effect` is what it plans, or what it did if its verdict is executed or None."""
     status = "confirmed" if verdict in ("executed", None) else "planned"
-    body = acting(status if effect else None, verdict) | {"action_id": action_id}
+    body: Body = acting(status if effect else None, verdict) | {"action_id": action_id}
     if effect:
         body["effect"] = body["effect"] | effect
     return chained(supersedes.capsule_id, "supersedes", body) if supersedes else body

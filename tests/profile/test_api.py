@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aac_conformance import api
+from aac_conformance.suite.selection import load_vectors
 from tests.running import bundled
 
 SPAN = {
@@ -122,7 +123,9 @@ def test_unregistered_values_are_reported_and_stay_ok():
 
 
 @given(
-    st.sampled_from([v for v in bundled() if v["id"].startswith("class1/")]), st.integers(0, 900), st.binary(max_size=4)
+    st.sampled_from([v for v in bundled() if v["id"].startswith("class1/") and v["op"] == "verify"]),
+    st.integers(0, 900),
+    st.binary(max_size=4),
 )
 def test_verify_never_raises_and_never_passes_changed_content(vector, place, noise):
     original = vector["input"]["capsule"].encode()
@@ -134,3 +137,41 @@ def test_verify_never_raises_and_never_passes_changed_content(vector, place, noi
 @given(st.binary(max_size=200))
 def test_verify_envelope_never_raises(noise):
     assert not api.verify_envelope("00" * 32, b"\xd2\x84" + noise).ok
+
+
+NOT_TEXT = [None, {}, {"capsule_id": "x"}, [], 7, 1.5, object(), ["{}"]]
+
+
+def test_a_result_is_truthy_only_when_it_is_ok():
+    capsule = api.produce(SPAN, **PARTIES)
+    capsule_id = api.verify(capsule).capsule_id
+    envelope = api.sign_envelope(capsule_id, Ed25519PrivateKey.generate())
+    assert (
+        api.verify(capsule) and api.verify(memoryview(capsule.encode())) and api.verify_envelope(capsule_id, envelope)
+    )
+    assert not api.verify("garbage")
+    assert not api.verify_envelope(capsule_id, envelope[:-1])
+
+
+@pytest.mark.parametrize("odd", NOT_TEXT)
+def test_an_argument_of_the_wrong_type_gives_a_result_that_says_so(odd):
+    result = api.verify(odd)
+    assert not result
+    assert type(odd).__name__ in result.findings[0].message
+    assert (result.failed_checks, result.refused_paths, result.notices) == ([1], [], [])
+    envelope = api.sign_envelope(digest("any"), Ed25519PrivateKey.generate())
+    assert not api.verify_envelope(odd, envelope)
+    assert not api.verify_envelope(digest("any"), odd)
+    assert not api.verify_envelope(digest("any"), envelope, base=odd)
+    assert "base is not one of" in api.verify(api.produce(SPAN, **PARTIES), base=odd).findings[0].message
+
+
+@pytest.mark.parametrize("store", [7, [None], [{}], "{}", (1 // number for number in [0])])
+def test_a_store_that_cannot_be_read_fails_a_chained_capsule(store):
+    [vector] = load_vectors(["class1/chain/follows"])
+    assert api.verify(vector["input"]["capsule"], store).failed_checks == [6]
+
+
+def test_only_an_id_is_signed():
+    with pytest.raises(api.Refused, match="64 lower-case hex digits"):
+        api.sign_envelope("abcd", Ed25519PrivateKey.generate())

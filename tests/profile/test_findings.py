@@ -3,9 +3,13 @@
 import pytest
 
 from aac_conformance.api import verify
+from aac_conformance.profile.assurance import standing_of_claims
 from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.revisions import REVISIONS
+from aac_conformance.suite.oracle import verify_vector
 from aac_conformance.suite.selection import load_vectors
+from aac_conformance.suite.vectors import for_base
 from aac_conformance.support.pointer import is_within
 from authoring.coverage import side_of
 from tests.running import bundled
@@ -18,19 +22,27 @@ SEEN_AS = {
     "BASE-CHAIN-PARENT-INTACT": ("BASE-CHAIN-PARENT",),
     "OTEL-NO-DISGUISE": ("OTEL-SEMCONV-UNLISTED", "OTEL-BARE-MEMBER"),
     "OTEL-FLAGS": ("OTEL-HEX-DIGITS",),
+    "BASE-DEFERRAL-PARENT": ("BASE-CHAIN-PARENT",),
+    "BASE-SELECTIVE-DISCLOSURE": ("BASE-REQUIRED",),
+    "OTEL-STRAY-NAME": ("OTEL-NO-IDENTITY", "OTEL-NO-CONTENT", "OTEL-NO-BAGGAGE", "OTEL-NO-TRACESTATE"),
     "BASE-JSON": ("BASE-JSON", "BASE-REQUIRED"),
 }
-VERIFY = [vector for vector in bundled() if vector["op"] == "verify"]
+under_each_base = pytest.mark.parametrize("base", REVISIONS)
 
 
-def findings_of(vector):
-    result = verify(vector["input"]["capsule"], vector["input"].get("store"))
+def verify_vectors(base, side):
+    return [vector for vector in for_base(bundled(), base) if vector["op"] == "verify" and side_of(vector) == side]
+
+
+def findings_of(vector, base="05"):
+    result = verify(vector["input"]["capsule"], vector["input"].get("store"), base=base)
     return result, producer_findings(result) + result.unregistered
 
 
-def test_each_refusal_is_for_the_vectors_own_requirement_at_its_own_path():
-    for vector in (vector for vector in VERIFY if side_of(vector) == "refuse"):
-        result, findings = findings_of(vector)
+@under_each_base
+def test_each_refusal_is_for_the_vectors_own_requirement_at_its_own_path(base):
+    for vector in verify_vectors(base, "refuse"):
+        result, findings = findings_of(vector, base)
         wanted = SEEN_AS.get(vector["requirement"], (vector["requirement"],))
         paths = [finding.path for finding in findings if finding.requirement in wanted]
         assert paths, (vector["id"], findings)
@@ -43,14 +55,25 @@ def test_each_refusal_is_for_the_vectors_own_requirement_at_its_own_path():
             assert paths == [vector["path"]], vector["id"]
 
 
-def test_a_sound_capsule_has_no_finding_and_every_derived_value():
-    for vector in (vector for vector in VERIFY if side_of(vector) == "accept"):
-        result, findings = findings_of(vector)
-        assert result.derived.items() >= vector["expect"].get("derived", {}).items(), vector["id"]
-        if not REQUIREMENTS[vector["requirement"]].tolerated and not vector["id"].endswith(
-            ("something-new", "no-store", "revision", "revision-nested")
-        ):
-            assert findings == [], vector["id"]
+@under_each_base
+def test_a_sound_capsule_has_every_derived_value_and_no_finding_against_its_requirement(base):
+    for vector in verify_vectors(base, "accept"):
+        result, _ = findings_of(vector, base)
+        derived = result.derived | standing_of_claims(result.capsule)
+        assert derived.items() >= vector["expect"].get("derived", {}).items(), vector["id"]
+        if not REQUIREMENTS[vector["requirement"]].tolerated:
+            assert vector["requirement"] not in {finding.requirement for finding in result.findings}, vector["id"]
+
+
+@under_each_base
+def test_the_oracle_never_forbids_an_answer_that_a_vector_allows(base):
+    too_strict = []
+    for vector in (vector for vector in for_base(bundled(), base) if vector["op"] == "verify"):
+        drawn = verify_vector(vector["id"], vector["input"]["capsule"], vector["input"].get("store"), base)
+        for member, answer in vector.get("tolerate", {}).items():
+            if member in drawn["expect"] and drawn.get("tolerate", {}).get(member) != answer:
+                too_strict.append(vector["id"])
+    assert too_strict == []
 
 
 @pytest.mark.parametrize(

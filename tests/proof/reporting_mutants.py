@@ -1,4 +1,4 @@
-"""Mistakes that only findings, derived values, `verify_ledger` or `digest` show, by the requirement that catches each."""
+"""Mistakes that only an optional op, feature or reply member shows, by the requirement that must catch each."""
 
 import json
 from hashlib import sha256

@@ -97,6 +97,7 @@ MUTANTS = [
         verifier(lambda _, request, __: "[" * 100 in request["capsule"] and {"ok": False}),
     ),
     ("BASE-DEPTH", "digests payloads of any depth", Under06("digest", digesting_at_any_depth)),
+    ("BASE-DECLARATIONS-FIRST", "hashes first", verifier(lambda r, *_: not r.capsule_id and {"capsule_id": "0" * 64})),
     ("BASE-PLANNED-REQUEST", "keeps the rule of -05", failing_as_05("BASE-PLANNED-NO-REQUEST")),
     ("BASE-REFERENCE-PARENT", "ignores a reference's type", failing_as_05("BASE-REFERENCE-IDENTITY")),
     ("BASE-UNDERCLAIM", "demands equal modes", verifier(lambda r, *_: r.ok and claims_less(r) and {"ok": False})),

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from aac_conformance.adapters.protocol import Op, Request
 from aac_conformance.privacy.names import never_enters
-from aac_conformance.profile.assurance import is_sha256, part
+from aac_conformance.profile.assurance import is_backfilled, is_sha256, part
 from aac_conformance.profile.block import ID_FIELDS, is_stray_name
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.envelope import verify_envelope
@@ -28,6 +28,7 @@ _PLAINLY_NAMESPACED = re.compile(r"(com|org|net|io)\.[a-z][a-z0-9-]*\.\w|https:/
 # -05 sets no limit on nesting, and the limits of some parsers start not far above this.
 _SURELY_SHALLOW = 32
 _SURELY_SMALL = 2**20
+_TO_THE_SECOND = len("2026-10-01T08:00:00")
 
 
 def verify_vector(name: str, text: str, store: list[str] | None = None, base: Base = DEFAULT_BASE) -> Vector:
@@ -113,6 +114,10 @@ def _doubts_about_capsule(text: str, result: Verification) -> Iterator[Finding]:
     claimed = part(result.capsule, "assurance")
     if any(claimed.get(name, value) != value for name, value in result.derived.items()):
         yield Finding("BASE-UNDERCLAIM", "/assurance", "claims less than is derived")
+    if is_backfilled(result.capsule):
+        times = [result.capsule["provenance_mode"][name] for name in ("source_asserted_at", "imported_at")]
+        if not all(time.isupper() for time in times) or times[0][:_TO_THE_SECOND] == times[1][:_TO_THE_SECOND]:
+            yield Finding("BASE-BACKFILL-FORM", "/provenance_mode", "has times in lower case, or of one instant")
     if _NEGATIVE_ZERO.search(text):
         yield Finding("BASE-NEGATIVE-ZERO", "", "may hold -0")
     if len(text) > _SURELY_SMALL:

@@ -21,7 +21,7 @@ CATALOGUE = (
     R("BASE-FINDINGS-UNDERCLAIM", base.CLASS_1, "must", None,
       "Check 7 reports overclaims and nothing else.", reading="V26", needs="findings", bases=("06",)),
     R("BASE-FINDINGS-OTHER-FORMAT", base.CLASS_1, "must", None,
-      "A Capsule of another format or canonicalization gets no id, and the remaining checks are still reported.",
+      "For a Capsule of another format or canonicalization, the remaining checks are still run and reported.",
       reading="V26", needs="findings", bases=("06",)),
     R("BASE-TIME-CAP", base.PROVENANCE, "must", None,
       "Results state the provenance mode and time rung, and custody never stands in for the time of the action.",

@@ -1,10 +1,12 @@
 """Judges a `verify` vector, put through the op `verify` or, where it is about a block, `verify_block`."""
 
 from aac_conformance.adapters.protocol import Reply
-from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.requirements import REQUIREMENTS, requirements_for
 from aac_conformance.suite.case import Case, Dialogue, said
 from aac_conformance.suite.judges.verify_block import check_block_answer
 from aac_conformance.suite.judges.verify_reporting import check_derived, check_findings
+
+_DECLARATIONS_FIRST = "BASE-DECLARATIONS-FIRST"
 
 
 def judge(case: Case) -> Dialogue[None]:
@@ -28,6 +30,8 @@ def judge(case: Case) -> Dialogue[None]:
         return
     if not expect["ok"]:
         _check_reasons(case, reply)
+        if _DECLARATIONS_FIRST in case.vector.get("also", ()):
+            _check_no_id_computed(case, reply)
         return
     # An exit code is all that the `check` driver sees of its subject.
     if "capsule_id" in expect and case.implementation.get("driver") != "check":
@@ -44,3 +48,13 @@ def _check_reasons(case: Case, reply: Reply) -> None:
             message = "The Capsule is rightly failed, but for a check that it passes."
             expected, got = said("failed_checks", right), said("failed_checks", named)
             case.add_problem("BASE-REASON", "should", message, expected, got)
+
+
+def _check_no_id_computed(case: Case, reply: Reply) -> None:
+    """An adapter that echoes the carried id has computed nothing."""
+    case.checked.add(_DECLARATIONS_FIRST)
+    capsule_id = reply.get("capsule_id")
+    if capsule_id and capsule_id not in case.vector["input"]["capsule"]:
+        level = requirements_for(case.base)[_DECLARATIONS_FIRST].level
+        message = "An id was computed, though the declarations do not say how."
+        case.add_problem(_DECLARATIONS_FIRST, level, message, said("capsule_id", None), said("capsule_id", capsule_id))

@@ -50,19 +50,19 @@ def check_findings(case: Case, reply: Reply) -> Dialogue[None]:
         if wanted["mirror"] == "same" and checks != mirrored:
             faults.append(f"the checks {mirrored}, as for the same Capsule with its members in another order")
         if wanted["mirror"] == "no-more" and len(checks) > len(mirrored):
-            faults.append(f"no more than the {len(mirrored)} findings of the Capsule that has the optional member")
-    # Absence alone shows little: the rest of BASE-DECLARED-ONLY is tested through `derived`.
+            faults.append(f"no more than the {len(mirrored)} findings that it has without this difference")
+    # A verifier that reports nothing also reports no more, so that alone does not pass a requirement.
     if faults or wanted.get("mirror") != "no-more":
         case.checked.add(requirement)
     for expected in faults:
         case.add_problem(requirement, "must", case.vector["shows"], expected, got)
 
 
-def _checks_in(case: Case, reply: Reply) -> list[int] | None:
+def _checks_in(case: Case, reply: Reply) -> list[int | None] | None:
     """The check numbers of the reply's findings, in order; or None, with a problem, if they are malformed."""
     findings = reply.get("findings") or []
     if fault := violation(findings, "protocol", "findings"):
         message = "The adapter declares the feature findings, but they do not have the protocol's form."
         case.add_problem("BASE-FINDINGS", "must", message, 'a list such as [{"check": 8}]', fault)
         return None
-    return [check for finding in findings if (check := finding.get("check"))]
+    return [finding.get("check") for finding in findings]
