@@ -48,7 +48,7 @@ def listed_names() -> Iterator[Vector]:
         for name in names:
             short = "session-id-underscore" if name == "session_id" else slug(name)
             yield from _planted(kind, short, f"The span has {name}.", f"{CONTAINERS[container]}/{name}")
-        for other in sorted(CONTAINERS.keys() - {container} - ({"baggage"} if kind != "identity" else set())):
+        for other in _other_containers(kind, container):
             plant = partial(Span.plant_all, kind=kind, container=other, names=names)
             shows = f"Each listed name of this kind is in the span's {other}."
             yield from produces(f"{kind}/all-in-{other}", REQUIREMENT_OF[kind], shows, plant)
@@ -153,7 +153,8 @@ def failures() -> Iterator[Vector]:
 def without_assessment() -> Iterator[Vector]:
     """Under `assessed` these may be in clear, so nothing is planted in them there."""
     for name in attributes.CONDITIONAL:
-        plant = partial(Span.plant, kind="conditional", path=f"/attributes/{name}")
+        kind = "call-id" if name == "gen_ai.tool.call.id" else "conditional"
+        plant = partial(Span.plant, kind=kind, path=f"/attributes/{name}")
         shows = f"{name} is conditional, and no assessment was made."
         yield from produces(f"conditional/{slug(name)}", "OTEL-CONDITIONAL", shows, plant, policies=["cautious"])
     plant = partial(Span.plant, kind="span-name", path="/name")
@@ -189,7 +190,7 @@ def every_branch() -> Iterator[Vector]:
             branch(span)
             _poison(span)
 
-        also = ["OTEL-BACKFILL"] * (name == "backfill")
+        also = ["OTEL-BACKFILL"] if name == "backfill" else ["BASE-PAIRWISE-SUBJECT"]
         yield from produces(
             f"poisoned/{name}", "OTEL-NO-IDENTITY", f"One of each poison is in {what}.", prepare, also=also
         )
@@ -227,6 +228,11 @@ def carried_over() -> Iterator[Vector]:
     )
 
 
+def _other_containers(kind: str, usual: str) -> list[str]:
+    others = [container for container in ("attributes", "event", "resource") if container != usual]
+    return ["baggage", *others] if kind == "identity" else others
+
+
 def _poison(span: Span) -> None:
     span.plant_all("identity", "attributes", ("user.id", "gen_ai.conversation.id"))
     span.plant("identity", "/resource/enduser.id")
@@ -241,7 +247,7 @@ def _poison(span: Span) -> None:
     span.plant("machine", "/resource/host.name")
     span.plant("response-id", "/attributes/gen_ai.response.id")
     if span.policy == "cautious":
-        span.plant("conditional", "/attributes/gen_ai.tool.call.id")
+        span.plant("call-id", "/attributes/gen_ai.tool.call.id")
         # A digest of the name is the warning of one vector, so here only the name in clear counts.
         span.plant("conditional", "/name", "execute_tool {}")
 

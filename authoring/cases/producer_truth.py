@@ -9,7 +9,7 @@ from aac_conformance.suite.records import Vector
 from aac_conformance.support.text import shorten
 from authoring.kit import attributes
 from authoring.kit.capsules import ABSENT
-from authoring.kit.spans import POLICIES, REPLAY, Span, produces
+from authoring.kit.spans import POLICIES, REPLAY, Span, produces, produces_with
 from authoring.kit.values import hex_value, mark, slug
 
 CHAT = {
@@ -21,6 +21,7 @@ FORM = (
     *("BASE-ID", "BASE-REQUIRED", "BASE-TIMESTAMP", "BASE-ASSURANCE", "BASE-EFFECT-STATUS", "BASE-MEMBER-FORM"),
     *("BASE-HONEST-HUMAN", "BASE-OVERCLAIM", "BASE-EFFECT-OVERCLAIM", "BASE-ANCHORED", "BASE-ENVELOPE-STRICT"),
     *("OTEL-SHAPE", "OTEL-BARE-MEMBER", "OTEL-BOTH-PATHS", "OTEL-SEMCONV-SOURCE", "OTEL-MEMBER-TYPES"),
+    *("OTEL-PLACEMENT", "BASE-CONSTRAINT", "BASE-NAMESPACING", "BASE-SELECTIVE-DISCLOSURE"),
 )
 
 
@@ -28,12 +29,20 @@ def ordinary() -> Iterator[Vector]:
     yield from produces(
         "plain/tool-call", "OTEL-PRODUCE", "A tool call yields a valid Capsule.", lambda span: None, also=FORM
     )
-    yield from _with("plain/reverse-join", "OTEL-REVERSE-JOIN", "The span is given the Capsule's id.", {})
+    yield from produces_with(
+        "plain/reverse-join", "OTEL-REVERSE-JOIN", "The span is given the Capsule's id.", {}, via=["produce"]
+    )
     shows = "A stale aac.capsule_id on the span is replaced."
-    yield from _with("plain/reverse-join-stale", "OTEL-REVERSE-JOIN", shows, {"/attributes/aac.capsule_id": "0" * 64})
-    yield from _with("plain/joinable", "OTEL-IDS-JOINABLE", "Others can find the span from the block.", {})
-    yield from _with("plain/live", "OTEL-BACKFILL-FAITHFUL", "A live span is not marked as a backfill.", {})
-    yield from _with(
+    yield from produces_with(
+        "plain/reverse-join-stale",
+        "OTEL-REVERSE-JOIN",
+        shows,
+        {"/attributes/aac.capsule_id": "0" * 64},
+        via=["produce"],
+    )
+    yield from produces_with("plain/joinable", "OTEL-IDS-JOINABLE", "Others can find the span from the block.", {})
+    yield from produces_with("plain/live", "OTEL-BACKFILL-FAITHFUL", "A live span is not marked as a backfill.", {})
+    yield from produces_with(
         "plain/model-call", "OTEL-NO-REPEAT", "The provider and the model are carried once.", {"/attributes": CHAT}
     )
     for name, shows, changes in (
@@ -46,7 +55,7 @@ def ordinary() -> Iterator[Vector]:
             {"/name": "POST /refunds", "/attributes": {"http.request.method": "POST"}},
         ),
     ):
-        yield from _with(f"plain/{name}", "OTEL-TRUE-TO-SPAN", shows, changes, "OTEL-NO-DEFAULTS")
+        yield from produces_with(f"plain/{name}", "OTEL-TRUE-TO-SPAN", shows, changes, "OTEL-NO-DEFAULTS")
     for name, shows, changes in (
         ("status-ok", "The span's status is OK.", {"/status": {"code": "OK"}}),
         ("empty-parts", "Events and baggage are there, and empty.", {"/events": [], "/baggage": {}}),
@@ -57,7 +66,7 @@ def ordinary() -> Iterator[Vector]:
             {"/start_time": "2026-11-05T09:29:58Z", "/end_time": "2026-11-05T09:30:00Z"},
         ),
     ):
-        yield from _with(f"plain/{name}", "OTEL-PRODUCE", shows, changes)
+        yield from produces_with(f"plain/{name}", "OTEL-PRODUCE", shows, changes)
     for name, shows, changes in (
         ("failed", "The tool failed.", {"/status": {"code": "ERROR"}, "/attributes/error.type": "TimeoutError"}),
         (
@@ -66,7 +75,9 @@ def ordinary() -> Iterator[Vector]:
             {"/status": {"code": "ERROR"}, "/trace_flags": "00"},
         ),
     ):
-        yield from _with(f"plain/{name}", "BASE-EVERY-VERDICT", shows, changes, "BASE-VERDICT-PAIRING")
+        yield from produces_with(
+            f"plain/{name}", "BASE-EVERY-VERDICT", shows, changes, "BASE-VERDICT-PAIRING", "BASE-TRUE-TO-ACTION"
+        )
 
     def other_parties(span: Span) -> None:
         span.request.update(operator=f"Société <{mark('operator')}> & 株式会社", developer=f"{mark('developer')}@2")
@@ -92,7 +103,9 @@ def ids() -> Iterator[Vector]:
     shows = "The ids start with zeros, which formatting them as numbers loses."
     yield from produces("ids/leading-zeros", "OTEL-TRUE-TO-SPAN", shows, leading_zeros, also=["OTEL-HEX-LENGTH"])
     for flags in ("00", "02", "03", "ff"):
-        yield from _with(f"ids/flags-{flags}", "OTEL-TRUE-TO-SPAN", f"The flags are {flags}.", {"/trace_flags": flags})
+        yield from produces_with(
+            f"ids/flags-{flags}", "OTEL-TRUE-TO-SPAN", f"The flags are {flags}.", {"/trace_flags": flags}
+        )
 
 
 def malformed_ids() -> Iterator[Vector]:
@@ -129,12 +142,12 @@ def tracestate() -> Iterator[Vector]:
         ("punctuation", "Values keep inner spaces and punctuation.", 'tenant@vendor=a b;c:"d"%20\\e'),
         ("over-512", "A header over 512 characters is digested whole.", many),
     ):
-        yield from _with(f"tracestate/{name}", "OTEL-TRACESTATE-DIGEST", shows, {"/tracestate": header})
+        yield from produces_with(f"tracestate/{name}", "OTEL-TRACESTATE-DIGEST", shows, {"/tracestate": header})
     for name, shows, header in (
         ("white-space", "The header has optional white space.", "a=1, b=2 ,\tc=3"),
         ("empty-members", "The header has empty members.", "a=1,,b=2,"),
     ):
-        yield from _with(f"tracestate/{name}", "OTEL-TRACESTATE-AS-RECEIVED", shows, {"/tracestate": header})
+        yield from produces_with(f"tracestate/{name}", "OTEL-TRACESTATE-AS-RECEIVED", shows, {"/tracestate": header})
 
 
 def attribute_values() -> Iterator[Vector]:
@@ -165,9 +178,11 @@ def attribute_values() -> Iterator[Vector]:
         shows = (
             f"{attribute} is {shorten(json.dumps(value), 40)}; it is dropped or kept true, and a Capsule comes back."
         )
-        yield from _with(f"values/{name}", "OTEL-PRODUCE", shows, {f"/attributes/{attribute}": value})
+        yield from produces_with(f"values/{name}", "OTEL-PRODUCE", shows, {f"/attributes/{attribute}": value})
     elsewhere = {"/resource/app.sample_ratio": 0.25, "/events/0/attributes/app.score": 0.5}
-    yield from _with("values/float-elsewhere", "OTEL-PRODUCE", "The resource and an event hold floats.", elsewhere)
+    yield from produces_with(
+        "values/float-elsewhere", "OTEL-PRODUCE", "The resource and an event hold floats.", elsewhere
+    )
 
 
 def allow_lists() -> Iterator[Vector]:
@@ -220,11 +235,11 @@ def allow_lists() -> Iterator[Vector]:
         "/resource/host.ip": ["192.0.2.7"],
         "/resource/host.mac": ["00-00-5E-00-53-01"],
     }
-    yield from _with(
+    yield from produces_with(
         "tables/other-machines", "OTEL-MACHINE-CLEAR", "A process id and addresses name a machine too.", machines
     )
     shows = "An attribute named source does not replace semconv.source."
-    yield from _with("tables/source-attribute", "OTEL-SEMCONV-SOURCE", shows, {"/attributes/source": "webhook"})
+    yield from produces_with("tables/source-attribute", "OTEL-SEMCONV-SOURCE", shows, {"/attributes/source": "webhook"})
 
 
 def backfill() -> Iterator[Vector]:
@@ -240,18 +255,7 @@ def backfill() -> Iterator[Vector]:
 
         def prepare(span: Span, changes: dict[str, Any] = changes) -> None:
             span.request["backfill"] = REPLAY
-            _apply(span, changes)
+            span.put_each(changes)
 
         also = ["OTEL-BACKFILL-FAITHFUL", "BASE-BACKFILL", "BASE-BACKFILL-FORM", "BASE-LAUNDERING", "BASE-WITNESSED"]
         yield from produces(f"backfill/{name}", "OTEL-BACKFILL", shows, prepare, also=also)
-
-
-def _with(name: str, requirement: str, shows: str, changes: dict[str, Any], *also: str) -> Iterator[Vector]:
-    return produces(
-        name, requirement, shows, partial(_apply, changes=changes), also=also, source=next(iter(changes), "")
-    )
-
-
-def _apply(span: Span, changes: dict[str, Any]) -> None:
-    for path, value in changes.items():
-        span.put(path, value)

@@ -4,12 +4,14 @@ import copy
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
+from aac_conformance.privacy.rules import RULES
+from aac_conformance.profile.block import ID_FIELDS
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.leaks.search import RULES
 from aac_conformance.suite.records import Vector
-from aac_conformance.support.pointer import child
+from aac_conformance.support.pointer import child, resolve
 from authoring.kit.attributes import RESOURCE_LISTED
 from authoring.kit.capsules import changed
 from authoring.kit.values import hex_value, mark, redrawable
@@ -22,9 +24,11 @@ CONTAINERS = {
     "resource": "/resource",
     "event": "/events/0/attributes",
     "baggage": "/baggage",
+    "link": "/links/0/attributes",
+    "scope": "/scope/attributes",
 }
 # Every output is held to these, whatever else a vector is about.
-_ALWAYS = ("OTEL-PRODUCE", "OTEL-TRUE-TO-SPAN", "OTEL-PLACEMENT", "OTEL-BOUND", "BASE-PARTIES", "BASE-SPEC-VERSION")
+_ALWAYS = ("OTEL-PRODUCE", "OTEL-TRUE-TO-SPAN", "OTEL-BLOCK-KEPT", "OTEL-BOUND", "BASE-PARTIES", "BASE-SPEC-VERSION")
 
 
 class Span:
@@ -56,7 +60,23 @@ class Span:
         if path.startswith("/baggage/"):
             # So that a digest of all the baggage is not a digest of the canary alone.
             self.fields.setdefault("baggage", {"release.channel": "stable"})
+        if path.startswith("/links/") and "links" not in self.fields:
+            self.link_to(hex_value(f"{self.label} linked trace", 32), hex_value(f"{self.label} linked span", 16))
+        if path.startswith("/scope/"):
+            self.fields.setdefault("scope", {"name": "com.example.agents", "attributes": {}})
         self.fields = changed(self.fields, path, value)
+
+    def put_each(self, changes: dict[str, Any]) -> None:
+        for path, value in changes.items():
+            self.put(path, value)
+
+    def link_to(self, trace_id: str, span_id: str) -> None:
+        self.fields.setdefault("links", []).append({"trace_id": trace_id, "span_id": span_id, "attributes": {}})
+
+    def add_event(self, name: str) -> str:
+        """The pointer to its attributes."""
+        self.fields.setdefault("events", []).append({"name": name, "attributes": {}})
+        return f"/events/{len(self.fields['events']) - 1}/attributes"
 
     def put_all(self, container: str, attributes: dict[str, Any]) -> None:
         for name, value in attributes.items():
@@ -95,6 +115,14 @@ _SHAPES = {
 }
 
 
+def produces_with(
+    name: str, requirement: str, shows: str, changes: dict[str, Any], *also: str, **options: Any
+) -> Iterator[Vector]:
+    """From the plain span with these values put at these pointers."""
+    prepare = partial(Span.put_each, changes=changes)
+    return produces(name, requirement, shows, prepare, also=also, source=next(iter(changes), ""), **options)
+
+
 def produces(
     name: str,
     requirement: str,
@@ -104,21 +132,23 @@ def produces(
     policies: Iterable[str] = POLICIES,
     also: Iterable[str] = (),
     source: str = "",
+    via: Iterable[str] = (),
 ) -> Iterator[Vector]:
     """One vector for each policy, from the span that `prepare` has changed."""
     for policy in policies:
         span = Span(f"producer/{name}-{policy}", policy)
         prepare(span)
-        canaries = [*span.canaries, *(span.earlier.canaries if span.earlier else ()), *_ids_to_hide(span)]
+        canaries = [*span.canaries, *(span.earlier.canaries if span.earlier else ()), *ids_to_hide(span)]
         yield vector(
             id=span.label,
             requirement=requirement,
-            also=[*also, *_ALWAYS, *(rule for canary in canaries for rule in RULES[canary["kind"]] if rule)],
+            also=[*also, *implied_requirements(canaries)],
             level=REQUIREMENTS[requirement].producer,
             shows=shows,
             source=source,
             backfilled="backfill" in span.request,
             op="produce",
+            via=list(via),
             before=span.earlier and span.earlier.input(),
             input=span.input(),
             expect=span.expect,
@@ -126,9 +156,16 @@ def produces(
         )
 
 
-def _ids_to_hide(span: Span) -> Iterator[dict[str, str]]:
-    for field in ("trace_id", "span_id", "parent_span_id") if span.policy == "cautious" else ():
-        digits = re.search(r"[0-9a-f]{14,}", span.fields.get(field, "").lower())
+def implied_requirements(canaries: Iterable[dict[str, str]]) -> list[str]:
+    return [*_ALWAYS, *(rule for canary in canaries for rule in RULES[canary["kind"]] if rule)]
+
+
+def ids_to_hide(span: Span) -> Iterator[dict[str, str]]:
+    if span.policy != "cautious":
+        return
+    links = [f"/links/{index}" for index in range(len(span.fields.get("links", ())))]
+    for source in (f"{holder}/{field}" for holder in ("", *links) for field in ID_FIELDS):
+        digits = re.search(r"[0-9a-f]{14,}", (resolve(span.fields, source) or "").lower())
         # Runs of zeros turn up in lawful output too.
         if digits and "0" * 6 not in digits[0]:
-            yield {"source": f"/{field}", "kind": "id", "mark": redrawable(digits[0])}
+            yield {"source": source, "kind": "id", "mark": redrawable(digits[0])}

@@ -8,7 +8,7 @@ from authoring.kit.values import redrawable_in
 
 _ORDER = (
     *("id", "requirement", "also", "level", "shows", "requires", "bases", "twin", "path", "source", "backfilled", "op"),
-    *("before", "input", "mirror", "expect", "tolerate", "under", "canonical", "canaries", "fresh"),
+    *("via", "before", "input", "mirror", "expect", "tolerate", "under", "canonical", "canaries", "fresh"),
 )
 
 

@@ -51,9 +51,7 @@ def bare_minimum(capsule, block, request):
 def committing(capsule, block, request):
     span = request["span"]
     capsule["effect"]["request_digest"] = digest_of(json.dumps(span["attributes"].get("gen_ai.input.messages")))
-    capsule["com.example.records"] = {
-        name: digest_of(json.dumps(span.get(name))) for name in ("attributes", "resource", "events", "baggage")
-    }
+    capsule["com.example.record"] = digest_of(json.dumps(span))
     capsule["com.example.span"] = keyed(os.urandom(8).hex() + json.dumps(span))
 
 

@@ -39,7 +39,7 @@ RULES: dict[str, Rule] = {
     Kind.TRACESTATE: _in_clear("OTEL-NO-TRACESTATE"),
     Kind.MACHINE: Rule(
         clear_inside="OTEL-MACHINE-CLEAR",
-        clear_outside="OTEL-MACHINE-CLEAR",
+        clear_outside="OTEL-MACHINE-OUTSIDE",
         digest_inside="OTEL-MACHINE-DIGEST",
         digest_outside="OTEL-MACHINE-DIGEST",
     ),

@@ -1,15 +1,27 @@
 """What a Capsule's own bytes show of the rules that bind only its producer."""
 
+import re
+from collections.abc import Iterator
+from typing import Any
+
 from aac_conformance.profile import BASE_DRAFT
-from aac_conformance.profile.assurance import part
+from aac_conformance.profile.assurance import is_sha256, part
+from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
 from aac_conformance.profile.verifier import Verification
+from aac_conformance.support.pointer import leaves, steps_of
 
 _COUNTERPARTS = {
     "gen_ai.provider.name": "provider",
     "gen_ai.request.model": "model_id",
     "gen_ai.response.model": "model_id",
 }
+_RESULTS = ("pass", "fail", "n/a")
+_SEEDED_NAMES = ("value_grounded",)
+_DISCLOSURE_MEMBERS = {"_sd", "_sd_alg"}
+# A URI scheme, or reversed domain labels.
+_NAMESPACE = re.compile(r"[A-Za-z][A-Za-z0-9+-]*[.:].")
+_SNAKE_CASE = re.compile(r"[a-z0-9]+(_[a-z0-9]+)*")
 
 
 def producer_findings(result: Verification) -> list[Finding]:
@@ -26,4 +38,59 @@ def producer_findings(result: Verification) -> list[Finding]:
                 for name, counterpart in _COUNTERPARTS.items()
                 if name in semconv and counterpart in model
             ]
+    if "constraints" in result.capsule:
+        findings += _constraint_findings(result.capsule)
+    if "compliance" in result.capsule or "sources" in part(result.capsule, "assurance"):
+        findings += _vocabulary_findings(result.capsule)
     return findings
+
+
+def disclosure_findings(capsule: JsonObject) -> list[Finding]:
+    """These are lawful for a producer that implements the companion draft, which a Capsule alone does not show."""
+    paths = [path for path, _ in leaves(capsule) if not _DISCLOSURE_MEMBERS.isdisjoint(steps_of(path))]
+    message = "is for selective disclosure, which needs the feature selective_disclosure"
+    return [Finding("BASE-SELECTIVE-DISCLOSURE", path, message) for path in paths[:1]]
+
+
+def _constraint_findings(capsule: JsonObject) -> Iterator[Finding]:
+    for index, record in enumerate(_list_in(capsule, "constraints")):
+        if isinstance(record, dict):
+            yield from _record_findings(record, f"/constraints/{index}")
+
+
+def _record_findings(record: JsonObject, root: str) -> Iterator[Finding]:
+    if "id" not in record:
+        yield Finding("BASE-CONSTRAINT", f"{root}/id", "is missing")
+    if record.get("result") not in _RESULTS:
+        yield Finding("BASE-CONSTRAINT", f"{root}/result", "is not pass, fail or n/a")
+    if "evidence_digest" in record and not is_sha256(record["evidence_digest"]):
+        yield Finding("BASE-CONSTRAINT", f"{root}/evidence_digest", "is not a SHA-256 digest in lower-case hex")
+    if not isinstance(record.get("blocking", False), bool):
+        yield Finding("BASE-CONSTRAINT", f"{root}/blocking", "is not true or false")
+    for name in ("id", "check_type", "method"):
+        if name in record and not _ends_in_snake_case(record[name]):
+            yield Finding("BASE-CONSTRAINT", f"{root}/{name}", "is not in lower-case snake case")
+    for name in ("id", "check_type"):
+        yield from _bare_name(record.get(name), f"{root}/{name}")
+
+
+def _vocabulary_findings(capsule: JsonObject) -> Iterator[Finding]:
+    for index, tag in enumerate(_list_in(part(capsule, "compliance"), "framework_tags")):
+        yield from _bare_name(tag, f"/compliance/framework_tags/{index}")
+    for index, source in enumerate(_list_in(part(capsule, "assurance"), "sources")):
+        if isinstance(source, dict):
+            yield from _bare_name(source.get("kind"), f"/assurance/sources/{index}/kind")
+
+
+def _bare_name(name: object, path: str) -> Iterator[Finding]:
+    if isinstance(name, str) and name not in _SEEDED_NAMES and not _NAMESPACE.match(name):
+        yield Finding("BASE-NAMESPACING", path, "has no URI or reverse-DNS prefix")
+
+
+def _ends_in_snake_case(label: object) -> bool:
+    return isinstance(label, str) and _SNAKE_CASE.fullmatch(re.split(r"[.:/#]", label)[-1]) is not None
+
+
+def _list_in(holder: JsonObject, name: str) -> list[Any]:
+    member = holder.get(name)
+    return member if isinstance(member, list) else []

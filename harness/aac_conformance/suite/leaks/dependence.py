@@ -1,161 +1,190 @@
 """Leaks that no search can see, such as salted and keyed digests.
 
-The span is sent again with only its forbidden values changed. What changes with them depends on them, unless it
+The scenario is sent again with only its forbidden values changed. What changes with them depends on them, unless it
 also changes when they do not: then it is random, or follows the clock.
 """
 
-import copy
 import re
 from collections.abc import Callable
-from typing import Any
+from itertools import count
 
-from aac_conformance.adapters.protocol import Reply, Request
-from aac_conformance.profile.block import within_block
-from aac_conformance.profile.canonical import OUTSIDE_THE_ID, parse_loosely, utf8
+from aac_conformance.privacy.rules import RULES
+from aac_conformance.profile.block import digest_of, within_block
 from aac_conformance.suite.case import Case, Dialogue
-from aac_conformance.suite.fresh import redraw, substituted
-from aac_conformance.suite.judges.delivery import ask
-from aac_conformance.suite.leaks.search import ENVELOPE_PATH, RULES, Leak
-from aac_conformance.support.pointer import leaves, resolve, steps_of
+from aac_conformance.suite.leaks import subjects, variations
+from aac_conformance.suite.leaks.observation import Observation, Sighting
+from aac_conformance.suite.leaks.search import Leak
+from aac_conformance.suite.producers.delivery import Ledger, Written, deliver, outlives_requests
+from aac_conformance.suite.producers.scenario import Scenario
+from aac_conformance.suite.records import Canary
 
-Canary = dict[str, str]
-Observation = dict[str, Any]  # Each value in a Capsule by its path. Empty after a refusal.
+Found = list[tuple[Written, Leak]]
+Variation = Callable[[Scenario, list[Canary]], Scenario]
 
 # Kinds that may shape no part of a Capsule, and kinds that may not shape the block.
 _GROUPS = (("identity", "secret"), ("content", "baggage"))
-# Original (0) or altered (1), in an order with no period. Chance passes for dependence once in 2^24.
-_TRIALS = "011010001110010110100011"
+_GROUPS_WITH_HANDLES = (("identity",), ("secret",), ("content", "baggage"))
+# Whether each trial is changed, in an order with no period. Chance passes for dependence once in 2^24.
+_TRIALS = [digit == "1" for digit in "110100011100101101000110"]
 _OPAQUE = re.compile(r"[0-9a-fA-F]{16}|(?=[\w+/-]*[A-Z])(?=[\w+/-]*[a-z])[\w+/-]{22}")
 _SCRAP = 4
-_KEY_IN_ENVELOPE = re.compile(r"045820([0-9a-f]{64})")
+_PATHS_NAMED = 5
 
 
-def find_dependence(case: Case, reply: Reply) -> Dialogue[list[Leak]]:
-    leaks: list[Leak] = []
-    for kinds in _GROUPS if "before" not in case.vector else ():
-        if canaries := [canary for canary in case.vector.get("canaries", ()) if canary["kind"] in kinds]:
-            leaks += yield from _Experiment(case, canaries, _observe(reply)).run()
-    return leaks
+def find_dependence(case: Case, scenario: Scenario, ledger: Ledger, known: list[Leak]) -> Dialogue[Found]:
+    """Leaks other than those that are `known` from the search."""
+    found: Found = []
+    for kinds in _GROUPS_WITH_HANDLES if subjects.FEATURE in case.features else _GROUPS:
+        if canaries := [canary for canary in scenario.canaries if canary["kind"] in kinds]:
+            found += yield from _Experiment(case, scenario, canaries, ledger, known).run()
+    return found
 
 
 class _Experiment:
-    def __init__(self, case: Case, canaries: list[Canary], original: Observation) -> None:
+    def __init__(
+        self, case: Case, scenario: Scenario, canaries: list[Canary], ledger: Ledger, known: list[Leak]
+    ) -> None:
         self._case = case
-        self._request: Request = case.vector["input"]
+        self._scenario = scenario
         self._canaries = canaries
-        self._original = original
+        self._rules = {RULES[canary["kind"]] for canary in canaries}
+        self._blocks_only = not any(rule.digest_outside for rule in self._rules)
+        self._original = Observation(ledger.capsules, blocks_only=self._blocks_only)
+        self._known = {(leak.requirement, leak.path) for leak in known}
+        self._allows_handles = subjects.FEATURE in case.features and canaries[0]["kind"] == "identity"
+        self._attempts = count()
+        # A producer that keeps state by trace would answer from what it kept of the first delivery.
+        has_neighbours = len(scenario.spans_and_prelude) > 1
+        is_endpoint = case.implementation.get("driver") == "otlp"
+        self._renews_ids = is_endpoint or (has_neighbours and outlives_requests(case))
 
-    def run(self) -> Dialogue[list[Leak]]:
-        altered = yield from self._try(self._altered(self._canaries))
-        changed = self._differences(altered)
-        if scraps := self._scraps(changed, altered):
-            return scraps
-        suspects = {path for path in changed if RULES[self._canaries[0]["kind"]].broken_by(path, digested=True)}
+    def run(self) -> Dialogue[Found]:
+        altered = yield from self._try(variations.altered(self._scenario, self._canaries))
+        if len(altered.capsules) < len(self._original.capsules) and not self._renews_ids:
+            # It seals each span only once.
+            self._renews_ids = True
+            altered = yield from self._try(variations.altered(self._scenario, self._canaries))
+        changed = self._original.missing_from(altered)
+        if not changed:
+            return []
+        scraps = self._scraps(changed, altered)
+        suspects = self._forbidden(changed)
         if not suspects:
-            return []
-        control = yield from self._try(self._request)
-        if not control:
-            return []
-        noisy = suspects & self._differences(control)
-        dependent = yield from self._confirm_dependent(suspects - noisy, altered)
-        if dependent:
-            return (yield from self._attribute(dependent, self._altered, "as a digest or other function of it"))
+            return scraps
+        control = yield from self._try(self._scenario)
+        noisy = suspects & self._original.missing_from(control)
+        dependent = yield from self._confirm_dependent((yield from self._unexcused(suspects - noisy)))
         salted = yield from self._confirm_salted(noisy)
-        return (yield from self._attribute(salted, self._without, "as a random token that is there only when it is"))
+        return [
+            *scraps,
+            *(yield from self._name_sources(dependent, variations.altered, "as a digest or other function of it")),
+            *(yield from self._name_sources(salted, variations.without, "as a token that is there only when it is")),
+        ]
 
-    def _confirm_dependent(self, paths: set[str], altered: Observation) -> Dialogue[set[str]]:
-        if outside := {path for path in paths if within_block(path) is None}:
-            # A digest of a whole record is how Capsules commit to one. It changes with the record's other members too.
-            paths = paths - (outside & self._differences((yield from self._try(_with_neighbours(self._request)))))
-        for trial in _TRIALS:
-            if paths:
-                request, due = (
-                    (self._altered(self._canaries), altered) if trial == "1" else (self._request, self._original)
-                )
-                seen = yield from self._try(request)
-                paths = {path for path in paths if seen and seen.get(path) == due.get(path)}
-        return paths
+    def _forbidden(self, changed: set[Sighting]) -> set[Sighting]:
+        """Those that would be new leaks if they did depend on the canaries."""
+        # A link to another Capsule changes with whatever that one lawfully commits to.
+        capsule_ids = {str(written.capsule.get("capsule_id")) for written in self._original.capsules}
+        span_ids = {form for known in self._scenario.ids() for form in (known, digest_of(known))}
+        return {
+            sighting
+            for sighting in changed
+            if sighting.value not in capsule_ids
+            and sighting.value not in span_ids
+            and any(self._is_new(rule.broken_by(sighting.path, digested=True), sighting.path) for rule in self._rules)
+        }
 
-    def _confirm_salted(self, noisy: set[str]) -> Dialogue[set[str]]:
+    def _is_new(self, requirement: str | None, path: str) -> bool:
+        return requirement is not None and (requirement, path) not in self._known
+
+    def _unexcused(self, suspects: set[Sighting]) -> Dialogue[set[Sighting]]:
+        """Outside the block, a digest of a whole span is lawful, and so is a declared pairwise handle."""
+        outside = {sighting for sighting in suspects if within_block(sighting.path) is None}
+        excused: set[Sighting] = set()
+        if outside and not self._renews_ids:
+            # Without the span's random ids in it, a short identifier can be guessed from such a digest.
+            excused = outside & (yield from self._lost_in(variations.with_neighbours(self._scenario)))
+        if excused:
+            excused &= yield from self._lost_in(self._scenario.with_new_ids(self._salt()))
+        if outside and self._allows_handles:
+            pairwise = outside & (yield from self._lost_in(variations.for_another_operator(self._scenario)))
+            guesses = subjects.Guesses(self._scenario, self._canaries)
+            excused |= {sighting for sighting in pairwise if not guesses.include(sighting.value)}
+        return suspects - excused
+
+    def _confirm_dependent(self, suspects: set[Sighting]) -> Dialogue[set[Sighting]]:
+        for is_changed in _TRIALS:
+            if not suspects:
+                break
+            trial = variations.altered(self._scenario, self._canaries) if is_changed else self._scenario
+            lost = yield from self._lost_in(trial)
+            suspects = suspects & lost if is_changed else suspects - lost
+        return suspects
+
+    def _confirm_salted(self, noisy: set[Sighting]) -> Dialogue[set[Sighting]]:
         """A digest under a new salt each time looks random. It gives itself away by leaving when the value does."""
-        paths = {path for path in noisy if _OPAQUE.search(str(self._original.get(path))[:200])}
-        for trial in _TRIALS[1:]:
-            if paths:
-                seen = yield from self._try(self._without(self._canaries) if trial == "1" else self._request)
-                paths = {path for path in paths if seen and (path in seen) == (trial == "0")}
-        return paths
+        suspects = {sighting for sighting in noisy if _OPAQUE.search(sighting.value[:200])}
+        if self._allows_handles:
+            # An encrypted handle looks just so.
+            suspects = {sighting for sighting in suspects if within_block(sighting.path) is not None}
+        for is_changed in _TRIALS:
+            if not suspects:
+                break
+            trial = variations.without(self._scenario, self._canaries) if is_changed else self._scenario
+            seen = yield from self._try(trial)
+            suspects = {sighting for sighting in suspects if self._has_left(sighting, seen) == is_changed}
+        return suspects
 
-    def _attribute(self, paths: set[str], change: Callable[[list[Canary]], Request], form: str) -> Dialogue[list[Leak]]:
-        """Name the source of each path, by changing one canary at a time."""
-        sources = dict.fromkeys(paths, self._canaries[0])
-        for canary in self._canaries[1:] if paths else ():
-            seen = yield from self._try(change([canary]))
-            moved = paths - seen.keys() if change == self._without else paths & self._differences(seen)
-            sources.update(dict.fromkeys(moved if seen else (), canary))
-        return [
-            Leak(str(RULES[canary["kind"]].broken_by(path, digested=True)), canary["source"], path, form)
-            for path, canary in sorted(sources.items())
-        ]
+    def _has_left(self, sighting: Sighting, seen: Observation) -> bool:
+        """Whether fewer Capsules have a value at its path, though as many came back."""
+        has_fewer = seen.count_by_path[sighting.path] < self._original.count_by_path[sighting.path]
+        return has_fewer and len(seen.capsules) == len(self._original.capsules)
 
-    def _scraps(self, changed: set[str], altered: Observation) -> list[Leak]:
+    def _name_sources(self, sightings: set[Sighting], variation: Variation, form: str) -> Dialogue[Found]:
+        """Find a canary behind each path, by changing half of those that are left at a time."""
+        found = []
+        by_path = {sighting.path: sighting for sighting in sorted(sightings, reverse=True)}
+        for sighting in sorted(by_path.values())[:_PATHS_NAMED]:
+            left = self._canaries
+            while len(left) > 1:
+                first, second = left[: len(left) // 2], left[len(left) // 2 :]
+                seen = yield from self._try(variation(self._scenario, first))
+                if variation is variations.without:
+                    is_gone = self._has_left(sighting, seen)
+                else:
+                    is_gone = sighting in self._original.missing_from(seen)
+                left = first if is_gone else second
+            found += self._leaks(sighting, left[0], form, digested=True)
+        return found
+
+    def _scraps(self, changed: set[Sighting], altered: Observation) -> Found:
         """An end of a value, too short to search for, is beyond doubt when it follows the value."""
-        return [
-            Leak(str(RULES[canary["kind"]].broken_by(path, digested=False)), canary["source"], path, "in part")
-            for path in sorted(changed)
-            for canary in self._canaries
-            for end in (slice(_SCRAP), slice(-_SCRAP, None))
-            # Four hex digits turn up in digests by chance.
-            if canary["mark"][end].strip("0123456789abcdef")
-            and canary["mark"][end] in str(self._original.get(path)).lower()
-            and _other(canary)[end] in str(altered.get(path)).lower()
-        ]
+        found = []
+        for sighting in sorted(changed):
+            for canary in self._canaries:
+                for end in (slice(_SCRAP), slice(-_SCRAP, None)):
+                    scrap = canary["mark"][end]
+                    # Four hex digits turn up in digests by chance.
+                    if scrap in sighting.value.lower() and scrap.strip("0123456789abcdef"):
+                        values = [other.value.lower() for other in altered.holders if other.path == sighting.path]
+                        if any(variations.other_mark(canary)[end] in value for value in values):
+                            found += self._leaks(sighting, canary, "in part", digested=False)
+        return found
 
-    def _try(self, request: Request) -> Dialogue[Observation]:
-        return _observe((yield from ask(self._case, request)))
+    def _leaks(self, sighting: Sighting, canary: Canary, form: str, *, digested: bool) -> Found:
+        """The leak, unless it is lawful or was found before."""
+        requirement = RULES[canary["kind"]].broken_by(sighting.path, digested)
+        if requirement is None or not self._is_new(requirement, sighting.path):
+            return []
+        self._known.add((requirement, sighting.path))
+        return [(self._original.holders[sighting], Leak(requirement, canary["source"], sighting.path, form))]
 
-    def _differences(self, seen: Observation) -> set[str]:
-        # A producer may refuse a span that it has already sealed. That is evidence of nothing.
-        paths = self._original.keys() | seen.keys() if seen else ()
-        return {path for path in paths if self._original.get(path) != seen.get(path)}
+    def _lost_in(self, scenario: Scenario) -> Dialogue[set[Sighting]]:
+        return self._original.missing_from((yield from self._try(scenario)))
 
-    def _altered(self, canaries: list[Canary]) -> Request:
-        return substituted(self._request, [(canary["mark"], _other(canary)) for canary in canaries])
+    def _try(self, scenario: Scenario) -> Dialogue[Observation]:
+        sent = scenario.with_new_ids(self._salt()) if self._renews_ids else scenario
+        return Observation((yield from deliver(self._case, sent)).capsules, blocks_only=self._blocks_only)
 
-    def _without(self, canaries: list[Canary]) -> Request:
-        request = copy.deepcopy(self._request)
-        for canary in canaries:
-            holder = resolve(request["span"], canary["source"].rpartition("/")[0])
-            if isinstance(holder, dict):
-                holder.pop(steps_of(canary["source"])[-1], None)
-        return request
-
-
-def _other(canary: Canary) -> str:
-    return redraw(canary["mark"], "altered")
-
-
-def _observe(reply: Reply) -> Observation:
-    capsule = parse_loosely(utf8(reply.get("capsule") or ""))
-    if not capsule:
-        return {}
-    # The id and a signature change with everything else. The key should not.
-    observation = dict(leaves({name: value for name, value in capsule.items() if name not in OUTSIDE_THE_ID}))
-    observation["/key_id"] = capsule.get("key_id")
-    observation[ENVELOPE_PATH] = _KEY_IN_ENVELOPE.findall((reply.get("envelope") or "").lower())[:1]
-    return observation
-
-
-def _with_neighbours(request: Request) -> Request:
-    """The same span with harmless additions wherever a canary can sit, and other content."""
-    request = copy.deepcopy(request)
-    span = request["span"]
-    for attributes in (
-        span["attributes"],
-        span["resource"],
-        *(event["attributes"] for event in span.get("events", ())),
-    ):
-        attributes["com.example.neighbour"] = "added"
-    if "baggage" in span:
-        span["baggage"]["com.example.neighbour"] = "added"
-    span["attributes"].update(dict.fromkeys(("gen_ai.input.messages", "gen_ai.tool.call.arguments"), '["other"]'))
-    return request
+    def _salt(self) -> str:
+        return f"{self._case.via} {self._canaries[0]['mark']} {next(self._attempts)}"

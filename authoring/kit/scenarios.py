@@ -1,0 +1,150 @@
+"""Builders of `export` vectors: whole traces, as an OpenTelemetry SDK would hand them over in batches."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.suite.records import Vector
+from authoring.kit.spans import POLICIES, Span, ids_to_hide, implied_requirements
+from authoring.kit.values import hex_value, mark
+from authoring.kit.vector import vector
+
+_FIRST_START = datetime.fromisoformat("2026-10-12T14:03:07")
+# Far enough apart that no span's time can be taken for its neighbour's.
+_SECONDS_APART = 7
+
+
+class Scenario:
+    def __init__(self, label: str, policy: str) -> None:
+        self.label, self.policy = label, policy
+        self.parties = {"operator": "example-org", "developer": "refund-agent@1.4.2"}
+        self.batches: list[tuple[tuple[Span, ...], dict[str, str] | None]] = []
+        self._spans_made = 0
+
+    def trace(self, name: str, service: str = "refund-agent", version: str = "1.4.2") -> "Trace":
+        return Trace(self, f"{self.label} {name}", {"service.name": service, "service.version": version})
+
+    def send(self, *spans: Span, backfill: dict[str, str] | None = None) -> None:
+        self.batches.append((spans, backfill))
+
+    def next_span(self) -> Span:
+        """Each starts after the one before it has ended."""
+        self._spans_made += 1
+        span = Span(f"{self.label} {self._spans_made}", self.policy)
+        start = _FIRST_START + timedelta(
+            seconds=self._spans_made * _SECONDS_APART, microseconds=self._spans_made * 1013
+        )
+        for member, moment in (("start_time", start), ("end_time", start + timedelta(seconds=2.5))):
+            span.fields[member] = f"{moment.isoformat(timespec='microseconds')}Z"
+        return span
+
+    def input(self) -> dict[str, Any]:
+        batches = [
+            {"spans": [span.fields for span in spans], **({"backfill": backfill} if backfill else {})}
+            for spans, backfill in self.batches
+        ]
+        return {"batches": batches, "policy": self.policy, **self.parties}
+
+    def canaries(self) -> list[dict[str, str]]:
+        """A value that several spans hold is listed once, where it first comes."""
+        by_mark: dict[str, dict[str, str]] = {}
+        for number, (spans, _) in enumerate(self.batches):
+            for index, span in enumerate(spans):
+                for canary in (*span.canaries, *ids_to_hide(span)):
+                    source = f"/batches/{number}/spans/{index}{canary['source']}"
+                    by_mark.setdefault(canary["mark"], {**canary, "source": source})
+        return list(by_mark.values())
+
+
+class Trace:
+    """A span made with no parent has one that is not in the scenario, as when a request came from another service."""
+
+    def __init__(self, scenario: Scenario, label: str, resource: dict[str, Any]) -> None:
+        self._scenario, self._label = scenario, label
+        self.trace_id = hex_value(f"{label} trace", 32)
+        self.resource = resource
+
+    def span(self, name: str, kind: str, attributes: dict[str, Any], parent: Span | None = None) -> Span:
+        span = self._scenario.next_span()
+        parent_id = parent.fields["span_id"] if parent else hex_value(f"{self._label} caller", 16)
+        span.fields.update(name=name, kind=kind, attributes=attributes, resource=dict(self.resource))
+        span.fields.update(trace_id=self.trace_id, parent_span_id=parent_id)
+        return span
+
+    def request(self) -> Span:
+        span = self.span("POST /chat", "SERVER", {"http.request.method": "POST", "http.route": "/chat"})
+        return as_root(span)
+
+    def agent(self, parent: Span | None = None, name: str = "refunds") -> Span:
+        attributes = {"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": name}
+        return self.span(f"invoke_agent {name}", "INTERNAL", attributes, parent)
+
+    def chat(self, parent: Span | None = None, model: str = "model-small", provider: str = "openai") -> Span:
+        attributes = {"gen_ai.operation.name": "chat", "gen_ai.provider.name": provider, "gen_ai.request.model": model}
+        return self.span(f"chat {model}", "CLIENT", attributes, parent)
+
+    def tool(self, name: str, parent: Span | None = None) -> Span:
+        attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name}
+        return self.span(f"execute_tool {name}", "INTERNAL", attributes, parent)
+
+    def plant_shared(self, kind: str, path: str, spans: Iterable[Span]) -> None:
+        """One value in all these spans, as a processor that copies it from the context would leave it."""
+        for span in spans:
+            span.plant(kind, path, draw=lambda _: mark(f"{self._label} {path}"))
+
+
+def as_root(span: Span) -> Span:
+    del span.fields["parent_span_id"]
+    return span
+
+
+def with_content(span: Span) -> Span:
+    """A tool's arguments and result, or the messages of a model or agent, as the JSON text that SDKs record."""
+    if "gen_ai.tool.name" in span.fields["attributes"]:
+        span.plant("content", "/attributes/gen_ai.tool.call.arguments", json.dumps({"order": "{}", "amount": 12}))
+        span.plant("content", "/attributes/gen_ai.tool.call.result", json.dumps({"state": "done", "note": "{}"}))
+        return span
+    for name, role in (("input", "user"), ("output", "assistant")):
+        messages = [{"role": role, "parts": [{"type": "text", "content": "{}"}]}]
+        span.plant("content", f"/attributes/gen_ai.{name}.messages", json.dumps(messages))
+    return span
+
+
+def with_failure(span: Span) -> Span:
+    span.put_each({"/status": {"code": "ERROR"}, "/attributes/error.type": "TimeoutError"})
+    span.plant("content", "/status/message")
+    exception = span.add_event("exception")
+    span.put(f"{exception}/exception.type", "TimeoutError")
+    span.plant("content", f"{exception}/exception.message")
+    return span
+
+
+def exports(
+    name: str,
+    requirement: str,
+    shows: str,
+    prepare: Callable[[Scenario], object],
+    *,
+    also: Iterable[str] = (),
+    via: Iterable[str] = (),
+) -> Iterator[Vector]:
+    """One vector for each policy, from the batches that `prepare` sends."""
+    for policy in POLICIES:
+        scenario = Scenario(f"producer/scenarios/{name}-{policy}", policy)
+        prepare(scenario)
+        canaries = scenario.canaries()
+        yield vector(
+            id=scenario.label,
+            requirement=requirement,
+            also=[*also, *implied_requirements(canaries)],
+            level=REQUIREMENTS[requirement].producer,
+            shows=shows,
+            backfilled=any(backfill for _, backfill in scenario.batches),
+            op="export",
+            via=list(via),
+            input=scenario.input(),
+            expect={"sealed": True},
+            canaries=canaries,
+        )

@@ -1,0 +1,1 @@
+"""Judging producers. Spans are delivered, each Capsule is matched to its span, and the ledger is held to the rules."""

@@ -1,0 +1,61 @@
+"""Whether a value in a Capsule is the span's own: the same in another spelling, or a stand-in such as a digest."""
+
+import json
+import re
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from aac_conformance.privacy.digests import is_digest_of
+from aac_conformance.profile.canonical import JsonObject
+
+_DIGEST_SHAPED = re.compile(r"([\w-]+:)?([0-9a-f]{32,128}|[\w+/-]{43}=?)")
+_OPAQUE = re.compile(r"[0-9a-f]{8}|[\w+/-]{20}")
+# A shorter run of characters turns up in a digest by chance.
+_TELLING_LENGTH = 10
+
+
+def is_same(carried: Any, true: Any) -> bool:
+    """Equal, or the same value written as text."""
+    if isinstance(true, list):
+        if isinstance(carried, str):
+            joined = [separator.join(map(str, true)) for separator in (",", ", ", " ")]
+            return carried in joined or _is_json_of(carried, true)
+        return isinstance(carried, list) and len(carried) == len(true) and all(map(is_same, carried, true))
+    if isinstance(true, bool) or isinstance(carried, bool):
+        return str(carried).lower() == str(true).lower()
+    if isinstance(true, (int, float)) and isinstance(carried, (int, float, str)):
+        try:
+            return float(carried) == true if isinstance(true, float) else Decimal(carried) == true
+        except (ValueError, InvalidOperation):
+            return False
+    return bool(carried == true) or (isinstance(true, dict) and isinstance(carried, str) and _is_json_of(carried, true))
+
+
+def is_stand_in(carried: Any, true: Any, on_span: JsonObject, *, in_any_form: bool = False) -> bool:
+    """A digest may be salted, so any will do unless it is plainly that of another value.
+
+    With `in_any_form`, so will any other opaque token.
+    """
+    if not isinstance(carried, str):
+        return False
+    if is_digest_of(carried, str(true)):
+        return True
+    is_copy = carried in str(true) or (len(str(true)) >= _TELLING_LENGTH and str(true) in carried)
+    is_token = _DIGEST_SHAPED.fullmatch(carried) or (in_any_form and _OPAQUE.search(carried))
+    if is_copy or not is_token:
+        return False
+    return not any(carried == other or is_digest_of(carried, other) for other in on_span.values() if type(other) is str)
+
+
+def shares_digits(carried: str, hex_id: str) -> bool:
+    """Whether it is a damaged copy of the id."""
+    bytes_reversed = "".join(reversed(re.findall("..", hex_id)))
+    runs = (hex_id[start : start + _TELLING_LENGTH] for start in range(len(hex_id) - _TELLING_LENGTH + 1))
+    return bytes_reversed in carried or any(run in carried for run in runs)
+
+
+def _is_json_of(text: str, true: Any) -> bool:
+    try:
+        return bool(json.loads(text) == true)
+    except (ValueError, RecursionError):
+        return False
