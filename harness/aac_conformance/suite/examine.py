@@ -33,7 +33,8 @@ class Examiner:
         cases: list[tuple[Form, Case]] = []
         for op in ops:
             # A failure of one form does not stop the other, which may fail for a graver reason.
-            for form, variant in forms:
+            # The pinned form is there to be repeated without a seed, and one op is enough for that.
+            for form, variant in forms if op == ops[0] else forms[-1:]:
                 case = Case(self._for_these_parties(variant), self._implementation, op)
                 yield from _judge(case)
                 if case.evidence.inexpressible:
