@@ -46,33 +46,29 @@ class Checked:
 
 def check_batch(batch: Batch, rules: Rules, inspect: Callable[[Record], None]) -> Checked:
     """`inspect` is called with every record but sound bookkeeping, while it is still parsed."""
-    checked = Checked(Rows(batch.file))
-    rows, parents = checked.rows, []
-    filled = [index for index, text in enumerate(batch.texts) if not text.isspace()]
-    binds_open_items = "BASE-DEFERRAL-ACTION" in requirements_for(rules.base)
+    checked, texts = Checked(Rows(batch.file)), batch.texts
+    filled = [index for index, text in enumerate(texts) if not text.isspace()]
+    parents: list[str | None] = []
     for start in range(0, len(filled), _AT_ONCE):
         records = _check_some(batch, filled[start : start + _AT_ONCE], rules, checked)
+        _keep(records, rules, checked)
+        parents += [record.verification.parent for record in records]
         for record in records:
-            result = record.verification
-            rows.lines.append(record.line)
-            rows.ids.append(result.capsule_id)
-            rows.marks.append(_marks_of(result, record.signature))
-            parents.append(result.parent)
-            if (binds_open_items or rows.marks[-1] & marks.SUPERSEDES) and (step := step_of(result.capsule)):
-                rows.steps[record.row] = step
-            if not result.ok:
-                _keep_carried_id(result, checked)
             inspect(record)
-        keys = (record.signature.public_key for record in records if record.signature is not None)
-        checked.keys.update(filter(None, keys))
-    rows.link(parents)
+        del records  # So that the next ones are parsed into memory that is still in the cache.
+    checked.rows.link(parents)
     return checked
 
 
 def _check_some(batch: Batch, indexes: list[int], rules: Rules, checked: Checked) -> list[Record]:
     texts, lines, first_row = batch.texts, batch.lines, len(checked.rows.ids)
     results = verify_each([texts[index] for index in indexes], rules.base)
-    signatures = [check_signature(result.capsule, result.capsule_id or _older_id(result), rules) for result in results]
+    signatures = [
+        check_signature(result.capsule, result.capsule_id or _older_id(result), rules)
+        if "signature" in result.capsule
+        else None
+        for result in results
+    ]
     records: list[Record] = []
     for index, result, signature in zip(indexes, results, signatures, strict=True):
         if batch.damage:
@@ -90,6 +86,24 @@ def _check_some(batch: Batch, indexes: list[int], rules: Rules, checked: Checked
                 findings += signature.findings
         records.append(Record(first_row + len(records), index, lines[index], result, signature, findings))
     return records
+
+
+def _keep(records: list[Record], rules: Rules, checked: Checked) -> None:
+    """Add what the checks across records will need."""
+    rows = checked.rows
+    binds_open_items = "BASE-DEFERRAL-ACTION" in requirements_for(rules.base)
+    for record in records:
+        result = record.verification
+        record_marks = _marks_of(result, record.signature)
+        rows.lines.append(record.line)
+        rows.ids.append(result.capsule_id)
+        rows.marks.append(record_marks)
+        if (binds_open_items or record_marks & marks.SUPERSEDES) and (step := step_of(result.capsule)):
+            rows.steps[record.row] = step
+        if not result.ok:
+            _keep_carried_id(result, checked)
+    keys = [record.signature.public_key for record in records if record.signature is not None]
+    checked.keys.update(filter(None, keys))
 
 
 def _older_id(result: Verification) -> str:
