@@ -6,7 +6,8 @@ from aac_conformance.ledger.rules import Rules
 from tests.audit.builders import audited, capsule, found, signed
 from tests.ledger.builders import PUBLIC_KEY, backfill, disclosure, padding, stamp
 
-SOUND = [padding(), signed(padding()), disclosure(), stamp(), backfill()]
+COSE = disclosure()["signature"]  # A COSE_Sign1 by the key of the checkpoint.
+SOUND = [padding(), signed(padding()), disclosure(), {**stamp(), "checkpoint_cose": COSE}, backfill()]
 SPOILT = {
     "padding with another member": (padding(note="marit"), "BASE-JSON"),
     "padding with text for its nonce": (padding(store_nonce="marit"), "BASE-JSON"),
@@ -25,6 +26,8 @@ SPOILT = {
     ),
     "an unsigned disclosure": ({**disclosure(), "signature": None}, "BASE-JSON"),
     "a forged checkpoint": (stamp(mmr_size=1), "BASE-ENVELOPE-SIGNATURE"),
+    "a forged COSE copy": ({**stamp(), "checkpoint_cose": COSE[:-8] + "00" * 4}, "BASE-ENVELOPE-SIGNATURE"),
+    "text for a COSE copy": ({**stamp(), "checkpoint_cose": b"marit".hex()}, "BASE-ENVELOPE-SIGNATURE"),
     "a checkpoint with another id": ({**stamp(), "capsule_id": "0" * 64}, "BASE-ID"),
     "an altered backfill": ({**backfill(), "checkpoint_entry_digest": "0" * 64}, "BASE-ID"),
     "a Capsule that gained a label": ({**capsule(1), "kind": "checkpoint_stamp"}, "BASE-ID"),

@@ -148,7 +148,9 @@ def test_a_segment_may_be_packed_after_it_was_closed(tmp_path):
 
 
 def test_a_record_deleted_from_a_closed_segment_fails(tmp_path):
-    segment = put(rotated_store(tmp_path) / "segments/.archived/seg-000001.jsonl", [capsule(0)])
+    segment = rotated_store(tmp_path) / "segments/.archived/seg-000001.jsonl"
+    segment.rename(segment.with_suffix(".jsonl.bak"))
+    put(segment, [capsule(0)])
     assert found(audit([tmp_path]).as_json(), "file", "level") == [(str(segment), "must")]
 
 

@@ -3,11 +3,9 @@
 import json
 from hashlib import sha256
 
-from nacl.exceptions import BadSignatureError
-from nacl.signing import VerifyKey
-
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.ledger.signatures import UNKNOWN_SIGNER, check_signature
+from aac_conformance.profile import cose
 from aac_conformance.profile.canonical import JsonObject, derive_id, parse
 from aac_conformance.profile.findings import Finding, Refused
 from aac_conformance.support.schemas import validator
@@ -15,6 +13,7 @@ from aac_conformance.support.schemas import validator
 _KINDS = ("disclosure_record", "checkpoint_stamp", "checkpoint_witness_backfill")
 _WRONG_ID = Finding("BASE-ID", "/capsule_id", "is not the id that this bookkeeping line hashes to")
 _FORGED_CHECKPOINT = Finding("BASE-ENVELOPE-SIGNATURE", "", "is a checkpoint whose signature does not hold")
+_FORGED_COPY = _FORGED_CHECKPOINT._replace(message="is a checkpoint whose COSE copy is not signed by its key")
 
 
 def bookkeeping_label(record: JsonObject) -> str | None:
@@ -61,11 +60,19 @@ def _check_checkpoint(stamp: JsonObject, rules: Rules) -> list[Finding]:
         return [_WRONG_ID]
     key = bytes.fromhex(checkpoint["key_id"])
     signed_digest = _digest(_without(checkpoint, "signature", "witnesses"))
-    try:
-        VerifyKey(key).verify(signed_digest.encode(), bytes.fromhex(checkpoint["signature"]))
-    except BadSignatureError:
+    if not cose.signature_holds(bytes.fromhex(checkpoint["signature"]) + signed_digest.encode(), key):
         return [_FORGED_CHECKPOINT]
+    if "checkpoint_cose" in stamp and not _is_signed_by(bytes.fromhex(stamp["checkpoint_cose"]), key):
+        return [_FORGED_COPY]
     return [UNKNOWN_SIGNER] if rules.keys and key not in rules.keys else []
+
+
+def _is_signed_by(encoded: bytes, key: bytes) -> bool:
+    try:
+        message = cose.decode(encoded)
+    except cose.Invalid:
+        return False
+    return not message.unprotected and message.holds_under(key)
 
 
 def _without(record: JsonObject, *names: str) -> JsonObject:

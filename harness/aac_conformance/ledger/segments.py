@@ -22,8 +22,9 @@ def altered_segments(files: Iterable[Path]) -> Iterator[Path]:
 def _altered_in(manifest: Path) -> list[Path]:
     folder = manifest.parent / "segments"
     listed = _listed_digests(manifest)
-    # A segment may have been compressed since: seg-000001.jsonl.gz stands for seg-000001.jsonl.
-    present = {name: path for path in files_under(folder) for name in (path.stem, path.name)}
+    files = files_under(folder)
+    # seg-000001.jsonl.gz stands for seg-000001.jsonl, unless that is there too.
+    present = {path.stem: path for path in files} | {path.name: path for path in files}
     if missing := listed.keys() - present.keys():
         raise CannotRun(
             f"{folder} lacks {len(missing)} of the {len(listed)} segments in the manifest; "
