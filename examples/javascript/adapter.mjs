@@ -7,6 +7,7 @@ import { checkClass1 } from './class1.mjs';
 import { envelopeSigner, verifyEnvelope } from './envelope.mjs';
 import { attempt, parseStrict } from './json.mjs';
 import { summarise } from './ledger.mjs';
+import { exportBatches } from './pipeline.mjs';
 import { buildBody } from './producer.mjs';
 
 // TEST KEY. Anyone can derive it from this line, so its signatures prove nothing.
@@ -72,6 +73,7 @@ const OPS = new Map(Object.entries({
     onRefusal: (refused) => ({ refused }),
   },
   produce: { run: produce, onRefusal: (refused) => ({ refused }) },
+  export: { run: (request) => ({ capsules: exportBatches(request) }) },
 }));
 
 const HELLO = {

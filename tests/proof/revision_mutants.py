@@ -1,11 +1,11 @@
-"""Implementations that declare base -06 and miss one thing that it changes, by the requirement that must catch it."""
+"""Implementations that mix up the revisions of the base in one thing, by the requirement that must catch it."""
 
 import json
 
 from aac_conformance.api import verify
 from aac_conformance.profile.chains import Chains, step_of
 from aac_conformance.profile.findings import decisive
-from tests.proof.variants import Variant
+from tests.proof.variants import Variant, producer
 
 
 class Under06(Variant):
@@ -86,7 +86,13 @@ def digesting_at_any_depth(request, reply):
     return {"digest": "0" * 64} if "deeper" in reply.get("refused", "") else reply
 
 
+def planning_with_a_request(capsule, block, request):
+    capsule["effect"] = {"status": "planned", "request_digest": "0" * 64}
+    capsule["assurance"]["effect_mode"] = "not_applicable"
+
+
 MUTANTS = [
+    ("BASE-PLANNED-NO-REQUEST", "follows -06 under -05", producer(planning_with_a_request)),
     *(
         (name, "leaves the check out", overlooking(name))
         for name in ("BASE-DEPTH", "BASE-MEMBER-TYPE", "BASE-DEFERRAL-ACTION", "BASE-DEFERRAL-EFFECT")

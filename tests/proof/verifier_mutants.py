@@ -1,19 +1,15 @@
-"""Verifiers, sealers and envelope verifiers with one mistake each, by the requirement that must catch it."""
+"""Verifiers with one mistake each, by the requirement that must catch it."""
 
 import json
 import re
-import unicodedata
 from datetime import datetime, timezone
-from hashlib import sha256
 
-import cbor2
-import rfc8785
-
-from aac_conformance.api import BLOCK_NAME, check_block, verify, verify_envelope
+from aac_conformance.api import check_block, verify
 from aac_conformance.profile.block import NESTED_PATH, TOP_PATH
 from aac_conformance.profile.findings import decisive
 from aac_conformance.support.pointer import resolve
-from tests.proof.variants import Variant, overlooking, verifier
+from tests.proof import binding_mutants, reporting_mutants, revision_mutants
+from tests.proof.variants import overlooking, verifier
 
 LEFT_OUT = (
     *("BASE-ID", "BASE-I-JSON", "BASE-NO-FLOATS", "BASE-SAFE-INTEGERS", "BASE-FORMAT", "BASE-CANONICALIZATION"),
@@ -23,31 +19,6 @@ LEFT_OUT = (
     *("OTEL-SHAPE", "OTEL-HEX-CASE", "OTEL-HEX-LENGTH", "OTEL-HEX-DIGITS"),
     *("OTEL-NO-IDENTITY", "OTEL-NO-CONTENT", "OTEL-NO-BAGGAGE", "OTEL-NO-TRACESTATE"),
 )
-
-
-def without(value, drops):
-    if isinstance(value, dict):
-        return {key: without(member, drops) for key, member in value.items() if not drops(key, member)}
-    return [without(item, drops) for item in value] if isinstance(value, list) else value
-
-
-def hashing(serialise):
-    """A verifier whose canonical form is `serialise(body)`."""
-
-    def answer(result, request):
-        if result.capsule_id:
-            body = {k: v for k, v in result.capsule.items() if k not in ("capsule_id", "signature", "key_id")}
-            theirs = serialise(body)
-            capsule_id = sha256(theirs.encode() if isinstance(theirs, str) else theirs).hexdigest()
-            sound = not [finding for finding in decisive(result.findings) if finding.requirement != "BASE-ID"]
-            return {"ok": sound and capsule_id == result.capsule.get("capsule_id"), "capsule_id": capsule_id}
-        return None
-
-    return verifier(answer)
-
-
-def dumps(body, **options):
-    return json.dumps(body, **{"sort_keys": True, "separators": (",", ":"), "ensure_ascii": False, **options})
 
 
 def rejecting(picks):
@@ -101,37 +72,6 @@ def remembering_the_store():
     return verifier(answer)
 
 
-def envelopes_overlooking(rule):
-    def answer(request, reply):
-        findings = verify_envelope(request["capsule_id"], bytes.fromhex(request["envelope"])).findings
-        return reply | {"ok": all(finding.requirement == rule for finding in findings)}
-
-    return Variant("verify_envelope", answer)
-
-
-def re_encoding_the_header(request, reply):
-    if reply["ok"]:
-        protected = cbor2.loads(bytes.fromhex(request["envelope"])).value[0]
-        return reply | {"ok": cbor2.dumps(cbor2.loads(protected), canonical=True) == protected}
-    return reply
-
-
-def sealing_with(serialise):
-    def answer(request, reply):
-        try:
-            body = json.loads(request["body"])
-            return {"capsule": json.dumps(body | {"capsule_id": sha256(serialise(body).encode()).hexdigest()})}
-        except (ValueError, TypeError):
-            return reply
-
-    return Variant("seal", answer)
-
-
-def dropping_the_block(request, reply):
-    capsule = without(json.loads(reply.get("capsule", "null")), lambda key, _: key == BLOCK_NAME)
-    return {"capsule": json.dumps(capsule)} if capsule else reply
-
-
 def is_digest_at(result, finding):
     return re.fullmatch("[0-9a-f]{64}", str(resolve(result.capsule, finding.path)))
 
@@ -156,26 +96,14 @@ def bare_ids(result):
 
 NOW = datetime.now(timezone.utc).isoformat()
 MUTANTS = [
+    *binding_mutants.MUTANTS,
+    *reporting_mutants.MUTANTS,
+    *revision_mutants.MUTANTS,
     *(
         (name, "leaves the check out", overlooking(lambda finding, name=name: finding.requirement == name))
         for name in LEFT_OUT
     ),
     ("BASE-ID", "caches by the carried id", caching_by_carried_id()),
-    (
-        "BASE-ID-SCOPE",
-        "drops nulls",
-        hashing(lambda body: rfc8785.dumps(without(body, lambda _, value: value is None))),
-    ),
-    (
-        "BASE-ID-SCOPE",
-        "strips nested signatures",
-        hashing(lambda body: rfc8785.dumps(without(body, lambda key, _: key == "signature"))),
-    ),
-    ("BASE-JCS-ORDER", "sorts by code point", hashing(dumps)),
-    ("BASE-JCS-VALUES", "escapes beyond ASCII", hashing(lambda body: dumps(body, ensure_ascii=True))),
-    ("BASE-JCS-VALUES", "escapes HTML", hashing(lambda body: rfc8785.dumps(body).replace(b"&", b"\\u0026"))),
-    ("BASE-JCS-VALUES", "normalises", hashing(lambda body: unicodedata.normalize("NFC", rfc8785.dumps(body).decode()))),
-    ("BASE-JCS-SPELLING", "hashes members as they came", hashing(lambda body: dumps(body, sort_keys=False))),
     ("BASE-JSON", "reads the first value and stops", verifier(reading_one_value)),
     ("BASE-VALID", "consults the clock", rejecting(lambda result: result.capsule["timestamp"] > NOW)),
     ("BASE-VALID", "demands a disposition", rejecting(lambda result: "disposition" not in result.capsule)),
@@ -206,11 +134,6 @@ MUTANTS = [
     ("BASE-REFERENCE", "takes null for a proof", overlooking(lambda finding: finding.message == "is null")),
     ("BASE-BLOCK-SHAPE", "needs no initiator", overlooking(lambda finding: finding.path.endswith("/initiator_ref"))),
     ("BASE-ENVELOPE-INDEPENDENT", "fails it for its envelope", rejecting(lambda result: "signature" in result.capsule)),
-    (
-        "OTEL-BOUND",
-        "leaves the block out of the id",
-        hashing(lambda body: rfc8785.dumps(without(body, lambda key, _: key == BLOCK_NAME))),
-    ),
     ("OTEL-VERDICT", "fails the Capsule for its block", rejecting(lambda result: result.otel == "refused")),
     ("OTEL-ACCEPT", "demands the flags", refusing(lambda block: "trace_flags" not in block)),
     ("OTEL-FLAGS", "knows two flags", refusing(lambda block: block.get("trace_flags", "00") not in ("00", "01"))),
@@ -231,13 +154,4 @@ MUTANTS = [
     ("OTEL-HEX-DIGITS", "ends its pattern with $", verifier(allowing_a_final_newline)),
     ("OTEL-NO-IDENTITY", "takes hashing for anonymity", verifier(allowing_digested_identity)),
     ("OTEL-NO-IDENTITY", "skips resource", overlooking(lambda finding: "/resource/" in finding.path)),
-    *(
-        (f"BASE-ENVELOPE-{rule}", "leaves the check out", envelopes_overlooking(f"BASE-ENVELOPE-{rule}"))
-        for rule in ("FORM", "HEADER", "PAYLOAD", "SIGNATURE")
-    ),
-    ("BASE-ENVELOPE-HEADER", "re-encodes the header", Variant("verify_envelope", re_encoding_the_header)),
-    ("BASE-ENVELOPE-KEY", "returns no key", Variant("verify_envelope", lambda _, reply: reply | {"public_key": None})),
-    ("BASE-JCS-ORDER", "seals by code point", sealing_with(dumps)),
-    ("BASE-NO-FLOATS", "seals floats", sealing_with(dumps)),
-    ("OTEL-BOUND", "drops the block after sealing", Variant("seal", dropping_the_block)),
 ]

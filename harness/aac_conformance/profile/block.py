@@ -93,6 +93,11 @@ def within_block(path: str) -> str | None:
     return None
 
 
+def refused_paths(findings: list[Finding]) -> list[str]:
+    """JSON Pointers from the block's root to what refuses it."""
+    return sorted({within_block(finding.path) or "" for finding in decisive(findings)})
+
+
 def is_stray_name(finding: Finding, capsule: JsonObject) -> bool:
     """Whether it is a never-enters name that a verifier may overlook with a warning. See reading V6."""
     if finding.requirement not in _NEVER_ENTERS_RULES:

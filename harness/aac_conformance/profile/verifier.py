@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from aac_conformance.profile.assurance import chain_parent, derive
-from aac_conformance.profile.block import BlockStatus, check_blocks, find_blocks, within_block
+from aac_conformance.profile.block import BlockStatus, check_blocks, find_blocks, refused_paths
 from aac_conformance.profile.canonical import MALFORMED, JsonObject, derive_id, parse, parse_loosely, utf8
 from aac_conformance.profile.chains import Chains, step_of
 from aac_conformance.profile.class1 import check_semantics, unregistered_values, unresolved_references
@@ -56,8 +56,7 @@ class Verification:
 
     @property
     def refused_paths(self) -> list[str]:
-        """JSON Pointers from the block's root."""
-        return sorted({within_block(finding.path) or "" for finding in decisive(self.block_findings)})
+        return refused_paths(self.block_findings)
 
     @property
     def derived(self) -> dict[str, str]:

@@ -10,8 +10,8 @@ from aac_conformance import __version__
 from aac_conformance.adapters import PROTOCOL
 from aac_conformance.adapters.protocol import Reply, ReportedFinding, Request
 from aac_conformance.profile.assurance import standing_of_claims
-from aac_conformance.profile.block import SPAN_ATTRIBUTE
-from aac_conformance.profile.canonical import payload_digest, utf8
+from aac_conformance.profile.block import SPAN_ATTRIBUTE, check_blocks, find_blocks, refused_paths
+from aac_conformance.profile.canonical import parse_loosely, payload_digest, utf8
 from aac_conformance.profile.findings import Refused, check_of
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.profile.verifier import Verification, verify
@@ -51,8 +51,8 @@ class Reference:
         }
 
     def verify_block(self, request: Request) -> Reply:
-        result = verify(request["capsule"], base=self.base)
-        return {"otel": result.otel, "refused_paths": result.refused_paths}
+        otel, findings = check_blocks(find_blocks(parse_loosely(utf8(request["capsule"])) or {}))
+        return {"otel": otel, "refused_paths": refused_paths(findings)}
 
     def verify_ledger(self, request: Request) -> Reply:
         from aac_conformance.profile.history import History
