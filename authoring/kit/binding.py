@@ -7,7 +7,7 @@ from typing import Any
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.suite.records import Vector
 from authoring.kit.capsules import Body, Sealed, sealed
-from authoring.kit.vector import vector
+from authoring.kit.revisions import revised_vector
 from authoring.kit.verify import Passing
 
 
@@ -16,7 +16,9 @@ def binds(twin: Passing, capsule: Sealed | None = None, **members: Any) -> Itera
     capsule = capsule or twin.sealed
     yield twin.vector(capsule, **members)
     expect = {"sealed": True, "capsule_id": capsule.capsule_id}
-    yield _seal_vector(twin.name, twin.requirement, twin.shows, capsule, expect, canonical=capsule.preimage, **members)
+    # To a sealer, a rule that binds only verifiers is just one more body to give its id.
+    requirement = twin.requirement if REQUIREMENTS[twin.requirement].producer else "BASE-ID"
+    yield _seal_vector(twin.name, requirement, twin.shows, capsule, expect, canonical=capsule.preimage, **members)
 
 
 def has_no_id(
@@ -36,19 +38,27 @@ def may_be_sealed(name: str, shows: str, body: Body, path: str) -> Vector:
     return _seal_vector(f"seal/unjudged/{name}", "BASE-SEAL-ONLY", shows, capsule, expect, **members)
 
 
+def _seal_id(name: str) -> str:
+    return f"seal/{name.partition('/')[2]}"
+
+
+def _without_id(capsule: Sealed) -> str:
+    member = rf'"capsule_id"\s*:\s*"{capsule.capsule_id}"'
+    return re.sub(rf",\s*{member}|{member}\s*,", "", capsule.text)
+
+
 def _seal_vector(
     name: str, requirement: str, shows: str, capsule: Sealed, expect: dict[str, Any], **members: Any
 ) -> Vector:
-    level = REQUIREMENTS[requirement].producer
-    return vector(
-        **members | {"twin": members.get("twin", "").replace("binding/", "seal/", 1)},
-        id=name.replace("binding/", "seal/", 1),
+    return revised_vector(
+        "producer",
+        **members | {"twin": _seal_id(members["twin"]) if "twin" in members else ""},
+        id=_seal_id(name),
         requirement=requirement,
-        level=level,
         shows=shows,
         backfilled='"mode":"backfilled"' in capsule.text,
         op="seal",
-        input={"body": re.sub(rf',\s*"capsule_id"\s*:\s*"{capsule.capsule_id}"', "", capsule.text)},
+        input={"body": _without_id(capsule)},
         expect=expect,
-        tolerate=level != "must" and {"sealed": not expect["sealed"]},
+        tolerate={"sealed": not expect["sealed"]},
     )

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import rfc8785
 
-from aac_conformance.support.pointer import steps_of
+from aac_conformance.support.pointer import child, resolve, steps_of
 from authoring.kit.values import hex_value, mark
 
 Body = dict[str, Any]
 
 ABSENT: Any = object()
+DATA = "/com.example.data"  # A place for any value.
 BLOCK = "org.agentactioncapsule.otel"
 SOURCE = "open-telemetry/semantic-conventions-genai@8c1b98a"
 
@@ -61,6 +62,11 @@ class Sealed(NamedTuple):
         return wrong._replace(text=self.text.replace(self.capsule_id, wrong.capsule_id))
 
 
+def raw(text: str, like: Sealed) -> Sealed:
+    """Any text in place of a Capsule's."""
+    return like._replace(text=text, is_canonical=False)
+
+
 def text_of(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
@@ -94,6 +100,24 @@ def changed(body: Any, path: str, value: Any) -> Any:
     else:
         holder[key] = value
     return body
+
+
+def with_changes(body: Body, changes: dict[str, Any]) -> Body:
+    for path, value in changes.items():
+        body = changed(body, path, value)
+    return body
+
+
+def renamed(body: Body, path: str, name: str) -> Body:
+    """A copy in which the member at `path` has another name."""
+    return with_changes(body, {path: ABSENT, child(path.rpartition("/")[0], name): resolve(body, path)})
+
+
+def nested(value: Any, levels: int, key: str | None = None) -> Any:
+    """Inside so many arrays, or objects with this key."""
+    for _ in range(levels):
+        value = [value] if key is None else {key: value}
+    return value
 
 
 def acting(status: str | None, verdict: str | None = None) -> Body:

@@ -1,5 +1,6 @@
 import fnmatch
 import json
+from functools import cache
 from hashlib import sha256
 
 import jsonschema
@@ -7,9 +8,10 @@ import pytest
 import rfc8785
 
 from aac_conformance.profile import tiers
-from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.requirements import REQUIREMENTS, requirements_for
+from aac_conformance.profile.revisions import REVISIONS
 from aac_conformance.suite.fresh import freshen
-from aac_conformance.suite.vectors import bundled_files, requirements_of
+from aac_conformance.suite.vectors import bundled_files, for_base, requirements_of
 from aac_conformance.support.bundled import SCHEMAS, VECTORS
 from aac_conformance.support.pointer import is_within, leaves
 from aac_conformance.support.schemas import schema, violation
@@ -18,6 +20,8 @@ from authoring.coverage import side_of, sides
 from authoring.released import RELEASED, fingerprint
 from tests.conftest import ROOT
 from tests.running import bundled
+
+OPS_WITH_TWO_ANSWERS = ("verify", "verify_block", "verify_envelope", "seal")
 
 
 def capsule_of(vector):
@@ -66,23 +70,32 @@ def test_ids_are_unique_and_no_two_vectors_ask_the_same_thing():
         assert seen.setdefault(question, vector["id"]) == vector["id"]
 
 
-def test_every_vector_has_a_requirement_and_its_level():
-    for vector in bundled():
+@pytest.mark.parametrize("base", REVISIONS)
+def test_every_vector_has_a_requirement_and_its_level(base):
+    for vector in for_base(bundled(), base):
         assert not any(REQUIREMENTS[name].untestable for name in requirements_of(vector)), vector["id"]
-        requirement = REQUIREMENTS[vector["requirement"]]
-        assert vector["level"] == (
-            requirement.producer if vector["op"] in ("produce", "seal") else requirement.verifier
-        ), vector["id"]
-        assert ("tolerate" in vector) == (vector["level"] != "must" and vector["op"] != "produce"), vector["id"]
+        requirement = requirements_for(base)[vector["requirement"]]
+        level = requirement.verifier if vector["op"].startswith("verify") else requirement.producer
+        assert vector["level"] == level, vector["id"]
+        if vector["op"] in OPS_WITH_TWO_ANSWERS:
+            assert ("tolerate" in vector) == (level != "must"), vector["id"]
+
+
+@cache
+def covered(base):
+    return sides(for_base(bundled(), base))
 
 
 @pytest.mark.parametrize("requirement", [r for r in REQUIREMENTS.values() if not r.untestable], ids=lambda r: r.id)
-def test_every_requirement_has_vectors_on_both_sides_or_a_reason(requirement, covered=sides(bundled())):  # noqa: B008
-    found = covered[requirement.id]
-    if requirement.verifier:
+def test_every_requirement_has_vectors_on_both_sides_or_a_reason(requirement):
+    found = covered(requirement.bases[0])[requirement.id]
+    if requirement.needs:
+        # It is about what a reply says, whatever the verdict.
+        assert any(found.values())
+    elif requirement.verifier:
         assert found["accept"]
-        # Where the other answer is as lawful, there is no line to stand on the far side of.
-        assert found["refuse"] or (requirement.tolerated and requirement.verifier == "open")
+        # Where a breach is only reported, there is no line to stand on the far side of.
+        assert found["refuse"] or requirement.tolerated
     else:
         # Each is two-sided by itself: a Capsule must come back, and something must not be in it.
         assert found["produce"] or (found["accept"] and requirement.level == "open")
@@ -90,7 +103,9 @@ def test_every_requirement_has_vectors_on_both_sides_or_a_reason(requirement, co
 
 def test_each_refusal_differs_from_a_passing_twin_in_one_way():
     by_id = {vector["id"]: vector for vector in bundled()}
-    for vector in (vector for vector in bundled() if side_of(vector) == "refuse"):
+    for vector in (
+        vector for vector in bundled() if vector["op"] in OPS_WITH_TWO_ANSWERS and side_of(vector) == "refuse"
+    ):
         twin = by_id[vector["twin"]]
         assert twin["expect"].get("ok", twin["expect"].get("sealed")), vector["id"]
         if "canonical" in vector and "path" in vector and "format-2-as-it-was" not in vector["id"]:
@@ -113,14 +128,23 @@ def test_each_pinned_id_is_what_rfc8785_gives(seed):
 
 
 def test_a_fresh_form_follows_its_seed_and_shares_no_canary_with_the_pinned_one():
-    fixed = [vector["id"] for vector in bundled() if (freshen(vector, 1) or vector)["input"] == vector["input"]]
-    assert {name.split("/", 1)[1] for name in fixed} == {"json/empty", "json/null", "json/number", "json/empty-object"}
-    for vector in (vector for vector in bundled() if "canaries" in vector):
+    for vector in (vector for vector in bundled() if "canaries" in vector and "fresh" in vector):
         fresh = freshen(vector, 1)
         assert fresh == freshen(vector, 1) != freshen(vector, 2)
         sent = json.dumps([fresh.get("before"), fresh["input"]]).lower()
         assert all(canary["mark"] in sent for canary in fresh["canaries"]), vector["id"]
         assert not any(canary["mark"] in sent for canary in vector["canaries"]), vector["id"]
+
+
+def test_only_the_tiniest_and_the_largest_requests_have_no_fresh_form():
+    fixed = [vector for vector in bundled() if (freshen(vector, 1) or vector)["input"] == vector["input"]]
+    assert [vector["id"] for vector in fixed if 30 < len(json.dumps(vector["input"])) < 50_000] == []
+
+
+def test_a_verifier_and_a_sealer_get_the_same_canonical_forms():
+    sealed = {vector["canonical"] for vector in bundled() if vector["op"] == "seal" and "canonical" in vector}
+    accepted = [v for v in bundled() if v["id"].startswith("binding/") and v["expect"]["ok"] and v["level"] == "must"]
+    assert [vector["id"] for vector in accepted if vector["canonical"] not in sealed] == []
 
 
 def test_no_request_reveals_its_vector():

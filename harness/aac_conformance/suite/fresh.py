@@ -5,18 +5,21 @@ that form, so no canonicaliser of ours has a say in the expected answer.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from hashlib import sha256, shake_128
 from typing import Any, TypeVar
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.suite.draws import Replacements, drawn
+from aac_conformance.suite.records import Signing, Vector
 
 CONSONANTS = "ghjkmnpqrstvwxz"
 
 _ALPHABETS = ("123456789", "abcdef", "ABCDEF", CONSONANTS, CONSONANTS.upper())
 _ALPHABET_OF = {character: alphabet for alphabet in _ALPHABETS for character in alphabet}
-_REDRAWN = ("input", "before", "mirror", "expect", "canaries")
+# These hold only the drafts' own words and numbers.
+_NEVER_REDRAWN = frozenset(("ok", "sealed", "otel", "derived", "failed_checks", "policy"))
+_encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 Json = TypeVar("Json")
 
@@ -31,28 +34,46 @@ def redraw(value: str, seed: object) -> str:
 
 
 def substituted(value: Json, replacements: Iterable[tuple[str, str]]) -> Json:
-    result: Json = json.loads(_replace(json.dumps(value), replacements))
+    result: Json = json.loads(_replace(_encode(value), replacements))
     return result
 
 
 def freshen(vector: Vector, seed: int) -> Vector | None:
-    """None for the few vectors that hold nothing to redraw."""
+    """None for a vector that has no fresh form."""
     recipe = vector.get("fresh")
     if not recipe:
         return None
+    own_seed = f"{seed} {vector['id']}"
     replacements = [(value, redraw(value, seed)) for value in recipe.get("values", ())]
-    for preimage in (*recipe.get("preimages", ()), vector.get("canonical")):
-        if preimage:
-            old, new = (sha256(text.encode()).hexdigest() for text in (preimage, _replace(preimage, replacements)))
-            # Some vectors carry the id in upper case or cut short.
-            replacements += [(old, new), (old.upper(), new.upper()), (old[:32], new[:32])]
+    if "draws" in recipe:
+        replacements += drawn(recipe["draws"], own_seed)
+    for preimage in recipe.get("preimages", ()):
+        replacements += _new_id(preimage, _replace(preimage, replacements))
+    fresh = vector.copy()
+    if "canonical" in vector:
+        fresh["canonical"] = _replace(vector["canonical"], replacements)
+        replacements += _new_id(vector["canonical"], fresh["canonical"])
     if "signing" in recipe:
-        replacements = _signed_again(recipe["signing"], replacements, seed)
-    fresh = vector | substituted({name: vector[name] for name in _REDRAWN if name in vector}, replacements)
-    return fresh | {"canonical": _replace(vector["canonical"], replacements)} if "canonical" in vector else fresh
+        replacements = _signed_again(recipe["signing"], replacements, own_seed)
+    fresh["input"] = _in_members(vector["input"], replacements)
+    fresh["expect"] = _in_members(vector["expect"], replacements)
+    if "before" in vector:
+        fresh["before"] = _in_members(vector["before"], replacements)
+    if "mirror" in vector:
+        fresh["mirror"] = _in_members(vector["mirror"], replacements)
+    if "canaries" in vector:
+        fresh["canaries"] = substituted(vector["canaries"], replacements)
+    return fresh
 
 
-def _signed_again(signing: dict[str, Any], replacements: list[tuple[str, str]], seed: int) -> list[tuple[str, str]]:
+def _new_id(old_preimage: str, new_preimage: str) -> Replacements:
+    old, new = sha256(old_preimage.encode()).hexdigest(), sha256(new_preimage.encode()).hexdigest()
+    # Some vectors carry the id in upper case or cut short.
+    return [(old, new), (old.upper(), new.upper()), (old[:32], new[:32])]
+
+
+def _signed_again(signing: Signing, replacements: Replacements, seed: str) -> Replacements:
+    # On demand, for start-up time.
     from nacl.bindings import crypto_sign, crypto_sign_seed_keypair
 
     public, secret = crypto_sign_seed_keypair(sha256(f"{seed} {signing['public_key']}".encode()).digest())
@@ -60,6 +81,15 @@ def _signed_again(signing: dict[str, Any], replacements: list[tuple[str, str]], 
     signature = crypto_sign(bytes.fromhex(_replace(signing["message"], replacements)), secret)[:64].hex()
     # Some vectors carry the signature less its last byte.
     return [*replacements, (signing["signature"], signature), (signing["signature"][:-2], signature[:-2])]
+
+
+def _in_members(record: Mapping[str, Any], replacements: Replacements) -> Any:
+    """As `substituted`, but most records hold only texts, which need no trip through JSON."""
+    result = dict(record)
+    for name, value in record.items():
+        if name not in _NEVER_REDRAWN:
+            result[name] = _replace(value, replacements) if type(value) is str else substituted(value, replacements)
+    return result
 
 
 def _replace(text: str, replacements: Iterable[tuple[str, str]]) -> str:
