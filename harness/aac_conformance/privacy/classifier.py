@@ -1,5 +1,6 @@
 """The kind of everything in an export. A known name decides; under any other, the value does."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,9 +11,10 @@ from aac_conformance.privacy.looks import looks_in, pairs_in, personal_values_in
 from aac_conformance.privacy.structures import Memo, Splitter
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 
+Place = tuple[str, Mapping[str, Any], str]  # The arguments of `Classifier.classify`.
 Classified = list[tuple[str, tuple[Value, ...]]]
 
-_MAX_FIXED_NAME_WORDS = 3
+_NAME_FROM_CODE = re.compile(r"[A-Za-z_.-]+")
 _NAME_PARTS = frozenset(("span name", "event name", "scope name", "scope version", "severity"))
 
 
@@ -97,9 +99,9 @@ class Classifier:
 
 
 def _of_name(name: str) -> list[Value]:
-    """A short name is a fixed one, such as "execute_tool refund". A longer one may have come from a user."""
+    """One word from code is the name of a tool or an agent. Anything else may have come from a user."""
     values = personal_values_in(name) + [Value(Kind.QUERY, value) for value in query_values_in(name)]
-    if not values and name.count(" ") < _MAX_FIXED_NAME_WORDS and name.isascii():
+    if not values and _NAME_FROM_CODE.fullmatch(name):
         return [Value(Kind.ADMITTED, name)]
     return values
 

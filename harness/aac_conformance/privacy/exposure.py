@@ -1,16 +1,14 @@
 """What an export holds that should not have left the application."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from aac_conformance.privacy.classifier import Classifier
+from aac_conformance.privacy.classifier import Classifier, Place
 from aac_conformance.privacy.error_text import repeated_kind
 from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind, Value
 from aac_conformance.privacy.safe_names import telltales_of
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
-
-Place = tuple[str, Mapping[str, Any], str]  # The arguments of Classifier.classify.
 
 # The gravest first. No other kind is an exposure.
 _EXPOSED = (Kind.SECRET, Kind.CONTENT, Kind.QUERY, Kind.IDENTITY, Kind.ERROR_TEXT)

@@ -99,6 +99,7 @@ _NAMES_A_COMPONENT = re.compile(
 _DESCRIBES_A_COMPONENT = re.compile(r"\b(?:(?:agent|skill|workflow|server) description|user agent)$")
 # Registered attributes that are there to hold whatever a user or a model wrote.
 _FREE_TEXT = re.compile(r"^(?:log record original|gen ai evaluation explanation)$")
+_HOLDS_AN_ID = re.compile(r"(?:id|hash|digest|seed|nonce|key|ref|time|timestamp|[._]ns)$", re.IGNORECASE)
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
@@ -168,6 +169,11 @@ def is_message_form(key: str, in_message: bool) -> bool:
     """Whether a key holds a message's form and not what was said. Outside a message, an id or a name is data."""
     words = _words(key)
     return bool(_MESSAGE_FORM.search(words) or (in_message and _MESSAGE_LABEL.search(words)))
+
+
+def holds_an_id(name: str) -> bool:
+    """Under such a name a long number is no card's, though one in ten passes a card's check."""
+    return _HOLDS_AN_ID.search(name) is not None
 
 
 def is_statement(name: str) -> bool:

@@ -53,6 +53,11 @@ def safe_path(path: str, root: Any) -> str:
     return "".join([f"/{step}" for step in shown])
 
 
+def hide_names(path: str, leaked: Container[str]) -> str:
+    """A safe path, without the names that have since been found to hold a private value."""
+    return "".join([f"/{_known_start(step)}{HIDDEN}" if step in leaked else f"/{step}" for step in path.split("/")[1:]])
+
+
 def is_safe_label(label: str, telltales: Container[str] = ()) -> bool:
     """Whether a value that should be a task's id, a tool's name or a version can be shown."""
     if len(label) > MAX_NAME_LENGTH or not _PLAIN_LABEL.fullmatch(label) or personal_values_in(label):

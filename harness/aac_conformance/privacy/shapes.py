@@ -76,6 +76,14 @@ def parsed(text: str) -> Any:
         return None
 
 
+def as_json(value: Any, options: int = 0) -> bytes:
+    """Empty for what JSON cannot write."""
+    try:
+        return orjson.dumps(value, option=options)
+    except TypeError:
+        return b""
+
+
 def is_definition(holder: dict[Any, Any]) -> bool:
     """A JSON Schema, or a tool's name and description beside one."""
     declared = holder.get("type")

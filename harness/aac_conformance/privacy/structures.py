@@ -4,8 +4,6 @@ import re
 from collections.abc import Hashable
 from typing import Any
 
-import orjson
-
 from aac_conformance.privacy import names, shapes
 from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind, Value
 from aac_conformance.privacy.looks import looks_in, pairs_in, personal_values_in, query_values_in
@@ -17,7 +15,6 @@ _ENTRY_BYTES = 400  # What an entry costs beyond its text.
 _SHORT_STRUCTURE = 64
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.{12,2000}?)\1(?!\w)""")
 _DATA_AS_KEY = re.compile(r"[ @]|\d{4}")
-_HOLDS_IDS = re.compile(r"(?:id|hash|digest|seed|nonce|key|ref|time|ns)$", re.IGNORECASE)
 
 
 class Memo(dict[Hashable, tuple[Value, ...]]):
@@ -48,7 +45,7 @@ class Splitter:
         if value is None or form is bool:
             return []
         if depth > _MAX_DEPTH:
-            return [Value(kind or Kind.CONTENT, _written(value).decode())]
+            return [Value(kind or Kind.CONTENT, shapes.as_json(value).decode())]
         if form is dict:
             return self._map(value, kind, key, depth + 1)
         if form in (list, tuple, set):
@@ -57,7 +54,7 @@ class Splitter:
 
     def _item(self, item: Any, kind: Kind | None, key: str, depth: int) -> tuple[Value, ...] | list[Value]:
         """A map in a list is often a message that was met before."""
-        written = _written(item) if type(item) is dict else b""
+        written = shapes.as_json(item) if type(item) is dict else b""
         if not written:
             return self.split(item, kind, key, depth)
         known = self._memo.get((written, kind))
@@ -71,7 +68,7 @@ class Splitter:
         in_message = shapes.is_message(holder)
         if in_message and kind is None and "role" in holder:
             kind = Kind.CONTENT
-        values = []
+        values: list[Value] = []
         for written_key, member in holder.items():
             if member is None:
                 continue
@@ -122,8 +119,7 @@ class Splitter:
             # An address in a description is an example.
             secrets = [Value(look.kind, found) for look, found in looks_in(text) if look.kind is Kind.SECRET]
             return [*secrets, Value(Kind.UNLISTED if shapes.is_label(text) else kind, text)]
-        # One long number in ten passes for a card's.
-        inside = [] if text.isdecimal() and _HOLDS_IDS.search(key) else personal_values_in(text)
+        inside = [] if text.isdecimal() and names.holds_an_id(key) else personal_values_in(text)
         if inside and inside[0].text == text:
             return inside
         if kind is Kind.CONTENT and shapes.is_digest(text):
@@ -155,11 +151,3 @@ def _reads_as_content(text: str) -> bool:
         or any(shapes.is_prose(quoted) for _, quoted in _QUOTED.findall(text))
         or any(names.suggests_content(key) and " " in value for key, value in pairs_in(text))
     )
-
-
-def _written(value: Any) -> bytes:
-    """Empty for what JSON cannot write."""
-    try:
-        return orjson.dumps(value)
-    except TypeError:
-        return b""

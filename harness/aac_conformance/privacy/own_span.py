@@ -1,0 +1,54 @@
+"""Whether a Capsule that is about to be sealed holds a private value of its own span."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from aac_conformance.privacy.classifier import Classifier, Place
+from aac_conformance.privacy.plain import find_plain_leaks
+from aac_conformance.privacy.safe_names import hide_names, safe_path
+from aac_conformance.privacy.search.columns import columns_of
+from aac_conformance.privacy.search.index import LedgerIndex
+from aac_conformance.privacy.search.probing import Prober
+from aac_conformance.profile.block import ID_FIELDS
+from aac_conformance.profile.canonical import JsonObject
+from aac_conformance.profile.findings import Finding
+from aac_conformance.support.pointer import pointer
+
+_THE_TRACE = 1
+
+
+def find_own_leaks(capsule: JsonObject, span: Mapping[str, Any]) -> list[Finding]:
+    """What `audit` would fail the Capsule for, given only this span, which has the adapter protocol's shape.
+
+    No finding repeats a value.
+    """
+    index = LedgerIndex()
+    index.add(columns_of([capsule]), 0)
+    prober = Prober(Classifier(), index.outline)
+    prober.add(_THE_TRACE, [str(span[name]) for name in ID_FIELDS if span.get(name)], _places(span))
+    index.look_up(prober.probed())
+    leaks = [leak for leak in index.leaks([_THE_TRACE]) if leak.verdict.level == "must"]
+    findings = [Finding(leak.verdict.requirement, pointer(leak.member.steps), leak.verdict.message) for leak in leaks]
+    named = {(finding.requirement, finding.path) for finding in findings}
+    findings += [finding for finding in find_plain_leaks(capsule) if (finding.requirement, finding.path) not in named]
+    leaked_keys = {str(leak.member.steps[-1]) for leak in leaks if leak.member.is_key}
+    return [finding._replace(path=hide_names(safe_path(finding.path, capsule), leaked_keys)) for finding in findings]
+
+
+def _places(span: Mapping[str, Any]) -> Iterator[Place]:
+    yield "attributes", span.get("attributes") or {}, ""
+    yield "resource", span.get("resource") or {}, ""
+    yield "scope", (span.get("scope") or {}).get("attributes") or {}, ""
+    yield "baggage", {f"baggage.{name}": value for name, value in (span.get("baggage") or {}).items()}, ""
+    for event in span.get("events") or ():
+        yield "event", event.get("attributes") or {}, event.get("name") or ""
+    for link in span.get("links") or ():
+        yield "link", link.get("attributes") or {}, ""
+    single_values = {
+        "span name": span.get("name"),
+        "status message": (span.get("status") or {}).get("message"),
+        "tracestate": span.get("tracestate"),
+    }
+    for part, value in single_values.items():
+        if value:
+            yield part, {"": str(value)}, ""

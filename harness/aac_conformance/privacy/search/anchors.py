@@ -1,0 +1,159 @@
+"""The fingerprints by which a string in a Capsule can be found."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from aac_conformance.privacy.respellings import is_hex, respellings
+from aac_conformance.privacy.search import words as lengths
+from aac_conformance.privacy.search.words import Tag, digest_fingerprint, fingerprint, split_at_ids, weight, words_of
+from aac_conformance.privacy.views import View
+from aac_conformance.privacy.vocabulary import are_common
+
+_EXCERPT_WORDS, _EXCERPT_LETTERS = 5, 20
+_WHOLE_EXCERPT_LETTERS = 14
+_MIN_PHRASE_LETTERS = 6
+_TAIL_LENGTH = 12
+_MAX_DIGEST_OFFSETS = 1024
+_SHA_256_DIGITS = 64
+_HEX_RUN = re.compile(r"[0-9a-f]{8,}")
+_GROUPED_HEX = re.compile(r"(?<![0-9a-z])[0-9a-f]{2,8}(?:[-: ][0-9a-f]{2,12}){2,}")
+_THREE_DIGITS = re.compile(r"\d\D*\d\D*\d")
+_CLAUSE_BREAK = re.compile(r""":\s|[=|"()\[\]{}<>\n]|\s'|'(?:\s|$)""")
+_NAME = re.compile(r"(?<!\w)[^\W\d_a-z][^\W\d_]+(?:[ +][^\W\d_a-z][^\W\d_]+){1,3}")
+
+
+@dataclass
+class Outline:
+    """What sorts of anchor a ledger has. Probes that could match none of them are never made."""
+
+    part_lengths: set[int] = field(default_factory=set)  # Of what could be the start or end of a longer value.
+    window_lengths: set[int] = field(default_factory=set)  # Of what could be from its middle.
+    # The tag and the number of words of each phrase, by its first word.
+    phrases: dict[str, set[tuple[Tag, int]]] = field(default_factory=dict)
+    digest_widths: set[int] = field(default_factory=set)
+    has_expected_digest_in_block: bool = False  # Where the draft puts a SHA-256, other than in the ids.
+    has_other_digest_in_block: bool = False
+
+    def update(self, other: "Outline") -> None:
+        self.part_lengths |= other.part_lengths
+        self.window_lengths |= other.window_lengths
+        for first_word, shapes in other.phrases.items():
+            self.phrases.setdefault(first_word, set()).update(shapes)
+        self.digest_widths |= other.digest_widths
+        self.has_expected_digest_in_block |= other.has_expected_digest_in_block
+        self.has_other_digest_in_block |= other.has_other_digest_in_block
+
+
+class Anchors:
+    """Makes anchors, and notes their sorts in `outline`."""
+
+    def __init__(self) -> None:
+        self.outline = Outline()
+        self.digests_made = 0
+
+    def of_id(self, digits: str) -> list[int]:
+        """A UUID or hex of a usual length may be a value in clear, or a digest."""
+        self.digests_made += 1
+        self.outline.digest_widths.add(lengths.DIGEST_DIGITS)
+        if len(digits) >= lengths.LONG_HEX_DIGITS:
+            return [digest_fingerprint(digits)]
+        self.outline.window_lengths.add(len(digits))
+        return [digest_fingerprint(digits), fingerprint(digits)]
+
+    def of_view(self, view: View, *, is_whole: bool = True) -> set[int]:
+        """`is_whole` is false for what is left of a string beside its ids."""
+        if view.is_binary:
+            return self._of_bytes(view.text)
+        pieces, ids = split_at_ids(view.text)
+        anchors = {anchor for digits in ids for anchor in self.of_id(digits)}
+        for piece in pieces:
+            anchors.update(self._digests(piece.lower()))
+            anchors.update(self.of_words(piece, is_whole=is_whole and not ids))
+        return anchors
+
+    def of_respelt(self, text: str) -> Iterator[tuple[str, set[int]]]:
+        """Prose is respelt here, since a Capsule has far less of it than an export."""
+        if " " in text:
+            for respelt, form in respellings(text.lower()).items():
+                yield form, set(self.of_words(respelt, is_whole=True))
+
+    def of_words(self, text: str, *, is_whole: bool) -> Iterator[int]:
+        words = words_of(text)
+        if are_common(words) and "@" not in text:
+            return
+        letters = "".join(words)
+        yield fingerprint(letters)
+        if is_whole:
+            yield fingerprint(letters, Tag.WHOLE)
+            self.outline.part_lengths.add(len(letters))
+        yield from self._runs(words)
+        if len(words) >= _EXCERPT_WORDS:
+            yield from self._excerpts(words)
+        if " " in text or "+" in text or not text.isascii():
+            yield from self._phrases(text)
+        elif is_whole and text.istitle() and text.isalpha() and len(text) >= lengths.MIN_RUN_LENGTH:
+            yield self._phrase(words, Tag.WORD)
+
+    def _runs(self, words: list[str]) -> Iterator[int]:
+        for start, word in enumerate(words):
+            for run in accumulate(words[start : start + lengths.MAX_RUN_WORDS]):
+                if weight(run) >= lengths.MIN_RUN_LENGTH:
+                    yield fingerprint(run)
+                if len(run) >= lengths.MIN_PART_LENGTH and not run.isalpha() and _THREE_DIGITS.search(run):
+                    self.outline.window_lengths.add(len(run))
+            # A value may follow a prefix with no separator.
+            if len(word) > _TAIL_LENGTH and not word.isalpha() and not is_hex(word):
+                self.outline.window_lengths.add(_TAIL_LENGTH)
+                yield fingerprint(word[-_TAIL_LENGTH:])
+
+    def _excerpts(self, words: list[str]) -> Iterator[int]:
+        for start in range(len(words) - _EXCERPT_WORDS + 1):
+            for end in range(start + _EXCERPT_WORDS, min(start + 2 * _EXCERPT_WORDS, len(words)) + 1):
+                excerpt = words[start:end]
+                if weight("".join(excerpt)) >= _EXCERPT_LETTERS:
+                    if not are_common(excerpt):
+                        yield self._phrase(excerpt, Tag.EXCERPT)
+                    break
+
+    def _phrases(self, text: str) -> Iterator[int]:
+        """Too short for `_excerpts`: names, and clauses that may have been cut from a message in mid-word."""
+        for name in _NAME.findall(text):
+            if name.istitle() and not are_common(words := words_of(name)):
+                yield self._phrase(words, Tag.NAME)
+        for clause in _CLAUSE_BREAK.split(text):
+            words = words_of(clause)
+            if not 2 <= len(words) <= 2 * _EXCERPT_WORDS or are_common(words):
+                continue
+            if weight("".join(words)) >= _MIN_PHRASE_LETTERS:
+                yield self._phrase(words, Tag.EXCERPT if _is_long_phrase(words) else Tag.PHRASE)
+            for uncut in (words[:-1], words[1:], words[1:-1]):
+                if _is_long_phrase(uncut) and not are_common(uncut):
+                    yield self._phrase(uncut, Tag.EXCERPT)
+
+    def _phrase(self, words: list[str], tag: Tag) -> int:
+        self.outline.phrases.setdefault(lengths.first_word_key(words[0]), set()).add((tag, len(words)))
+        return fingerprint("".join(words), tag)
+
+    def _digests(self, text: str) -> Iterator[int]:
+        """Hex of an unusual length may have a digest anywhere in it."""
+        grouped = ["".join(words_of(groups)) for groups in _GROUPED_HEX.findall(text)]
+        for run in _HEX_RUN.findall(text) + [run for run in grouped if not run.isdecimal()]:
+            width = next((width for width in lengths.DIGEST_WIDTHS if len(run) >= width), None)
+            if width:
+                self.digests_made += 1
+                self.outline.digest_widths.add(width)
+                for start in range(min(len(run) - width + 1, _MAX_DIGEST_OFFSETS)):
+                    yield digest_fingerprint(run[start : start + width])
+
+    def _of_bytes(self, digits: str) -> set[int]:
+        """Decoded bytes may be a digest or an id, perhaps after a prefix that was decoded with them."""
+        anchors: set[int] = set()
+        if len(digits) >= lengths.DIGEST_DIGITS:
+            anchors.update(self.of_id(digits), self.of_id(digits[-_SHA_256_DIGITS:]))
+        return anchors
+
+
+def _is_long_phrase(words: list[str]) -> bool:
+    return len(words) >= 3 and weight("".join(words)) >= _WHOLE_EXCERPT_LETTERS

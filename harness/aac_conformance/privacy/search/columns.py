@@ -1,0 +1,169 @@
+"""The anchors of many Capsules at once. They are read by column, since most members repeat from one to the next."""
+
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from aac_conformance.privacy.search.anchors import Anchors, Outline
+from aac_conformance.privacy.search.members import Member, Role, is_defined
+from aac_conformance.privacy.search.words import split_at_ids
+from aac_conformance.privacy.views import View, views_of, views_of_array, views_of_bytes
+from aac_conformance.profile.canonical import JsonObject
+from aac_conformance.support.pointer import Steps
+
+_PLAIN_ENVELOPE_DIGITS = 362  # An envelope of this size has room for nothing but what the base puts there.
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)")
+_TIME_MEMBERS = ("timestamp", "source_asserted_at", "imported_at")
+_HEX_BYTES = re.compile(r"(?:[0-9a-fA-F]{2})+")
+_MAX_PARTY_WORDS = 4
+
+
+class Column(NamedTuple):
+    """What one member holds in some Capsules. Each distinct text in it is an entry, numbered from `first_entry`."""
+
+    member: Member
+    first_entry: int
+    rows: "array[int]"
+    entries: "array[int]"  # For each row, less `first_entry`. Empty if all rows hold the first.
+
+
+@dataclass
+class Columns:
+    """A row is a Capsule's place in the list that these were made from."""
+
+    columns: list[Column] = field(default_factory=list)
+    anchors: "array[int]" = field(default_factory=lambda: array("Q"))
+    anchor_entries: "array[int]" = field(default_factory=lambda: array("I"))
+    entry_count: int = 0
+    party_anchors: set[int] = field(default_factory=set)
+    outline: Outline = field(default_factory=Outline)
+
+
+def columns_of(capsules: Sequence[JsonObject]) -> Columns:
+    reader = _ColumnReader()
+    reader.read((), array("I", range(len(capsules))), capsules)
+    return reader.result
+
+
+class _ColumnReader:
+    def __init__(self) -> None:
+        self._anchors = Anchors()
+        self.result = Columns(outline=self._anchors.outline)
+
+    def read(self, steps: Steps, rows: "array[int]", values: Sequence[Any]) -> None:
+        forms = set(map(type, values))
+        if len(forms) > 1:
+            for some_rows, some_values in _grouped(rows, values, map(type, values)):
+                self.read(steps, some_rows, some_values)
+        elif forms == {dict}:
+            self._read_objects(steps, rows, values)
+        elif forms == {list}:
+            self._read_arrays(steps, rows, values)
+        elif forms == {str}:
+            self._read_strings(Member(steps), rows, values)
+        elif not forms & {bool, type(None)}:
+            self._read_strings(Member(steps), rows, list(map(str, values)))
+
+    def _read_objects(self, steps: Steps, rows: "array[int]", objects: Sequence[JsonObject]) -> None:
+        for alike_rows, alike in _grouped(rows, objects, map(tuple, objects)):
+            for key, values in zip(alike[0], zip(*map(dict.values, alike), strict=True), strict=True):
+                if not is_defined(key):
+                    self._read_strings(Member((*steps, key), is_key=True), alike_rows, [key] * len(alike))
+                self.read((*steps, key), alike_rows, values)
+
+    def _read_arrays(self, steps: Steps, rows: "array[int]", arrays: Sequence[list[Any]]) -> None:
+        for row, items in zip(rows, arrays, strict=True):
+            self._add_views(Member(steps), array("I", [row]), views_of_array(items))
+        for alike_rows, alike in _grouped(rows, arrays, map(len, arrays)):
+            for index, values in enumerate(zip(*alike, strict=True)):
+                self.read((*steps, index), alike_rows, values)
+
+    def _read_strings(self, member: Member, rows: "array[int]", texts: Sequence[str]) -> None:
+        if member.steps == ("signature",):
+            self._read_envelopes(member, rows, texts)
+            return
+        if member.steps == ("capsule_id",):
+            return
+        distinct = dict.fromkeys(texts)
+        if member.steps[-1] in _TIME_MEMBERS and all(map(_TIME.fullmatch, distinct)):
+            return
+        digests_before = self._anchors.digests_made
+        # Ids differ in every Capsule, but what is around them seldom does. So each gets a column of its own.
+        splits = {text: _split(text) for text in distinct}
+        if any(ids for _, ids in splits.values()):
+            of_id = self._anchors.of_id
+            by_text = {text: [anchor for one in ids for anchor in of_id(one)] for text, (_, ids) in splits.items()}
+            self._add_column(member, rows, texts, by_text)
+        self._read_wording(member, rows, [splits[text][0] for text in texts])
+        if member.in_block and not member.is_block_id and self._anchors.digests_made > digests_before:
+            if member.role is Role.STANDARD and not str(member.steps[-1]).endswith((".name", ".version", "_name")):
+                self.result.outline.has_expected_digest_in_block = True
+            else:
+                self.result.outline.has_other_digest_in_block = True
+
+    def _read_wording(self, member: Member, rows: "array[int]", wordings: list[tuple[str, ...]]) -> None:
+        by_encoding: defaultdict[str, dict[tuple[str, ...], set[int]]] = defaultdict(dict)
+        for pieces in dict.fromkeys(wordings):
+            for piece in filter(None, pieces):
+                for encoding, anchors in self._by_encoding(views_of(piece), is_whole=len(pieces) == 1):
+                    by_encoding[encoding].setdefault(pieces, set()).update(anchors)
+                if member.role is Role.PARTY and _is_a_plain_name(piece):
+                    self.result.party_anchors.update(self._anchors.of_view(View("", piece)))
+        for encoding, anchors_of in by_encoding.items():
+            self._add_column(member._replace(encoding=encoding), rows, wordings, anchors_of)
+
+    def _read_envelopes(self, member: Member, rows: "array[int]", texts: Sequence[str]) -> None:
+        for row, text in zip(rows, texts, strict=True):
+            if not _HEX_BYTES.fullmatch(text):
+                self._add_views(member, array("I", [row]), views_of(text))
+            elif len(text) != _PLAIN_ENVELOPE_DIGITS:
+                self._add_views(member, array("I", [row]), [View("", text), *views_of_bytes(bytes.fromhex(text), "")])
+
+    def _by_encoding(self, views: list[View], *, is_whole: bool) -> Iterable[tuple[str, set[int]]]:
+        for view in views:
+            yield view.encoding, self._anchors.of_view(view, is_whole=is_whole)
+        if views:
+            yield from self._anchors.of_respelt(views[0].text)
+
+    def _add_views(self, member: Member, rows: "array[int]", views: list[View]) -> None:
+        for encoding, anchors in self._by_encoding(views, is_whole=True):
+            self._add_column(member._replace(encoding=encoding), rows, [encoding], {encoding: anchors})
+
+    def _add_column(self, member: Member, rows: "array[int]", cells: Sequence[Any], anchors_of: dict[Any, Any]) -> None:
+        """`cells` is what each row holds, and `anchors_of` gives the anchors of those that have any."""
+        if not any(anchors_of.values()):
+            return
+        result = self.result
+        numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
+        entries = array("I", map(numbers.__getitem__, cells)) if len(numbers) > 1 else array("I")
+        result.columns.append(Column(member, result.entry_count, rows, entries))
+        for cell, anchors in anchors_of.items():
+            result.anchors.extend(anchors)
+            result.anchor_entries.extend([result.entry_count + numbers[cell]] * len(anchors))
+        result.entry_count += len(numbers)
+
+
+def _grouped(
+    rows: "array[int]", values: Sequence[Any], keys: Iterable[Any]
+) -> list[tuple["array[int]", Sequence[Any]]]:
+    places = defaultdict(list)
+    for place, key in enumerate(keys):
+        places[key].append(place)
+    if len(places) == 1:
+        return [(rows, values)]
+    return [(array("I", [rows[at] for at in group]), [values[at] for at in group]) for group in places.values()]
+
+
+def _split(text: str) -> tuple[tuple[str, ...], list[str]]:
+    """Hex that spells text is an encoding and no id."""
+    pieces, ids = split_at_ids(text)
+    if any("\ufffd" not in bytes.fromhex(digits).decode(errors="replace") for digits in ids):
+        return (text,), []
+    return tuple(pieces), ids
+
+
+def _is_a_plain_name(text: str) -> bool:
+    return text.count(" ") < _MAX_PARTY_WORDS and not any(map(str.isdecimal, text))

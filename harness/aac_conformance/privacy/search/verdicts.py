@@ -1,0 +1,62 @@
+"""What a match between a value and a Capsule's member amounts to."""
+
+from typing import Literal, NamedTuple
+
+from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind
+from aac_conformance.privacy.rules import RULES
+from aac_conformance.privacy.search.clues import DIGESTED, IN_CLEAR, Strength
+from aac_conformance.privacy.search.members import Member, Role
+from aac_conformance.privacy.search.probing import Origin
+from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.support.pointer import pointer
+
+
+class Verdict(NamedTuple):
+    requirement: str
+    level: Literal["must", "should"]
+    message: str
+    rank: tuple[int, ...]  # Of several under one requirement and at one place, the highest is the one to report.
+
+
+class Sharing(NamedTuple):
+    """Whether the matched text is also something that a Capsule may carry."""
+
+    is_admitted: bool  # The export gives it as the name of a tool, a model or a service, or as a call's id.
+    names_a_party: bool
+
+
+def verdict_on(origin: Origin, member: Member, sharing: Sharing, *, same_trace: bool) -> Verdict | None:
+    """None if the Capsule may hold it, or if the match shows nothing."""
+    kind, source, clue = origin
+    requirement = RULES[kind].broken_by(pointer(member.steps), clue.form == DIGESTED)
+    if requirement is None or _is_there_by_right(origin, member, sharing):
+        return None
+    is_sure = clue.strength is Strength.CERTAIN or (clue.strength is Strength.LIKELY and same_trace)
+    if not is_sure and member.role is not Role.FREE:
+        return None
+    # A producer's own ids, such as an epoch's or a policy's, may have been put in a prompt.
+    if kind in CONTENT_KINDS and clue.is_token and member.role is not Role.FREE and not member.in_block:
+        is_sure = False
+    is_must = is_sure and kind is not Kind.UNLISTED and REQUIREMENTS[requirement].producer == "must"
+    form = ", ".join(filter(None, (clue.form if clue.form != IN_CLEAR or not member.encoding else "", member.encoding)))
+    verb = "holds" if is_sure or kind is Kind.UNLISTED else "may hold"
+    holder = "has a name that " if member.is_key else ""
+    rank = (is_must, clue.strength, not member.encoding, clue.form == IN_CLEAR)
+    return Verdict(requirement, "must" if is_must else "should", f"{holder}{verb} the export's {source}, {form}", rank)
+
+
+def _is_there_by_right(origin: Origin, member: Member, sharing: Sharing) -> bool:
+    kind, _, clue = origin
+    role = member.role
+    if kind in PERSONAL_KINDS and clue.strength is Strength.CERTAIN and clue.form in (IN_CLEAR, DIGESTED):
+        return False
+    if sharing.is_admitted or sharing.names_a_party:
+        return True
+    if member.is_key and (clue.strength is Strength.FAINT or kind is Kind.UNLISTED):
+        return True
+    if kind is Kind.UNLISTED:
+        # A producer fills the drafts' members from attributes of its own choosing.
+        return role is not Role.FREE
+    if role is Role.PARTY:
+        return clue.strength is not Strength.CERTAIN or (kind is Kind.MACHINE and clue.form != IN_CLEAR)
+    return role is Role.EXTERNAL_REFERENCE and kind in CONTENT_KINDS and clue.is_token
