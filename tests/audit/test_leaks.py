@@ -7,8 +7,7 @@ from urllib.parse import quote_plus
 
 import pytest
 
-from aac_conformance.audit.texts import Texts
-from aac_conformance.privacy.names import sensitivity_of
+from aac_conformance.privacy.names import never_enters
 from tests.audit.builders import BLOCK, TRACE, audited, capsule, digest, found, otlp, pairs, signed, span
 
 USER = "Marit.Olsen@fjord.example"
@@ -204,7 +203,7 @@ NAMES = {
 
 @pytest.mark.parametrize("kind", NAMES)
 def test_names_are_classified(kind):
-    assert [name for name in NAMES[kind].split() if sensitivity_of(name) != kind] == []
+    assert [name for name in NAMES[kind].split() if never_enters(name) != kind] == []
 
 
 def test_a_value_on_a_link_is_the_spans_own(tmp_path):

@@ -3,48 +3,51 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from aac_conformance.audit.handles import Handles
 from aac_conformance.ledger.checking import Checked, Record, check_batch
 from aac_conformance.ledger.reading import Batch
-from aac_conformance.ledger.rows import Rows
 from aac_conformance.ledger.rules import Rules
-from aac_conformance.ledger.span_ids import span_ids
 from aac_conformance.privacy.forbidden_names import find_forbidden_names
-from aac_conformance.privacy.redact import safe_path
+from aac_conformance.privacy.plain import find_plain_leaks, may_hold_plain_leaks
+from aac_conformance.privacy.safe_names import safe_path
+from aac_conformance.privacy.search.columns import Columns, columns_of
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
 
 Lines = defaultdict[Finding, list[int]]
-# For the join: a row's number, its text's number in the batch, and its blocks' trace and span ids.
-Handle = tuple[int, int, list[tuple[str, str]]]
 
 
 @dataclass
 class Inspected:
     checked: Checked
     findings: Lines
-    handles: list[Handle]
-
-    @property
-    def rows(self) -> Rows:
-        return self.checked.rows
+    plain_leaks: Lines  # Apart from the rest, since the traces may say more of the same leak.
+    handles: Handles  # These two are empty unless there are traces.
+    columns: Columns
 
 
-def inspect_batch(batch: Batch, rules: Rules, joining: bool) -> Inspected:
+def inspect_batch(batch: Batch, rules: Rules, with_traces: bool) -> Inspected:
     lines: Lines = defaultdict(list)
-    handles = []
+    plain_leaks: Lines = defaultdict(list)
+    handles = Handles()
+    capsules: list[JsonObject] = []
+    is_suspect = may_hold_plain_leaks(b"\n".join(batch.texts))
 
     def inspect(record: Record) -> None:
         result = record.verification
         if findings := [*record.findings, *find_forbidden_names(result)]:
-            note(lines, findings, result.capsule, record.line)
-        if joining and result.capsule:
-            handles.append((record.row, record.index, span_ids(result)))
+            _note(lines, findings, result.capsule, record.line)
+        if is_suspect and may_hold_plain_leaks(batch.texts[record.index]):
+            _note(plain_leaks, find_plain_leaks(result.capsule), result.capsule, record.line)
+        if with_traces:
+            handles.add(result)
+            capsules.append(result.capsule)
 
-    return Inspected(check_batch(batch, rules, inspect), lines, handles)
+    checked = check_batch(batch, rules, inspect)
+    return Inspected(checked, lines, plain_leaks, handles, columns_of(capsules))
 
 
-def note(lines: Lines, findings: list[Finding], capsule: JsonObject, line: int) -> None:
-    """File a record's findings. No path leaves a worker but through here."""
+def _note(lines: Lines, findings: list[Finding], capsule: JsonObject, line: int) -> None:
     for finding in findings:
         path = safe_path(finding.path, capsule)
         lines[finding if path == finding.path else Finding(finding.requirement, path, finding.message)].append(line)

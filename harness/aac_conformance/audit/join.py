@@ -3,150 +3,75 @@
 A span is the producer's own word, so a join corroborates nothing and a mismatch fails no Capsule.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from aac_conformance.audit.leaks import find_leaks
-from aac_conformance.audit.private import Private, PrivateValues, SpanFacts
-from aac_conformance.ledger.findings import Findings
-from aac_conformance.ledger.reading import Batch
-from aac_conformance.ledger.records import JOINED, Checked, Lines, note
-from aac_conformance.profile.block import SPAN_ATTRIBUTE, digest_of, find_blocks
-from aac_conformance.profile.canonical import JsonObject, parse_loosely
+import numpy as np
+
+from aac_conformance.audit.handles import BLOCK_PATHS, CLEAR_TRACE_ID, NO_ID, id_number
+from aac_conformance.audit.tables import CapsuleTable, Mask, Numbers, SpanTable, rows_among
+from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.profile.findings import Finding
-from aac_conformance.traces import Span
 
-# A trace's user is often named on its root span alone. The bound keeps a huge trace's search linear.
-MAX_SHARED_PER_TRACE = 32
-
-_MAX_MERGED = 1024
 _NO_SPAN = Finding("OTEL-IDS-JOINABLE", "", "has a block whose ids match no span in the traces")
 _UNKNOWN = Finding("OTEL-REVERSE-JOIN", f"/{SPAN_ATTRIBUTE}", "on this span names no Capsule in the ledgers")
 _MISMATCH = Finding(
     "OTEL-SPAN-ADVISORY", f"/{SPAN_ATTRIBUTE}", "is not the id of this span's Capsule: a defect in the span"
 )
-
-
-class Pairs(NamedTuple):
-    """Records of one file, each with its line, its text and its spans."""
-
-    file: str
-    records: list[tuple[int, bytes, list[SpanFacts]]]
-
-    def size(self) -> int:
-        return sum(len(text) for _, text, _ in self.records)
-
-
-@dataclass(slots=True)
-class _Claim:
-    """A span's aac.capsule_id."""
-
-    span: str
-    file: str
-    line: int
-    upheld: bool = False
-    contradicted: bool = False  # The Capsule that it names belongs to another span.
+_WRONG_PARENT = "is not the parent that the exported span has"
+_KEY_TO_IDENTITY = "is in clear, and its trace holds end-user identity: lawful only if all readers may see the traces"
 
 
 class Join:
-    def __init__(self, spans: Iterable[Span]) -> None:
-        self.spans_read = self.unknown = self.mismatched = 0
-        self._spans: dict[str, SpanFacts] = {}
-        self._shared: dict[str, dict[Private, None]] = {}
-        self._claims: defaultdict[str, list[_Claim]] = defaultdict(list)
-        self._pointed_at: set[str] = set()
-        values = PrivateValues()
-        for span in spans:
-            self._add(span, values.facts_of(span))
+    def __init__(self, capsules: CapsuleTable, spans: SpanTable) -> None:
+        self._capsules, self._spans = capsules, spans
+        self._block_has_span, self._span_of_block = rows_among(capsules.keys, spans.keys)
+        self.has_span: Mask = self._block_has_span.any(axis=1)
+        self.has_capsule: Mask = rows_among(spans.keys, capsules.keys.ravel())[0]
+        # The key and the trace of each Capsule's span, or else what its block says of them.
+        rows, joined_block = (
+            np.arange(len(capsules.keys)),
+            (self._block_has_span * 2 + (capsules.keys != 0)).argmax(axis=1),
+        )
+        self.span_key: Numbers = capsules.keys[rows, joined_block]
+        self.trace: Numbers = capsules.traces[rows, joined_block]
+        self.mismatched: Mask = np.zeros(len(spans.keys), np.bool_)
+        self.unknown: Mask = spans.claims != NO_ID
+        if self.unknown.any() and len(rows):
+            self._judge_claims()
 
-    def match(self, batch: Batch, checked: Checked, findings: Findings) -> Pairs:
-        """Mark the records that have a span, and pair them up for `compare`."""
-        pairs = Pairs(batch.file, [])
-        for row, index, ids in checked.handles:
-            capsule_id, line = checked.rows.ids[row], checked.rows.lines[row]
-            own = {key for pair in ids if (key := span_key(*pair)) in self._spans}
-            self._pointed_at |= own
-            keys = set(own)
-            for claim in self._claims.get(capsule_id, ()) if capsule_id else ():
-                facts = self._spans[claim.span]
-                if claim.span in own or not (own or _names_another_span(ids, facts)):
-                    claim.upheld = True
-                    keys.add(claim.span)
-                else:
-                    claim.contradicted = True
-            if keys:
-                checked.rows.marks[row] |= JOINED
-                pairs.records.append((line, batch.texts[index], [self._with_trace(key) for key in sorted(keys)]))
-            elif ids:
-                findings.add(_NO_SPAN, batch.file, [line])
-        return pairs
+    def capsule_findings(self, traces_with_identity: Numbers) -> Iterator[tuple[Finding, Mask]]:
+        capsules = self._capsules
+        yield _NO_SPAN, capsules.keys.any(axis=1) & ~self.has_span
+        for column, path in enumerate(BLOCK_PATHS):
+            parents = capsules.parents[:, column]
+            if self._block_has_span[:, column].any():
+                exported = self._spans.parents[self._span_of_block[:, column]]
+                differs = (parents != NO_ID) & (exported != NO_ID) & (parents != exported)
+                finding = Finding("OTEL-TRUE-TO-SPAN", f"{path}/parent_span_id", _WRONG_PARENT)
+                yield finding, self._block_has_span[:, column] & differs
+            is_clear = capsules.flags & CLEAR_TRACE_ID[column] != 0
+            holds_identity, _ = rows_among(capsules.traces[:, column], traces_with_identity)
+            yield Finding("OTEL-ASSESSMENT", f"{path}/trace_id", _KEY_TO_IDENTITY), is_clear & holds_identity
 
-    def judge_claims(self, findings: Findings) -> None:
-        """Once every record has been matched."""
-        for claims in self._claims.values():
-            for claim in claims:
-                if claim.upheld:
-                    continue
-                mismatched = claim.contradicted or claim.span in self._pointed_at
-                self.mismatched += mismatched
-                self.unknown += not mismatched
-                findings.add(_MISMATCH if mismatched else _UNKNOWN, claim.file, [claim.line])
+    def span_findings(self) -> Iterator[tuple[Finding, Mask]]:
+        yield _MISMATCH, self.mismatched
+        yield _UNKNOWN, self.unknown
 
-    def _add(self, span: Span, facts: SpanFacts) -> None:
-        self.spans_read += 1
-        key = span_key(span.trace_id, span.span_id)
-        # Two exports of one span may have been scrubbed differently.
-        if (earlier := self._spans.get(key)) and earlier.private:
-            facts = facts._replace(private=tuple(dict.fromkeys(facts.private + earlier.private[:_MAX_MERGED])))
-        self._spans[key] = facts
-        for private in facts.private:
-            if private.is_personal and len(shared := self._shared.setdefault(span.trace_id, {})) < MAX_SHARED_PER_TRACE:
-                shared[private] = None
-        if SPAN_ATTRIBUTE in span.attributes:
-            self._claims[str(span.attributes[SPAN_ATTRIBUTE])].append(_Claim(key, span.file, span.line))
-
-    def _with_trace(self, key: str) -> SpanFacts:
-        facts = self._spans[key]
-        shared = self._shared.get(facts.trace_id)
-        return facts._replace(private=tuple(dict.fromkeys((*facts.private, *shared)))) if shared else facts
-
-
-def compare(pairs: Pairs) -> Lines:
-    """What each record's spans show of it. This runs in the worker processes."""
-    lines: Lines = defaultdict(list)
-    for line, text, spans in pairs.records:
-        capsule = parse_loosely(text) or {}
-        findings = find_leaks(capsule, spans) + _wrong_parents(capsule, spans)
-        note(lines, findings, capsule, line)
-    return lines
-
-
-def _digested(written: str) -> str:
-    return written if len(written) == 64 else digest_of(written)
-
-
-def span_key(trace_id: str, span_id: str) -> str:
-    """The same for ids in clear and digested."""
-    return _digested(trace_id) + _digested(span_id)
-
-
-def _names_another_span(ids: list[tuple[str, str]], span: SpanFacts) -> bool:
-    """Ids that match no span may be pairwise ones. They are not, if one of the two is this span's."""
-    return any(
-        _digested(trace_id) == digest_of(span.trace_id) or _digested(span_id) == digest_of(span.span_id)
-        for trace_id, span_id in ids
-    )
-
-
-def _wrong_parents(capsule: JsonObject, spans: list[SpanFacts]) -> list[Finding]:
-    return [
-        Finding("OTEL-TRUE-TO-SPAN", f"{path}/parent_span_id", "is not the parent that the exported span has")
-        for path, block in find_blocks(capsule).items()
-        if type(block) is dict and type(block.get("parent_span_id")) is str
-        for span in spans
-        if span.parent_span_id
-        and _digested(block["parent_span_id"]) != digest_of(span.parent_span_id)
-        and _digested(str(block.get("span_id"))) == digest_of(span.span_id)
-    ]
+    def _judge_claims(self) -> None:
+        capsules, spans = self._capsules, self._spans
+        written = (capsule_id or "" for batch in capsules.batches for capsule_id in batch.ids)
+        capsule_ids = np.fromiter(map(id_number, written), np.uint64)
+        claims = spans.claims != NO_ID
+        is_known, rows = rows_among(spans.claims, capsule_ids)
+        is_known &= claims
+        is_own = (capsules.keys[rows] == spans.keys[:, None]).any(axis=1)
+        # Ids that match no span may be pairwise ones. They are not, if one of the two is this span's.
+        shares_an_id = (capsules.traces[rows] == spans.traces[:, None]) | (capsules.spans[rows] == spans.spans[:, None])
+        is_upheld = is_known & (is_own | ~(self.has_span[rows] | shares_an_id.any(axis=1)))
+        self.mismatched = claims & ~is_upheld & (is_known | self.has_capsule)
+        self.unknown = claims & ~is_upheld & ~self.mismatched
+        self.has_capsule |= rows_among(spans.keys, spans.keys[is_upheld])[0]
+        is_claimed, claimant = rows_among(capsule_ids, spans.claims[is_upheld])
+        self.span_key[is_claimed] = spans.keys[is_upheld][claimant[is_claimed]]
+        self.trace[is_claimed] = spans.traces[is_upheld][claimant[is_claimed]]
+        self.has_span |= is_claimed

@@ -2,7 +2,8 @@
 
 from itertools import groupby
 
-from aac_conformance.audit.result import Audit, Provenance
+from aac_conformance.audit.checks import WHOLE_EXPORT
+from aac_conformance.audit.result import Audit, Provenance, Traces
 from aac_conformance.ledger.findings import FindingGroup
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.profile.revisions import REVISIONS
@@ -43,7 +44,7 @@ def as_html(audit: Audit) -> str:
         reason=reason(audit),
         summary=summary(audit),
         groups=shown,
-        requirements=REQUIREMENTS,
+        requirements=REQUIREMENTS | {WHOLE_EXPORT.id: WHOLE_EXPORT},
         same_producer=SAME_PRODUCER,
     )
 
@@ -74,9 +75,19 @@ def summary(audit: Audit) -> list[tuple[str, str]]:
         )
     if audit.other_files:
         rows.append(("other files", _other_files(audit)))
-    if traces := audit.traces:
-        unknown, mismatched = traces.spans_naming_unknown_capsules, traces.mismatched_ids
-        rows.append(("spans", f"{traces.spans:,} read, {unknown:,} naming no known Capsule, {mismatched:,} mismatched"))
+    return rows + _export_rows(audit.traces) if audit.traces else rows
+
+
+def _export_rows(traces: Traces) -> list[tuple[str, str]]:
+    unknown, mismatched = traces.spans_naming_unknown_capsules, traces.mismatched_ids
+    rows = [
+        ("spans", f"{traces.spans:,} read, {unknown:,} naming no known Capsule, {mismatched:,} mismatched"),
+        ("unsealed", f"{plural(traces.spans_without_capsule, 'tool or model call')} with no Capsule"),
+    ]
+    if traces.log_records:
+        rows.append(("log records", f"{traces.log_records:,} read"))
+    if traces.gaps:
+        rows.append(("gaps", f"{plural(traces.gaps, 'place')} where the export is not whole"))
     return rows
 
 
@@ -93,13 +104,16 @@ def reason(audit: Audit) -> str:
 
 
 def sentence(group: FindingGroup) -> str:
-    return f"{group.kind.path or 'the record'} {group.kind.message}"
+    whole = "the export" if group.kind.requirement == WHOLE_EXPORT.id else "the record"
+    return f"{group.kind.path or whole} {group.kind.message}"
 
 
 def whereabouts(group: FindingGroup, limit: int) -> str:
     places = group.places[:limit]
     by_file = groupby(places, key=lambda place: place.file)
-    listed = "; ".join(f"{file}:{', '.join(str(place.line) for place in alike)}" for file, alike in by_file)
+    listed = "; ".join(
+        f"{file}:{', '.join(dict.fromkeys(str(place.line) for place in alike))}" for file, alike in by_file
+    )
     return listed + (f" and {group.count - len(places):,} more" if group.count > len(places) else "")
 
 

@@ -17,7 +17,9 @@ class Provenance(NamedTuple):
 
 class Traces(NamedTuple):
     spans: int
-    capsules_without_span: int
+    log_records: int
+    gaps: int
+    spans_without_capsule: int  # Of tool and model calls.
     spans_naming_unknown_capsules: int
     mismatched_ids: int
 
@@ -57,7 +59,6 @@ class Audit:
         return "pass" if self.passed else "fail"
 
     def as_json(self) -> dict[str, Any]:
-        join = self.traces._asdict() if self.traces else {"spans": 0}
         return {
             "format": FORMAT,
             "verdict": self.verdict,
@@ -74,7 +75,7 @@ class Audit:
             "repeated": self.repeated,
             "bookkeeping": self.bookkeeping,
             "other_files": [{"file": file, "kind": kind} for file, kind in self.other_files.items()],
-            **join,
+            **self._of_traces(),
             "groups": [
                 {**_kind(group), "path": group.kind.path, "count": group.count, "listed": len(group.places)}
                 for group in self.groups
@@ -82,6 +83,12 @@ class Audit:
             "findings": _one_by_one([group for group in self.groups if group.kind.level != "info"]),
             "notes": _one_by_one([group for group in self.groups if group.kind.level == "info"]),
         }
+
+    def _of_traces(self) -> dict[str, int]:
+        if not self.traces:
+            return {"spans": 0}
+        spanless = sum(counts.records - counts.joined for counts in (self.contemporaneous, self.backfilled))
+        return {**self.traces._asdict(), "capsules_without_span": spanless}
 
     def _provenance(self, counts: Provenance) -> dict[str, int]:
         return counts._asdict() if self.traces else {"records": counts.records}

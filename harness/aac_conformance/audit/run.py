@@ -1,30 +1,26 @@
-"""An audit from start to end: spans first, then the records in batches, then the checks across them."""
+"""An audit from start to end: the records in batches, then the export, then the checks across them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from aac_conformance.audit.inspection import Inspected, Lines, inspect_batch
 from aac_conformance.audit.result import Audit, Provenance, Traces
 from aac_conformance.ledger import rows as marks
 from aac_conformance.ledger.file_kinds import FileKind
 from aac_conformance.ledger.files import ledger_files
-from aac_conformance.ledger.findings import PLACES_PER_GROUP, Findings
+from aac_conformance.ledger.findings import PLACES_PER_GROUP, FindingGroup, Findings
 from aac_conformance.ledger.reading import Batch, read_batches
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.ledger.segments import altered_segments
 from aac_conformance.ledger.store import Records
+from aac_conformance.privacy.safe_names import hide_names
 from aac_conformance.profile.findings import Finding
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.inputs import STDIN, name_of
 from aac_conformance.support.progress import Progress
 from aac_conformance.support.workers import Workers, default_jobs
-from aac_conformance.traces import spans_in
-
-if TYPE_CHECKING:
-    from aac_conformance.audit.join import Join, Pairs
 
 MAX_KEYS = 1000
 
@@ -38,14 +34,17 @@ def audit(
     traces: Sequence[Path] = (),
     *,
     rules: Rules = _DEFAULT_RULES,
+    config: Path | None = None,
     jobs: int | None = None,
     places_per_group: int = PLACES_PER_GROUP,
 ) -> Audit:
     """The ledgers are one store. Raises CannotRun for input that cannot be read at all."""
     _check_inputs([*ledgers, *traces])
+    if config and not traces:
+        raise CannotRun("--config names attributes of an export, so it needs --traces")
     state = _Auditor(rules, Findings(places_per_group, rules.base))
     with Workers(jobs or default_jobs(), "try --jobs 1") as workers:
-        state.check(ledgers, traces, workers)
+        state.check(ledgers, traces, config, workers)
     return state.conclude(ledgers)
 
 
@@ -57,20 +56,20 @@ def _check_inputs(paths: list[Path]) -> None:
             raise CannotRun(f"cannot read {path}: No such file or directory")
 
 
-def _index(traces: Sequence[Path]) -> "Join":
-    from aac_conformance.audit.join import Join
-
-    join = Join(spans_in(traces))
-    if not join.spans_read:
-        raise CannotRun(f"there is no span in {', '.join(map(name_of, traces))}")
-    return join
+def _without(leaked_names: set[str], group: FindingGroup) -> FindingGroup:
+    """A name that looked harmless may have turned out to hold a value of the export."""
+    if leaked_names:
+        group.kind = group.kind._replace(path=hide_names(group.kind.path, leaked_names))
+        group.places = [place._replace(path=hide_names(place.path, leaked_names)) for place in group.places]
+    return group
 
 
 class _Auditor:
     def __init__(self, rules: Rules, findings: Findings) -> None:
         self._rules = rules
         self._findings = findings
-        self._join: Join | None = None
+        self._traces: Traces | None = None
+        self._leaked_names: set[str] = set()
         self._records = Records(rules)
         self._keys = Counter[bytes]()
         self._bookkeeping = 0
@@ -78,22 +77,23 @@ class _Auditor:
         self._ledger_of: dict[str, set[Path]] = {}
         self._filled: set[Path] = set()
 
-    def check(self, ledgers: Sequence[Path], traces: Sequence[Path], workers: Workers) -> None:
-        # Before the spans are read: a worker forked after that would hold on to a copy of them.
-        inspect = partial(inspect_batch, rules=self._rules, joining=bool(traces))
-        results = workers.map(inspect, self._batches(ledgers, traces), Batch.size)
+    def check(self, ledgers: Sequence[Path], traces: Sequence[Path], config: Path | None, workers: Workers) -> None:
+        inspect = partial(inspect_batch, rules=self._rules, with_traces=bool(traces))
+        batches = self._taken(workers.map(inspect, self._batches(ledgers, traces), Batch.size))
         if not traces:
-            with Progress("records") as progress:
-                for _, inspected in results:
-                    self._take(inspected, progress)
+            for inspected in batches:
+                self._file(inspected.plain_leaks, inspected.checked.rows.file)
             return
-        from aac_conformance.audit.join import Pairs, compare
+        # These take 0.2 s to import, which a ledger alone is spared.
+        from aac_conformance.audit.comparison import Comparison
+        from aac_conformance.audit.config import Config, read_config
 
-        self._join = _index(traces)
-        with Progress("records") as progress:
-            for pairs, lines in workers.map(compare, self._matched(results, self._join, progress), Pairs.size):
-                self._file(lines, pairs.file)
-        self._join.judge_claims(self._findings)
+        settings = read_config(config) if config else Config()
+        comparison = Comparison(self._findings)
+        for inspected in batches:
+            comparison.add(inspected)
+        comparison.read_export(traces, settings, workers)
+        self._traces, self._leaked_names = comparison.conclude(), comparison.leaked_names
 
     def conclude(self, ledgers: Sequence[Path]) -> Audit:
         for ledger in dict.fromkeys(ledgers):
@@ -102,7 +102,7 @@ class _Auditor:
         self._records.check_chains(self._findings)
         self._records.fold_duplicates()
         self._records.check_unsigned(self._findings)
-        tally, join = self._records.tally(), self._join
+        tally = self._records.tally()
 
         def count(having: int = 0, lacking: int = 0) -> int:
             return sum(number for mark, number in tally.items() if mark & having == having and not mark & lacking)
@@ -110,7 +110,6 @@ class _Auditor:
         def provenance(having: int, lacking: int) -> Provenance:
             return Provenance(count(having, lacking), count(having | marks.JOINED, lacking))
 
-        spanless = count(marks.READABLE, marks.JOINED | marks.FOLDED)
         return Audit(
             ledgers=[name_of(ledger) for ledger in ledgers],
             rules=self._rules,
@@ -133,8 +132,8 @@ class _Auditor:
             duplicates=count(marks.FOLDED),
             repeated=self._records.repeated(),
             bookkeeping=self._bookkeeping,
-            traces=Traces(join.spans_read, spanless, join.unknown, join.mismatched) if join else None,
-            groups=self._findings.groups(),
+            traces=self._traces,
+            groups=[_without(self._leaked_names, group) for group in self._findings.groups()],
         )
 
     def _batches(self, ledgers: Sequence[Path], traces: Sequence[Path]) -> Iterator[Batch]:
@@ -147,15 +146,14 @@ class _Auditor:
                 self._ledger_of.setdefault(name_of(path), set()).add(ledger)
                 yield from read_batches(path)
 
-    def _matched(
-        self, results: Iterable[tuple[Batch, Inspected]], join: "Join", progress: Progress
-    ) -> Iterator["Pairs"]:
-        for batch, inspected in results:
-            pairs = join.match(batch, inspected, self._findings)
-            self._take(inspected, progress)
-            yield pairs
+    def _taken(self, results: Iterator[tuple[Batch, Inspected]]) -> Iterator[Inspected]:
+        with Progress("records") as progress:
+            for _, inspected in results:
+                self._take(inspected)
+                progress.update(self._records.count)
+                yield inspected
 
-    def _take(self, inspected: Inspected, progress: Progress) -> None:
+    def _take(self, inspected: Inspected) -> None:
         checked = inspected.checked
         self._records.add(checked)
         self._file(inspected.findings, checked.rows.file)
@@ -165,7 +163,6 @@ class _Auditor:
                 self._keys[key] += number
         if checked.rows.marks:
             self._filled |= self._ledger_of[checked.rows.file]
-        progress.update(self._records.count)
 
     def _file(self, lines: Lines, file: str) -> None:
         for finding, numbers in lines.items():

@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from aac_conformance.audit import render
+from aac_conformance.audit.arguments import ledgers_and_exports
 from aac_conformance.audit.run import audit
 from aac_conformance.cli import FAILED, PASSED
 from aac_conformance.cli.findings_output import add_output_options, check_output_files, write_outputs
@@ -17,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "ledgers",
-        nargs="+",
+        nargs="*",
         type=Path,
         metavar="LEDGER",
         help="JSON Lines, a JSON array or one Capsule, plain or gzip; a ledger folder; or - for stdin",
@@ -25,10 +26,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--traces",
         action="append",
+        nargs="+",
         default=[],
         type=Path,
-        metavar="FILE",
-        help="join to these spans and look for leaks: OTLP, Tempo, Jaeger or console output (repeatable)",
+        metavar="EXPORT",
+        help="look for these exports' values in the Capsules, and join the two: files, folders or globs",
+    )
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="your own sensitive and harmless attributes: the TOML file of gate"
     )
     add_ledger_options(parser)
     add_output_options(parser)
@@ -45,9 +50,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    traces = export_files(args.traces)
-    check_output_files(args, args.ledgers, [*traces, *key_files(args)])
-    result = audit(args.ledgers, traces, rules=ledger_rules(args), jobs=args.jobs, places_per_group=args.per_group)
+    ledgers, exports = ledgers_and_exports(args.ledgers, args.traces)
+    traces = export_files(exports)
+    check_output_files(args, ledgers, [*traces, *key_files(args), args.config])
+    result = audit(
+        ledgers, traces, rules=ledger_rules(args), config=args.config, jobs=args.jobs, places_per_group=args.per_group
+    )
     write_outputs(args, result.as_json, lambda: render.as_html(result))
     print(render.as_text(result))
     return PASSED if result.passed else FAILED

@@ -27,6 +27,7 @@ def find_own_leaks(capsule: JsonObject, span: Mapping[str, Any]) -> list[Finding
     prober = Prober(Classifier(), index.outline)
     prober.add(_THE_TRACE, [str(span[name]) for name in ID_FIELDS if span.get(name)], _places(span))
     index.look_up(prober.probed())
+    index.finish()
     leaks = [leak for leak in index.leaks([_THE_TRACE]) if leak.verdict.level == "must"]
     findings = [Finding(leak.verdict.requirement, pointer(leak.member.steps), leak.verdict.message) for leak in leaks]
     named = {(finding.requirement, finding.path) for finding in findings}

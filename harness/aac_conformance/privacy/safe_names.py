@@ -8,7 +8,7 @@ from typing import Any
 from aac_conformance.privacy.looks import personal_values_in
 from aac_conformance.privacy.vocabulary import known_words
 from aac_conformance.profile.tiers import Tier, tier_of
-from aac_conformance.support.pointer import steps_of
+from aac_conformance.support.pointer import Steps, steps_of
 from aac_conformance.support.spelling import UUID_PATTERN, squeezed
 
 HIDDEN = "*"
@@ -42,15 +42,22 @@ def safe_path(path: str, root: Any) -> str:
     if _is_safe(holder) and not last.isdecimal():
         return path and f"{holder}/{safe_name(last)}"
     # Only `root` can tell an index from a key made of digits.
-    shown = []
+    steps: list[str | int] = []
     for step in steps_of(path)[:MAX_STEPS]:
         if type(root) is list:
-            shown.append(step)
+            steps.append(int(step))
             root = root[int(step)]
         else:
-            shown.append(HIDDEN if step.isdecimal() else safe_name(step))
+            steps.append(step)
             root = root.get(step) if type(root) is dict else None
-    return "".join([f"/{step}" for step in shown])
+    return safe_steps(tuple(steps))
+
+
+@lru_cache(maxsize=1024)
+def safe_steps(steps: Steps) -> str:
+    """The path with these steps, each made safe."""
+    shown = [_safe_step(step) for step in steps]
+    return "".join([f"/{step}" for step in shown[:MAX_STEPS]])
 
 
 def hide_names(path: str, leaked: Container[str]) -> str:
@@ -71,6 +78,12 @@ def telltales_of(private_text: str) -> list[str]:
         return []
     spellings = {squeezed(text).lower() for text in (private_text, private_text.partition("@")[0])}
     return [spelling for spelling in spellings if len(spelling) >= _MIN_TELLTALE_LENGTH]
+
+
+def _safe_step(step: str | int) -> str:
+    if isinstance(step, int):
+        return str(step)
+    return HIDDEN if step.isdecimal() else safe_name(step)
 
 
 def _spells_any(name: str, telltales: Container[str]) -> bool:

@@ -114,7 +114,3 @@ def _escaped_text(escape: re.Match[str]) -> str:
 
 def _layered(outer: str, inner: str) -> str:
     return f"{inner}, {outer}" if outer else inner
-
-
-def decodings(text: str) -> Iterator[tuple[str, str]]:
-    return ((view.encoding, view.text.lower()) for view in views_of(text))

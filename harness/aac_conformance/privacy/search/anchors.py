@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import accumulate
 
 from aac_conformance.privacy.respellings import is_hex, respellings
 from aac_conformance.privacy.search import words as lengths
+from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.words import Tag, digest_fingerprint, fingerprint, split_at_ids, weight, words_of
 from aac_conformance.privacy.views import View
 from aac_conformance.privacy.vocabulary import are_common
@@ -22,28 +22,6 @@ _GROUPED_HEX = re.compile(r"(?<![0-9a-z])[0-9a-f]{2,8}(?:[-: ][0-9a-f]{2,12}){2,
 _THREE_DIGITS = re.compile(r"\d\D*\d\D*\d")
 _CLAUSE_BREAK = re.compile(r""":\s|[=|"()\[\]{}<>\n]|\s'|'(?:\s|$)""")
 _NAME = re.compile(r"(?<!\w)[^\W\d_a-z][^\W\d_]+(?:[ +][^\W\d_a-z][^\W\d_]+){1,3}")
-
-
-@dataclass
-class Outline:
-    """What sorts of anchor a ledger has. Probes that could match none of them are never made."""
-
-    part_lengths: set[int] = field(default_factory=set)  # Of what could be the start or end of a longer value.
-    window_lengths: set[int] = field(default_factory=set)  # Of what could be from its middle.
-    # The tag and the number of words of each phrase, by its first word.
-    phrases: dict[str, set[tuple[Tag, int]]] = field(default_factory=dict)
-    digest_widths: set[int] = field(default_factory=set)
-    has_expected_digest_in_block: bool = False  # Where the draft puts a SHA-256, other than in the ids.
-    has_other_digest_in_block: bool = False
-
-    def update(self, other: "Outline") -> None:
-        self.part_lengths |= other.part_lengths
-        self.window_lengths |= other.window_lengths
-        for first_word, shapes in other.phrases.items():
-            self.phrases.setdefault(first_word, set()).update(shapes)
-        self.digest_widths |= other.digest_widths
-        self.has_expected_digest_in_block |= other.has_expected_digest_in_block
-        self.has_other_digest_in_block |= other.has_other_digest_in_block
 
 
 class Anchors:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind
 from aac_conformance.privacy.respellings import is_hex, respellings
 from aac_conformance.privacy.search import words as lengths
-from aac_conformance.privacy.search.anchors import Outline
+from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.words import Tag, digest_fingerprint, fingerprint, split_at_ids, weight, words_of
 from aac_conformance.privacy.shapes import is_digest
 from aac_conformance.privacy.views import unescaped

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from aac_conformance.privacy.search.anchors import Anchors, Outline
+from aac_conformance.privacy.search.anchors import Anchors
+from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.members import Member, Role, is_defined
 from aac_conformance.privacy.search.words import split_at_ids
 from aac_conformance.privacy.views import View, views_of, views_of_array, views_of_bytes

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aac_conformance.privacy.search.anchors import Outline
+from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.clues import DIGESTED, Strength
 from aac_conformance.privacy.search.columns import Column, Columns
 from aac_conformance.privacy.search.members import Member
@@ -28,7 +28,7 @@ class Leak(NamedTuple):
 
 
 class LedgerIndex:
-    """First `add` every Capsule, then `look_up` every part of the export, and then ask for the `leaks`."""
+    """First `add` every Capsule, then `look_up` every part of the export, then `finish` and ask for the `leaks`."""
 
     def __init__(self) -> None:
         self.outline = Outline()
@@ -43,6 +43,7 @@ class LedgerIndex:
         self._is_admitted = np.empty(0, bool)
         # By the place of the first equal anchor. Only a clue that could match by chance has its traces noted.
         self._hits: defaultdict[int, dict[Origin, set[int]]] = defaultdict(dict)
+        self._judged: dict[int, dict[int, list[_Judged]]] = {}
 
     def add(self, columns: Columns, first_row: int) -> None:
         self._columns += columns.columns
@@ -75,10 +76,15 @@ class LedgerIndex:
                 if origin.clue.strength is Strength.LIKELY:
                     traces.update(traces_of[probed.group_values[group]])
 
-    def leaks(self, trace_of_row: Sequence[int]) -> Iterator[Leak]:
+    def finish(self) -> None:
+        """Judge the matches, and free the anchors' memory."""
+        self._judged = self._judged_entries()
+        self._anchors, self._entries = np.empty(0, np.uint64), np.empty(0, np.uint32)
+
+    def leaks(self, trace_of_row: Sequence[int] | Numbers) -> Iterator[Leak]:
         """One for each Capsule, member and requirement. `trace_of_row` has the numbers that stood for the traces."""
         best: dict[tuple[int, Member, str], Verdict] = {}
-        for number, by_entry in self._judged_entries().items():
+        for number, by_entry in self._judged.items():
             column, first_row = self._columns[number], self._first_rows[number]
             member = column.member._replace(encoding="")
             for row, entry in zip(column.rows, column.entries or [0] * len(column.rows), strict=True):

@@ -15,7 +15,8 @@ from aac_conformance.privacy.digests import digests_of_bytes, preimages
 from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind, Value
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.privacy.safe_names import safe_name, telltales_of
-from aac_conformance.privacy.search.anchors import Anchors, Outline
+from aac_conformance.privacy.search.anchors import Anchors
+from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.clues import DIGESTED, Clue, Strength, probes_in_clear, strength_of
 from aac_conformance.privacy.search.words import DIGEST_DIGITS, fingerprint, split_at_ids, words_of
 from aac_conformance.profile.canonical import utf8
@@ -81,12 +82,12 @@ class Prober:
         telltales = {telltale for value in personal for telltale in telltales_of(value.text)}
         numbers: dict[Value, int] = dict.fromkeys(own, 0)
         for (name, part), values in self._by_source.items():
-            source = safe_name(name, telltales) or part
+            source = _source(name, part, telltales)
             for value in values - numbers.keys():
                 numbers[value] = number = len(numbers) + 1
                 builder.add(value, number, source, with_digests_of_content=self._wants_digests_of_content)
         for text, (name, part) in self._structures.items():
-            builder.add_structure(text, safe_name(name, telltales) or part)
+            builder.add_structure(text, _source(name, part, telltales))
         identity = {value for value in personal if value.kind is Kind.IDENTITY}
         for trace, values in self._by_trace.items():
             builder.result.values_by_trace[trace] = array("I", map(numbers.__getitem__, values))
@@ -160,6 +161,10 @@ class _Builder:
         result.group_ends.append(len(result.probes))
         result.group_origins.append(origin)
         result.group_values.append(number)
+
+
+def _source(name: str, part: str, telltales: set[str]) -> str:
+    return safe_name(name, telltales) or ("log body" if part == "body" else part)
 
 
 def _digest_probes(written: list[bytes], *, every_algorithm: bool) -> list[int]:

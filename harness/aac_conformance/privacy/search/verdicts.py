@@ -10,6 +10,14 @@ from aac_conformance.privacy.search.probing import Origin
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.pointer import pointer
 
+_NOUNS = {
+    Kind.IDENTITY: "identity",
+    Kind.SECRET: "a secret",
+    Kind.CONTENT: "content",
+    Kind.MACHINE: "a machine's id",
+    Kind.UNLISTED: "an unlisted value",
+}
+
 
 class Verdict(NamedTuple):
     requirement: str
@@ -42,7 +50,12 @@ def verdict_on(origin: Origin, member: Member, sharing: Sharing, *, same_trace: 
     verb = "holds" if is_sure or kind is Kind.UNLISTED else "may hold"
     holder = "has a name that " if member.is_key else ""
     rank = (is_must, clue.strength, not member.encoding, clue.form == IN_CLEAR)
-    return Verdict(requirement, "must" if is_must else "should", f"{holder}{verb} the export's {source}, {form}", rank)
+    return Verdict(
+        requirement,
+        "must" if is_must else "should",
+        f"{holder}{verb} {_NOUNS.get(kind, 'a value')} from the export's {source}, {form}",
+        rank,
+    )
 
 
 def _is_there_by_right(origin: Origin, member: Member, sharing: Sharing) -> bool:

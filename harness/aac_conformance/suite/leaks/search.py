@@ -6,9 +6,10 @@ matches random digits by accident under one in ten thousand.
 
 import json
 import re
-from collections import defaultdict
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from ahocorasick_rs import AhoCorasick, Implementation
@@ -18,8 +19,7 @@ from aac_conformance.privacy.respellings import is_hex, respellings
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.privacy.views import View, views_of, views_of_array, views_of_bytes
 from aac_conformance.profile.canonical import utf8
-from aac_conformance.suite.vectors import Vector
-from aac_conformance.support.pointer import Steps, pointer, resolve
+from aac_conformance.support.pointer import Steps, pointer
 from aac_conformance.support.spelling import UUID_PATTERN, squeezed
 
 ENVELOPE_PATH = "(envelope)"
@@ -54,21 +54,19 @@ class _Needle(NamedTuple):
 
 
 class _Needles(NamedTuple):
-    parts: list[_Needle]  # Any of these, anywhere.
+    parts: dict[str, _Needle]  # Any of these, anywhere.
     hex_values: list[_Needle]  # Or a short run of hex that stands alone, and starts or ends one of these.
+    short_ends: frozenset[str]  # Of those.
 
 
 class CanarySearch:
-    """Once it is built, the time for a Capsule does not depend on the number of canaries."""
+    """One automaton holds every canary, so each Capsule is read once."""
 
     def __init__(self, sought: Iterable[Sought]) -> None:
         self._canaries = [(canary, _needles_of(canary)) for canary in sought]
-        self._owners: defaultdict[str, list[int]] = defaultdict(list)
-        for number, (_, needles) in enumerate(self._canaries):
-            for needle in needles.parts:
-                self._owners[needle.text].append(number)
-        self._parts = AhoCorasick(list(self._owners), implementation=Implementation.NoncontiguousNFA)
-        self._by_short_end: dict[str, list[int]] | None = None
+        self._parts = [part for _, needles in self._canaries for part in needles.parts]
+        self._part_ends = list(accumulate(len(needles.parts) for _, needles in self._canaries))
+        self._automaton = AhoCorasick(self._parts, store_patterns=False, implementation=Implementation.NoncontiguousNFA)
 
     def leaks_in(self, capsule: Any, envelope: str | None) -> list[Leak]:
         if not self._canaries:
@@ -90,25 +88,18 @@ class CanarySearch:
         return [leaks[key] for key in sorted(leaks, key=lambda key: key[0])]
 
     def _suspects(self, text: str) -> set[int]:
-        parts = self._parts.find_matches_as_strings(text, overlapping=True)
-        suspects = {number for part in parts for number in self._owners[part]}
-        for run in _SHORT_HEX.findall(text):
-            for end in (run[:_SHORT_HEX_PART], run[-_SHORT_HEX_PART:]):
-                suspects.update(self._short_ends().get(end, ()))
+        matches = self._automaton.find_matches_as_indexes(text, overlapping=True)
+        suspects = {bisect_right(self._part_ends, part) for part, _, _ in matches}
+        if runs := set(_SHORT_HEX.findall(text)):
+            ends = {end for run in runs for end in _ends_of(run)}
+            suspects.update(
+                number for number, (_, needles) in enumerate(self._canaries) if not ends.isdisjoint(needles.short_ends)
+            )
         return suspects
-
-    def _short_ends(self) -> dict[str, list[int]]:
-        if self._by_short_end is None:
-            self._by_short_end = {}
-            for number, (_, needles) in enumerate(self._canaries):
-                for needle in needles.hex_values:
-                    for end in (needle.text[:_SHORT_HEX_PART], needle.text[-_SHORT_HEX_PART:]):
-                        self._by_short_end.setdefault(end, []).append(number)
-        return self._by_short_end
 
     def _leak(self, number: int, path: str, encoding: str, text: str) -> Leak | None:
         canary, needles = self._canaries[number]
-        found = [needle for needle in needles.parts if needle.text in text]
+        found = [needle for part, needle in needles.parts.items() if part in text]
         for run in _SHORT_HEX.findall(text):
             found += [
                 needle for needle in needles.hex_values if needle.text.startswith(run) or needle.text.endswith(run)
@@ -117,13 +108,6 @@ class CanarySearch:
             if requirement := RULES[canary.kind].broken_by(path, needle.digested):
                 return Leak(requirement, canary.source, path, f"{needle.form}, {encoding}" if encoding else needle.form)
         return None
-
-
-def find_leaks(vector: Vector, capsule: Any, envelope: str | None) -> list[Leak]:
-    span = (vector.get("before") or vector["input"]).get("span")
-    canaries = vector.get("canaries", ())
-    sought = [Sought(one["kind"], one["source"], one["mark"], resolve(span, one["source"])) for one in canaries]
-    return CanarySearch(sought).leaks_in(capsule, envelope)
 
 
 def _places(value: Any, steps: Steps) -> Iterator[tuple[Steps, tuple[Reading, ...]]]:
@@ -178,4 +162,10 @@ def _needles(mark: str, digested_texts: tuple[str, ...]) -> _Needles:
     ]
     parts = [_Needle(text, form, False) for text, form in forms.items()]
     parts += [_Needle(digest[:_HEX_PART], form, True) for digest, form, _ in hashed if len(digest) > _HEX_PART]
-    return _Needles(parts, [_Needle(mark, "in part", False), *hashed] if is_hex(mark) else hashed)
+    hex_values = [_Needle(mark, "in part", False), *hashed] if is_hex(mark) else hashed
+    short_ends = frozenset(end for needle in hex_values for end in _ends_of(needle.text))
+    return _Needles({part.text: part for part in parts}, hex_values, short_ends)
+
+
+def _ends_of(digits: str) -> tuple[str, str]:
+    return digits[:_SHORT_HEX_PART], digits[-_SHORT_HEX_PART:]

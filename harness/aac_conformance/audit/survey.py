@@ -1,0 +1,100 @@
+"""What an audit takes from each chunk of an export. This runs in the worker processes."""
+
+import pickle
+import zlib
+from array import array
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+from aac_conformance.audit.config import Config
+from aac_conformance.audit.handles import id_number
+from aac_conformance.privacy.classifier import Classifier
+from aac_conformance.privacy.search.outline import Outline
+from aac_conformance.privacy.search.probing import Probed, Prober
+from aac_conformance.profile.block import SPAN_ATTRIBUTE
+from aac_conformance.traces import Gap, LogRecord, Record, Span, own_places, shared_places
+from aac_conformance.traces.conventions import Operation, Recogniser
+
+SEALED_KINDS = ("model", "tool")
+
+# A span's flags.
+IS_CALL = 1 << 0
+MAY_NOT_HAVE_RUN = 1 << 1  # It did not, or it is a run in which some call may not have.
+
+_DROPPED = "a span or log record has lost attributes, events or links"
+
+
+@dataclass
+class SpanRows:
+    """The spans of one chunk, which are all from one file."""
+
+    file: str = ""
+    # For each span: the numbers of its trace id, its own id, its parent's id, and its aac.capsule_id.
+    ids: "array[int]" = field(default_factory=lambda: array("Q"))
+    lines: "array[int]" = field(default_factory=lambda: array("Q"))
+    flags: "array[int]" = field(default_factory=lambda: array("B"))
+    packed_operations: bytes = b""  # They are large, and most are never looked at again.
+
+    def operations(self) -> list[Operation | None]:
+        operations: list[Operation | None] = pickle.loads(zlib.decompress(self.packed_operations))
+        return operations
+
+
+@dataclass
+class Surveyed:
+    """It holds no private value."""
+
+    spans: SpanRows
+    log_records: int
+    gaps: dict[tuple[str, str], list[int]]  # The lines, by file and cause.
+    probed: Probed
+
+
+@dataclass
+class Surveyor:
+    config: Config
+    outline: Outline
+
+    def __call__(self, records: list[Record]) -> Surveyed:
+        prober = Prober(self._classifier, self.outline)
+        gaps = defaultdict(list)
+        number_of = cache(id_number)
+        shared_seen = set()
+        for record in records:
+            if isinstance(record, Gap):
+                gaps[record.file, record.cause].append(record.line)
+                continue
+            if any(record.dropped):
+                gaps[record.file, _DROPPED].append(record.line)
+            places = own_places(record)
+            if (shared := (record.trace_id, id(record.resource), id(record.scope))) not in shared_seen:
+                shared_seen.add(shared)
+                places += shared_places(record)
+            prober.add(number_of(record.trace_id), (record.trace_id, record.span_id), places)
+        spans = [record for record in records if isinstance(record, Span)]
+        rows = SpanRows(spans[0].file if spans else "")
+        operations = [self._recogniser.operation_of(span) for span in spans]
+        for span, operation in zip(spans, operations, strict=True):
+            claim = id_number(str(span.attributes.get(SPAN_ATTRIBUTE, "")))
+            rows.ids.extend((number_of(span.trace_id), number_of(span.span_id), number_of(span.parent_span_id), claim))
+            rows.lines.append(span.line)
+            rows.flags.append(_flags_of(operation))
+        rows.packed_operations = zlib.compress(pickle.dumps(operations), level=1)
+        log_records = sum(isinstance(record, LogRecord) for record in records)
+        return Surveyed(rows, log_records, dict(gaps), prober.probed())
+
+    @cached_property
+    def _classifier(self) -> Classifier:
+        return Classifier(self.config.team)
+
+    @cached_property
+    def _recogniser(self) -> Recogniser:
+        return Recogniser(self.config.convention)
+
+
+def _flags_of(operation: Operation | None) -> int:
+    if operation is None:
+        return 0
+    flags = IS_CALL if operation.kind in SEALED_KINDS else 0
+    return flags | MAY_NOT_HAVE_RUN if operation.refused or not operation.ran else flags
