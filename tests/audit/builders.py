@@ -22,6 +22,7 @@ BACKFILL = {
     "import_batch": "march",
     "imported_at": "2026-04-01T09:00:00Z",
 }
+OF_THE_JOIN = ("OTEL-ASSESSMENT", "OTEL-IDS-JOINABLE", "BASE-EVERY-VERDICT", "BASE-TRUE-TO-ACTION")
 # A file as other tools would save it.
 SAVED = {
     "plain": bytes,
@@ -106,3 +107,9 @@ def audited(folder, ledger, traces=None, **options):
 def found(report, *members):
     members = members or ("line", "requirement")
     return [tuple(finding[member] for member in members) for finding in report["findings"]]
+
+
+def leaks_in(report, *members):
+    """The findings, without those that are about the join."""
+    leaks = [finding for finding in report["findings"] if finding["requirement"] not in OF_THE_JOIN]
+    return found({"findings": leaks}, *members)

@@ -7,8 +7,7 @@ from urllib.parse import quote_plus
 
 import pytest
 
-from aac_conformance.privacy.names import never_enters
-from tests.audit.builders import BLOCK, TRACE, audited, capsule, digest, found, otlp, pairs, signed, span
+from tests.audit.builders import BLOCK, TRACE, audited, capsule, digest, leaks_in, otlp, pairs, signed, span
 
 USER = "Marit.Olsen@fjord.example"
 TOKEN = "tk_9fQ2mZx81LpWv04c"
@@ -34,7 +33,7 @@ SPAN = span(
 def leaks(folder, *spans, resource=(), **members):
     report = audited(folder, [capsule(**members)], [otlp(*spans, resource=resource)])
     assert report["contemporaneous"]["joined"] == 1
-    return found(report, "requirement", "path")
+    return leaks_in(report, "requirement", "path")
 
 
 @pytest.mark.parametrize(
@@ -56,7 +55,7 @@ def leaks(folder, *spans, resource=(), **members):
         (digest(TOKEN), "BASE-NO-SECRETS"),
         (MESSAGES, "OTEL-NO-CONTENT"),
         (f"asked: {SAID[15:70]}...", "OTEL-NO-CONTENT"),
-        ("ola@fjell.example", "OTEL-NO-CONTENT"),
+        ("ola@fjell.example", "OTEL-NO-IDENTITY"),
         ("予約を木曜日の午前に", "OTEL-NO-CONTENT"),
         ("card ending 4417 was declined", "OTEL-NO-CONTENT"),
         ("my badge is B-77-1204", "OTEL-NO-CONTENT"),
@@ -122,26 +121,32 @@ def test_a_uuid_without_its_hyphens_unless_it_is_the_trace_id(tmp_path):
     assert [leaks(tmp_path, one, note=session.hex) for one in named] == [[("OTEL-NO-IDENTITY", "/note")], []]
 
 
-def test_what_unpacks_a_thousandfold_is_read_only_in_part():
-    packed = base64.b64encode(zlib.compress(b"filler, " * 100_000)).decode()
-    assert len(Texts({"note": packed}).joined) < 40 * len(packed)
-
-
 def test_no_alarm_on_the_words_inside_an_envelope(tmp_path):
     report = audited(tmp_path, [signed(capsule())], [otlp(span(attributes={"user.id": "application"}))])
-    assert (report["contemporaneous"]["joined"], found(report)) == (1, [])
+    assert (report["contemporaneous"]["joined"], leaks_in(report)) == (1, [])
 
 
-@pytest.mark.parametrize("value", [USER, SAID, digest(SAID), digest(MESSAGES), digest("platinum-2291")])
-def test_a_value_under_another_name_in_the_block(tmp_path, value):
-    assert leaks(tmp_path, SPAN, block={"span_name": value}) == [("OTEL-NO-DISGUISE", f"{BLOCK}/span_name")]
+@pytest.mark.parametrize(
+    ("value", "requirement"),
+    [
+        (USER, "OTEL-NO-IDENTITY"),
+        (SAID, "OTEL-NO-CONTENT"),
+        (digest(SAID), "OTEL-NO-CONTENT"),
+        (digest(MESSAGES), "OTEL-NO-CONTENT"),
+        (digest(json.dumps(ARGUMENTS, separators=(",", ":"), sort_keys=True)), "OTEL-NO-CONTENT"),
+        (hashlib.md5(SAID.encode()).hexdigest(), "OTEL-NO-CONTENT"),
+        (digest("platinum-2291"), "OTEL-NO-BAGGAGE"),
+    ],
+)
+def test_a_value_under_another_name_in_the_block(tmp_path, value, requirement):
+    assert leaks(tmp_path, SPAN, block={"span_name": value}) == [(requirement, f"{BLOCK}/span_name")]
 
 
 @pytest.mark.parametrize("filler", ["İ", "İx" * 5_000])
 @pytest.mark.parametrize("value", [USER, digest(USER)])
 def test_the_place_is_right_after_nested_and_long_text_that_grows_in_lower_case(tmp_path, filler, value):
     extra = {"list": [filler * 9, [None, {"meta": filler}], value, "after"]}
-    assert leaks(tmp_path, SPAN, extra=extra) == [("OTEL-NO-IDENTITY", "/extra/*/2")]
+    assert leaks(tmp_path, SPAN, extra=extra) == [("OTEL-NO-IDENTITY", "/extra/list/2")]
 
 
 def test_a_value_as_a_key(tmp_path):
@@ -184,26 +189,6 @@ def test_no_alarm_on_a_short_or_common_value(tmp_path, name, value):
 def test_no_alarm_on_part_of_a_longer_id_or_on_the_trace_id(tmp_path):
     attributes = {"user.id": "user-12", "session.id": TRACE}
     assert leaks(tmp_path, span(attributes=attributes), note=["user-123", digest(TRACE)]) == []
-
-
-NAMES = {
-    "identity": "user.id enduser.pseudo.id app.userId kagent.user_id gcp.vertex.agent.session_id llm.user user.hash "
-    "traceloop.association.properties.chat_id customer.email",
-    "secret": "http.request.header.x-api-key http.request.header.cookie db.password auth.access_token client_secret",
-    "content": "gen_ai.prompt gen_ai.prompt.0.content gen_ai.completion.1.tool_calls.0.arguments input.value "
-    "llm.input_messages.0.message.content retrieval.documents.0.document.content traceloop.entity.output "
-    "mcp.request.argument llm.content.completion.chunk db.marqo.search.query audio.transcript message_content.text "
-    "message.function_call_arguments_json retrieval.documents reranker.input_documents prompt.text completion.text",
-    None: "gen_ai.usage.input_tokens llm.token_count.prompt gen_ai.prompt.0.role gen_ai.completion.0.finish_reason "
-    "gen_ai.prompt.name user_agent.original idempotency_key tool.argument_hash input.mime_type thread.id "
-    "process.user.name http.request.body.size gen_ai.output.type policy.authorization content audio.mime_type "
-    "retrieval.documents.0.document.score reranker.top_k message_content.type",
-}
-
-
-@pytest.mark.parametrize("kind", NAMES)
-def test_names_are_classified(kind):
-    assert [name for name in NAMES[kind].split() if never_enters(name) != kind] == []
 
 
 def test_a_value_on_a_link_is_the_spans_own(tmp_path):

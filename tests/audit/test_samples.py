@@ -6,8 +6,8 @@ import pytest
 
 from aac_conformance.producer.capsules import produce
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.traces import read_spans
-from tests.audit.builders import BLOCK, SAVED, audited, capsule, digest, found, write
+from aac_conformance.traces import Span, records_in
+from tests.audit.builders import BLOCK, SAVED, audited, capsule, digest, leaks_in, write
 
 SPAN_COUNTS = {
     "opentelemetry-proto-trace.json": 1,
@@ -16,6 +16,10 @@ SPAN_COUNTS = {
     "otel-openai-v2.otlp.jsonl": 4,
     "otel-openai-v2.console.txt": 4,
 }
+
+
+def read_spans(path):
+    return [record for record in records_in([path]) if isinstance(record, Span)]
 
 
 @pytest.mark.parametrize("saved", SAVED)
@@ -58,7 +62,7 @@ def test_capsules_of_real_spans_join_with_no_false_alarm(samples, tmp_path, name
     assert report["contemporaneous"]["joined"] == SPAN_COUNTS[name]
     # One real leak: this server puts the session id in its span names, which "assessed" lets through.
     named = [line for line, span in enumerate(described, 1) if "/sessions/" in span["name"] and policy == "assessed"]
-    assert found(report, "line", "path") == [(line, f"{BLOCK}/span_name") for line in named]
+    assert leaks_in(report, "line", "path") == [(line, f"{BLOCK}/span_name") for line in named]
 
 
 @pytest.mark.parametrize("name", ["kagent-tempo-batches.json", "kagent-jaeger-helm_2.json"])
@@ -67,7 +71,7 @@ def test_a_real_user_id_is_found(samples, tmp_path, name):
     span = next(span for span in read_spans(path) if "kagent.user_id" in span.attributes)
     user, block = span.attributes["kagent.user_id"], {"trace_id": span.trace_id, "span_id": span.span_id}
     report = audited(tmp_path, [capsule(block=block, note=form) for form in (user, digest(user))], path.read_bytes())
-    assert found(report) == [(1, "OTEL-NO-IDENTITY"), (2, "OTEL-NO-IDENTITY")]
+    assert leaks_in(report) == [(1, "OTEL-NO-IDENTITY"), (2, "OTEL-NO-IDENTITY")]
     assert user not in json.dumps(report)
 
 

@@ -38,7 +38,7 @@ def inspect_batch(batch: Batch, rules: Rules, with_traces: bool) -> Inspected:
         if findings := [*record.findings, *find_forbidden_names(result)]:
             _note(lines, findings, result.capsule, record.line)
         if is_suspect and may_hold_plain_leaks(batch.texts[record.index]):
-            _note(plain_leaks, find_plain_leaks(result.capsule), result.capsule, record.line)
+            _note(plain_leaks, find_plain_leaks(result.capsule, findings), result.capsule, record.line)
         if with_traces:
             handles.add(result)
             capsules.append(result.capsule)

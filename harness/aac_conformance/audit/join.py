@@ -25,7 +25,7 @@ class Join:
     def __init__(self, capsules: CapsuleTable, spans: SpanTable) -> None:
         self._capsules, self._spans = capsules, spans
         self._block_has_span, self._span_of_block = rows_among(capsules.keys, spans.keys)
-        self.has_span: Mask = self._block_has_span.any(axis=1)
+        self.has_span: Mask = np.logical_or.reduce(self._block_has_span, axis=1)
         self.has_capsule: Mask = rows_among(spans.keys, capsules.keys.ravel())[0]
         # The key and the trace of each Capsule's span, or else what its block says of them.
         rows, joined_block = (

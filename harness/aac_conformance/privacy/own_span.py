@@ -30,8 +30,7 @@ def find_own_leaks(capsule: JsonObject, span: Mapping[str, Any]) -> list[Finding
     index.finish()
     leaks = [leak for leak in index.leaks([_THE_TRACE]) if leak.verdict.level == "must"]
     findings = [Finding(leak.verdict.requirement, pointer(leak.member.steps), leak.verdict.message) for leak in leaks]
-    named = {(finding.requirement, finding.path) for finding in findings}
-    findings += [finding for finding in find_plain_leaks(capsule) if (finding.requirement, finding.path) not in named]
+    findings += find_plain_leaks(capsule, findings)
     leaked_keys = {str(leak.member.steps[-1]) for leak in leaks if leak.member.is_key}
     return [finding._replace(path=hide_names(safe_path(finding.path, capsule), leaked_keys)) for finding in findings]
 

@@ -1,6 +1,6 @@
 """What a Capsule gives away on its face: an address, a card number or a key needs no trace to be recognised."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from aac_conformance.privacy.kinds import Kind
@@ -20,14 +20,16 @@ def may_hold_plain_leaks(text: bytes) -> bool:
     return may_hold_a_look(text) or b"\\u00" in text
 
 
-def find_plain_leaks(capsule: JsonObject) -> list[Finding]:
+def find_plain_leaks(capsule: JsonObject, known: Iterable[Finding] = ()) -> list[Finding]:
+    """Leaves out a leak if one of the `known` findings has its requirement and its path."""
     findings = []
     for path, text in _texts(capsule, "", ""):
         for look, _ in looks_in(text):
             if look.kind is Kind.SECRET or path not in _PARTIES:
                 requirement = RULES[look.kind].clear_outside
                 findings.append(Finding(str(requirement), path, f"holds {look.description}"))
-    return list(dict.fromkeys(findings))
+    named = {(finding.requirement, finding.path) for finding in known}
+    return [finding for finding in dict.fromkeys(findings) if (finding.requirement, finding.path) not in named]
 
 
 def _texts(value: Any, path: str, key: str) -> Iterator[tuple[str, str]]:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from aac_conformance.privacy.search.anchors import Anchors
-from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.members import Member, Role, is_defined
+from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.words import split_at_ids
 from aac_conformance.privacy.views import View, views_of, views_of_array, views_of_bytes
 from aac_conformance.profile.canonical import JsonObject
@@ -65,7 +65,7 @@ class _ColumnReader:
             self._read_arrays(steps, rows, values)
         elif forms == {str}:
             self._read_strings(Member(steps), rows, values)
-        elif not forms & {bool, type(None)}:
+        elif forms - {bool, type(None)}:
             self._read_strings(Member(steps), rows, list(map(str, values)))
 
     def _read_objects(self, steps: Steps, rows: "array[int]", objects: Sequence[JsonObject]) -> None:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.clues import DIGESTED, Strength
 from aac_conformance.privacy.search.columns import Column, Columns
 from aac_conformance.privacy.search.members import Member
+from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.probing import Origin, Probed
-from aac_conformance.privacy.search.verdicts import Sharing, Verdict, verdict_on
+from aac_conformance.privacy.search.verdicts import Sharing, Verdict, gravest, verdict_on
 from aac_conformance.privacy.search.words import DIGEST_DIGITS, SHORT_DIGEST_DIGITS
 
 Numbers = NDArray[np.uint64]
@@ -104,7 +104,7 @@ class LedgerIndex:
             sharing = Sharing(bool(self._is_admitted[place]), int(anchor) in self._party_anchors)
             for entry in self._entries[place : np.searchsorted(self._anchors, anchor, side="right")].tolist():
                 number = bisect_right(self._first_entries, entry) - 1
-                for origin, traces in origins.items():
+                for origin, traces in gravest(origins).items():
                     case = (origin, self._columns[number].member, sharing)
                     if case not in verdicts:
                         verdicts[case] = verdict_on(*case, same_trace=False), verdict_on(*case, same_trace=True)

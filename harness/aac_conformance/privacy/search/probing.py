@@ -16,8 +16,8 @@ from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind, Value
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.privacy.safe_names import safe_name, telltales_of
 from aac_conformance.privacy.search.anchors import Anchors
-from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.clues import DIGESTED, Clue, Strength, probes_in_clear, strength_of
+from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.words import DIGEST_DIGITS, fingerprint, split_at_ids, words_of
 from aac_conformance.profile.canonical import utf8
 

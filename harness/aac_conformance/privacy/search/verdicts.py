@@ -10,6 +10,8 @@ from aac_conformance.privacy.search.probing import Origin
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.pointer import pointer
 
+Traces = set[int]
+
 _NOUNS = {
     Kind.IDENTITY: "identity",
     Kind.SECRET: "a secret",
@@ -33,11 +35,22 @@ class Sharing(NamedTuple):
     names_a_party: bool
 
 
+def gravest(origins: dict[Origin, Traces]) -> dict[Origin, Traces]:
+    """Of the origins of one matched text. A user's address is reported as identity, though a message holds it too."""
+    personal = {
+        origin: traces
+        for origin, traces in origins.items()
+        if origin.kind in PERSONAL_KINDS and origin.clue.strength is Strength.CERTAIN and origin.clue.form == IN_CLEAR
+    }
+    return personal or origins
+
+
 def verdict_on(origin: Origin, member: Member, sharing: Sharing, *, same_trace: bool) -> Verdict | None:
     """None if the Capsule may hold it, or if the match shows nothing."""
     kind, source, clue = origin
     requirement = RULES[kind].broken_by(pointer(member.steps), clue.form == DIGESTED)
-    if requirement is None or _is_there_by_right(origin, member, sharing):
+    is_respelt_twice = clue.form == member.encoding
+    if requirement is None or is_respelt_twice or _is_there_by_right(origin, member, sharing):
         return None
     is_sure = clue.strength is Strength.CERTAIN or (clue.strength is Strength.LIKELY and same_trace)
     if not is_sure and member.role is not Role.FREE:
