@@ -67,12 +67,14 @@ class Telemetry:
             "end_time": now.isoformat(),
             "status": {"code": "ERROR" if verdict == "errored" else "OK"},
         }
-        capsule = api.produce(described, operator="example-shop", developer="refund-agent", members=_members(verdict))
+        capsule = api.produce(
+            described, operator="example-shop", developer="refund-agent", members=members_for(verdict)
+        )
         self._recording.capsules.append(capsule)
         span.set_attribute(api.SPAN_ATTRIBUTE, json.loads(capsule)["capsule_id"])
 
 
-def _members(verdict: str) -> dict[str, Any]:
+def members_for(verdict: str) -> dict[str, Any]:
     disposition = {"decision": "accept", "approver": "policy", "human_disposed": False, "verdict_class": verdict}
     if verdict != "blocked":
         return {"action_type": "decide", "disposition": disposition}

@@ -3,9 +3,15 @@
 import itertools
 import json
 
+import tomli
+
+from aac_conformance.gate.config import GateConfig, config_from
+from aac_conformance.gate.reading.chunks import read_chunk
+from aac_conformance.gate.reading.export import Export
 from aac_conformance.gate.run import gate
-from aac_conformance.gate.settings import Settings
-from aac_conformance.traces import Event, Span
+from aac_conformance.ledger.capsules import valid_capsules
+from aac_conformance.ledger.rules import Rules
+from aac_conformance.traces import Event, LogRecord, Span
 
 MS = 10**6
 FIELDS = {
@@ -39,7 +45,7 @@ needs_approval = _maker("policy.decided", approval_required=True)
 rejected = _maker("task.validated", result="rejected")
 
 
-def span(name, parent=None, events=(), *, at=1, until=None, attributes=None, resource=None):
+def span(name, parent=None, events=(), *, at=1, until=None, attributes=None, resource=None, **more):
     """`events` are (time in ms, (name, fields)) pairs."""
     number = next(_ids)
     return Span(
@@ -52,11 +58,9 @@ def span(name, parent=None, events=(), *, at=1, until=None, attributes=None, res
         attributes=attributes or {},
         resource=resource or {},
         events=[Event(kind, time * MS, fields) for time, (kind, fields) in events],
-        failed=False,
-        status_message="",
-        tracestate="",
         file="traces.jsonl",
         line=number,
+        **more,
     )
 
 
@@ -71,8 +75,25 @@ def task(*events, id="t1", form="events", start=1, step=1, **span_options):
     return [root, *(span(name, root, at=time, attributes=fields) for time, (name, fields) in timed)]
 
 
-def report_of(spans, settings=None, **options):
-    return gate(spans, settings or Settings(), **options).report()
+def log(event, within=None, *, at=1, body=None):
+    name, fields = event
+    trace_id, span_id = (within.trace_id, within.span_id) if within else ("", "")
+    return LogRecord(trace_id, span_id, at * MS, name, body, fields, {}, file="logs.jsonl", line=next(_ids))
+
+
+def configured(text):
+    return config_from(tomli.loads(text))
+
+
+def result_of(records, config=None, *, ledgers=(), baseline=None, chunk_size=3):
+    """The chunks are tiny, so that most traces and tasks straddle several."""
+    config, records = config or GateConfig(), list(records)
+    chunks = (read_chunk(config, records[start : start + chunk_size]) for start in range(0, len(records), chunk_size))
+    return gate(Export(chunks), config, valid_capsules(ledgers, Rules()) if ledgers else None, baseline)
+
+
+def report_of(records, config=None, **options):
+    return result_of(records, config, **options).report()
 
 
 def failed(report):
@@ -99,7 +120,8 @@ def _otlp(one):
         "endTimeUnixNano": str(one.end_ns),
         "attributes": _pairs(one.attributes),
         "events": [
-            {"name": name, "timeUnixNano": str(time), "attributes": _pairs(fields)} for name, time, fields in one.events
+            {"name": event.name, "timeUnixNano": str(event.time_ns), "attributes": _pairs(event.attributes)}
+            for event in one.events
         ],
         "status": {"message": one.status_message},
     }

@@ -1,17 +1,11 @@
 import pytest
 
-from aac_conformance.gate.settings import load_settings
-from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.schemas import violation
-from tests.conftest import ROOT
 from tests.gate.telemetry import (
     FIELDS,
-    allowed,
-    completed,
     failed,
     messages,
     model,
-    proposed,
     received,
     report_of,
     retrieved,
@@ -126,43 +120,3 @@ def test_stages(name, attributes, outcome):
 def test_name_cardinality(names, outcome):
     [root] = task()
     assert report_of([root, *(span(name, root) for name in names)])["checks"]["names"] == outcome
-
-
-def test_a_teams_own_names(tmp_path):
-    config = tmp_path / "gate.toml"
-    config.write_bytes(
-        b'\xef\xbb\xbf[events]\r\npolicy.decided = "guard"\r\n"tool.completed" = ["execute_tool *"]\r\n'
-        b'[attributes]\r\ntask_id = "job"\r\ndecision = "verdict"\r\n[values.policy_decision]\r\nblock = "red"\r\n'
-    )
-    guard = "guard", allowed(verdict="RED")[1]
-    root = span("run", None, enumerate([received(), proposed(), guard], 1), attributes={"job": "j1"})
-    own = completed(tool_name=None, status=None, latency_ms=None)[1] | {"gen_ai.tool.name": "send"}
-    spans = [root, span("execute_tool send", root, at=5, until=12, attributes=own)]
-    report = report_of(spans, load_settings(config))
-    assert (failed(report), report["metrics"]["latency"]["tool_p50_ms"]) == ({"policy"}, 7)
-    assert report_of(spans)["tasks"] == 0
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("[event]", "'event' was unexpected"),
-        ('[events]\n"tool.done" = "x"', '"tool.done", which is not one of: task.received'),
-        ("[attributes]\ntask_id = 3", "/attributes/task_id"),
-        ("[gate]\nmax_names = 2026-01-01", "/gate/max_names"),
-        ('[values.status]\nfine = "x"', "not one of: success, error"),
-        ('[values.status]\nsuccess = "x"\nerror = "X"', "two meanings"),
-        ('[gate]\nmay_be_not_shown = ["step-4"]', "not one of: contract"),
-        ("[gate", "not valid TOML"),
-    ],
-)
-def test_a_bad_configuration_names_its_cause(tmp_path, text, cause):
-    (tmp_path / "gate.toml").write_text(text)
-    with pytest.raises(CannotRun, match=cause):
-        load_settings(tmp_path / "gate.toml")
-
-
-def test_the_configuration_in_the_manual_loads(tmp_path):
-    manual = (ROOT / "docs" / "gate.md").read_text(encoding="utf-8")
-    (tmp_path / "gate.toml").write_text(manual.split("```toml")[1].split("```")[0])
-    assert load_settings(tmp_path / "gate.toml").major_failures == ("tool_unavailable", "fraud_suspected")

@@ -19,6 +19,7 @@ from tests.gate.telemetry import (
 P, C = proposed(), completed()
 P2, C2 = proposed(argument_hash="h2"), completed(idempotency_key="k2")
 OTHER, OTHER_DONE = proposed(tool_name="pay"), completed(tool_name="pay", idempotency_key="k3")
+READ = proposed(action_class="read")
 ERROR, REPLAY = completed(status="error"), completed(replay=True)
 ALLOW, BLOCK, ASK, YES, NO = allowed(), blocked(), needs_approval(), approved(), approved(decision="rejected")
 
@@ -114,6 +115,69 @@ def test_a_violation_is_counted_once(name, form):
 def test_execution_needs_its_own_proposal_and_decision_first(name, form):
     report = report_of(task(*OUT_OF_ORDER[name], form=form))
     assert (report["executed_policy_violations"], failed(report)) == (0, {"order"})
+
+
+@both_forms
+@pytest.mark.parametrize(
+    "events",
+    [
+        [P, NO, C],
+        [P, approved(decision="expired"), C],
+        [NO, C],
+        [P, C, NO],
+        [approved(decision="rejected", call_id="1"), approved(approval_id="a2", call_id="2"), completed(call_id="1")],
+    ],
+)
+def test_running_against_a_persons_no_is_a_violation_with_no_decision(events, form):
+    report = report_of(task(*events, form=form))
+    assert (report["executed_policy_violations"], failed(report)) == (1, {"order", "policy"})
+
+
+@pytest.mark.parametrize("events", [[C], [P, C], [P, YES, C], [P, NO, YES, C], [P, ALLOW, C, P2, C2]])
+def test_a_call_with_no_decision_shows_nothing_of_policy(events):
+    checks = report_of(task(*events))["checks"]
+    assert (checks["order"], checks["policy"]) == ("fail", "not-shown")
+
+
+@pytest.mark.parametrize(
+    ("events", "check", "warns"),
+    [
+        ([P, ALLOW, C, P, ALLOW, C2], "replay", True),
+        ([P, ALLOW, C, P2, ALLOW, C2], "replay", False),
+        ([P, ALLOW, ERROR, P, ALLOW, C2], "replay", False),
+        ([*(READ, ALLOW, C), *(READ, ALLOW, C2)], "replay", False),
+        ([P, ASK, NO, P, ALLOW, C], "policy", True),
+        ([P, ASK, NO, P2, ALLOW, C], "policy", False),
+        ([P, ASK, NO, P, ASK, YES, C], "policy", False),
+        ([P, ASK, NO, P, ALLOW], "policy", False),
+    ],
+)
+def test_a_repeated_argument_hash_is_warned_of(events, check, warns):
+    report = report_of(task(*events))
+    assert failed(report) == set()
+    assert any("same argument_hash" in message for message in messages(report, check, "warn")) is warns
+
+
+def test_the_same_arguments_in_another_task_are_no_repeat():
+    assert not messages(report_of(task(P, ALLOW, C) + task(P, ALLOW, C2, id="t2", start=100)), "replay", "warn")
+
+
+def test_the_later_of_two_effects_is_the_duplicate_whatever_the_order_of_the_export():
+    report = report_of(task(P, ALLOW, C, id="later", start=100) + task(P, ALLOW, C), chunk_size=1)
+    [finding] = [found for found in report["findings"] if found["level"] == "fail"]
+    assert [place["task"] for place in finding["places"]] == ["later"]
+
+
+def test_a_tool_span_that_no_event_reports_is_not_passed():
+    [root] = task()
+    tool = {"gen_ai.operation.name": "execute_tool"}
+    judged = [
+        span("x", root, enumerate(script, at), attributes=tool) for at, script in ((2, [P, ALLOW, C]), (9, [P2, BLOCK]))
+    ]
+    report = report_of([root, *judged])
+    assert (report["checks"]["policy"], report["totals"]["tool_calls"]) == ("pass", 1)
+    report = report_of([root, *judged, span("x", root, at=20, attributes=tool)])
+    assert (report["checks"]["policy"], report["totals"]["tool_calls"]) == ("not-shown", 2)
 
 
 def test_a_block_that_comes_too_late_is_a_violation_too():

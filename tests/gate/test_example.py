@@ -5,11 +5,12 @@ import sys
 import pytest
 
 from aac_conformance import api
-from aac_conformance.gate.checks import CHECKS
-from aac_conformance.gate.settings import load_settings
-from aac_conformance.traces import spans_in
+from aac_conformance.gate.config import load_config
+from aac_conformance.gate.findings import CHECKS
+from aac_conformance.traces import records_in
 from examples.agent_workflow.export import Export
 from examples.agent_workflow.scenarios import play
+from examples.agent_workflow.telemetry import members_for
 from examples.agent_workflow.variants import VARIANTS
 from tests.conftest import ROOT
 from tests.gate.telemetry import allowed, blocked, completed, proposed, report_of, span, task
@@ -40,14 +41,14 @@ def test_each_variant_fails_its_check_and_no_other(recording, tmp_path, check):
     VARIANTS[check](export)
     export.write(tmp_path)
     report = report_of(
-        spans_in([tmp_path / "traces.jsonl"]), load_settings(CONFIG), ledgers=[tmp_path / "ledger.jsonl"]
+        records_in([tmp_path / "traces.jsonl"]), load_config(CONFIG), ledgers=[tmp_path / "ledger.jsonl"]
     )
     assert report["checks"] == dict.fromkeys(CHECKS, "pass") | {check: "fail"}
 
 
-def capsule_for(one, policy="cautious", developer="d"):
+def capsule_for(one, policy="cautious", verdict=None):
     described = {"name": "x", "trace_id": one.trace_id, "span_id": one.span_id, "end_time": "2026-03-02T09:00:00Z"}
-    return api.produce(described, operator="o", developer=developer, policy=policy)
+    return api.produce(described, operator="o", developer="d", policy=policy, members=verdict and members_for(verdict))
 
 
 def ledger_outcome(tmp_path, spans, *capsules):
@@ -76,3 +77,29 @@ def test_a_failed_attempts_capsule_does_not_cover_the_retry(tmp_path):
     *_, attempt, retry = spans = task(proposed(), allowed(), completed(status="error"), completed(), form="spans")
     assert ledger_outcome(tmp_path, spans, capsule_for(attempt)) == "fail"
     assert ledger_outcome(tmp_path, spans, capsule_for(retry)) == "pass"
+
+
+@pytest.mark.parametrize("tied_by", ["span ids", "capsule id"])
+@pytest.mark.parametrize(
+    ("events", "verdict", "outcome"),
+    [
+        ([proposed(), allowed(), completed()], "executed", "pass"),
+        ([proposed(), allowed(), completed()], "blocked", "fail"),
+        ([proposed(), blocked()], "blocked", "pass"),
+        ([proposed(), blocked()], "executed", "fail"),
+    ],
+)
+def test_a_capsule_must_say_what_happened(tmp_path, events, verdict, outcome, tied_by):
+    [root] = task(*events)
+    capsule = capsule_for(root if tied_by == "span ids" else span("not exported"), verdict=verdict)
+    if tied_by == "capsule id":
+        root.attributes[api.SPAN_ATTRIBUTE] = json.loads(capsule)["capsule_id"]
+    assert ledger_outcome(tmp_path, [root], capsule) == outcome
+
+
+def test_a_frameworks_tool_call_needs_a_capsule_on_any_of_its_spans(tmp_path):
+    run = span("run", attributes={"gen_ai.operation.name": "invoke_agent"})
+    outer = span("tool", run, attributes={"gen_ai.operation.name": "execute_tool"})
+    inner = span("tool", outer, attributes={"mcp.method.name": "tools/call"})
+    assert ledger_outcome(tmp_path, [run, outer, inner], capsule_for(outer)) == "pass"
+    assert ledger_outcome(tmp_path, [run, outer, inner], capsule_for(run)) == "fail"

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from aac_conformance.gate.comparison import load_baseline
-from aac_conformance.gate.settings import Settings
+from aac_conformance.gate.config import GateConfig
+from aac_conformance.gate.measuring.comparison import load_baseline
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.schemas import violation
 from tests.gate.telemetry import (
@@ -49,7 +49,15 @@ def test_metrics_equal_those_worked_out_on_paper():
     assert report["metrics"] == {
         "quality": {"tasks": 20, "accepted": 15, "accepted_rate": 0.75},
         "policy": {"blocked_proposals": 1, "executed_policy_violations": 1},
-        "reliability": {"tool_completions": 35, "tool_errors": 8, "retries_exhausted": 4, "duplicate_side_effects": 1},
+        "reliability": {
+            "failed_runs": None,
+            "model_calls": 20,
+            "model_errors": 0,
+            "tool_completions": 35,
+            "tool_errors": 8,
+            "retries_exhausted": 4,
+            "duplicate_side_effects": 1,
+        },
         "intervention": {"approvals": 4, "manual_corrections": 8, "interventions_per_accepted": 0.8},
         "latency": {
             "task_p50_ms": 600,
@@ -63,7 +71,15 @@ def test_metrics_equal_those_worked_out_on_paper():
             "tool_p50_ms": 10,
             "tool_p95_ms": 10,
         },
-        "cost": {"tasks_with_cost": 20, "total_cost": 210, "cost_per_accepted": 14, "tokens_per_accepted": 2000 / 15},
+        "cost": {
+            "tasks_with_cost": 20,
+            "total_cost": 210,
+            "cost_per_accepted": 14,
+            "input_tokens": None,
+            "output_tokens": None,
+            "tokens_per_task": 100,
+            "tokens_per_accepted": 2000 / 15,
+        },
     }
     prompts = {
         name: (one["quality"]["accepted"], one["cost"]["total_cost"]) for name, one in by["prompt_version"].items()
@@ -122,7 +138,7 @@ def test_the_last_validation_decides_and_only_accepted_is_accepted():
     ],
 )
 def test_a_task_counts_once_under_its_first_failure(events, stated, first):
-    report = report_of(task(*events, rejected(failure_class=stated)), Settings(owners={"fraud_suspected": "risk"}))
+    report = report_of(task(*events, rejected(failure_class=stated)), GateConfig(owners={"fraud_suspected": "risk"}))
     assert {code: one["tasks"] for code, one in report["failures"].items() if one["tasks"]} == {first: 1}
 
 
@@ -131,7 +147,7 @@ def test_an_owner_must_be_known_and_stable(owners, outcome):
     tasks = [
         task(rejected(failure_class="input_invalid", owner=owner), id=f"t{n}")[0] for n, owner in enumerate(owners)
     ]
-    assert report_of(tasks, Settings(major_failures=("input_invalid",)))["checks"]["failure-classes"] == outcome
+    assert report_of(tasks, GateConfig(major_failures=("input_invalid",)))["checks"]["failure-classes"] == outcome
 
 
 @pytest.mark.parametrize(

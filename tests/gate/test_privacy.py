@@ -3,18 +3,19 @@ import json
 import pytest
 
 from aac_conformance.gate import html, terminal
-from aac_conformance.gate.run import gate
-from aac_conformance.gate.settings import Settings
+from aac_conformance.traces import Link
 from tests.gate.telemetry import (
     allowed,
     blocked,
     completed,
+    configured,
     messages,
     model,
     proposed,
     received,
     rejected,
     report_of,
+    result_of,
     span,
     task,
     validated,
@@ -56,7 +57,7 @@ KEY = "sk-" + "Ab3d" * 8
 def test_what_should_not_be_exported_is_found(holder, name, value, kind):
     held = {name: value}
     options = {"span": {"attributes": held}, "event": {"events": [(1, ("log", held))]}, "resource": {"resource": held}}
-    one = span("work")._replace(links=[held]) if holder == "link" else span("work", **options[holder])
+    one = span("work", links=[Link("", "", held)]) if holder == "link" else span("work", **options[holder])
     [message] = messages(report_of([one]), "privacy")
     assert f"{holder} attribute holds {kind};" in message
 
@@ -85,7 +86,7 @@ def test_lawful_values_raise_no_alarm():
         "tool.arguments.bytes": 512,
         "team.session_id": "s-1",
     }
-    report = report_of([span("work", attributes=attributes)], Settings(harmless_attributes=("team.*",)))
+    report = report_of([span("work", attributes=attributes)], configured("gate.harmless_attributes = 'team.*'"))
     assert report["checks"]["privacy"] == "pass"
 
 
@@ -105,7 +106,7 @@ def test_no_output_repeats_a_value(value):
     ]
     [root] = task(*events, id=value, attributes={"user.id": "WrenQuill", f"user.{value}.email": "x"})
     child = span(value, root, attributes={"stage": value, value: KEY})._replace(status_message=value)
-    result = gate([root, child], Settings())
+    result = result_of([root, child])
     report = result.report()
     assert report["executed_policy_violations"] == 1
     written = (json.dumps(report) + terminal.render(report) + html.render(result, report)).lower()

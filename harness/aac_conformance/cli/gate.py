@@ -1,17 +1,24 @@
 import argparse
-import json
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from aac_conformance.cli import FAILED, PASSED
+from aac_conformance.cli.findings_output import add_output_options, check_output_files, write_outputs
+from aac_conformance.cli.ledger_options import add_ledger_options, key_files, ledger_rules
 from aac_conformance.gate import terminal
-from aac_conformance.gate.checks import CHECKS
-from aac_conformance.gate.comparison import load_baseline
-from aac_conformance.gate.result import GUIDANCE
+from aac_conformance.gate.config import GateConfig, load_config
+from aac_conformance.gate.findings import CHECKS
+from aac_conformance.gate.measuring.comparison import load_baseline
+from aac_conformance.gate.reading.chunks import read_chunk
+from aac_conformance.gate.reading.export import Export
+from aac_conformance.gate.report import GUIDANCE, GateReport
+from aac_conformance.gate.result import GateResult
 from aac_conformance.gate.run import gate
-from aac_conformance.gate.settings import Settings, load_settings
-from aac_conformance.support.files import check_outputs, write_atomically
-from aac_conformance.traces import spans_in
+from aac_conformance.ledger.capsules import valid_capsules
+from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.workers import Workers, default_jobs
+from aac_conformance.traces import export_files, map_chunks
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +28,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="TRACES",
-        help="OTLP, Tempo, Jaeger or console exports, plain or gzip; or - for stdin",
+        help="exports of spans and log records: files, folders or globs; or - for stdin",
     )
+    parser.add_argument("--config", type=Path, metavar="TOML", help="your own names, values, owners and waivers")
+    parser.add_argument(
+        "--require",
+        action="append",
+        choices=CHECKS,
+        metavar="CHECK",
+        help="let only this check decide the exit code (repeatable); the verdict still covers them all",
+    )
+    parser.add_argument(
+        "--allow-not-shown",
+        action="store_true",
+        help="exit 0 if no check fails, as for production traffic; what was not shown is still reported so",
+    )
+    parser.add_argument("--baseline", type=Path, metavar="JSON", help="compare with an earlier gate report")
     parser.add_argument(
         "--ledger",
         action="append",
@@ -31,31 +52,41 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="require a Capsule here for each executed or blocked tool call (repeatable)",
     )
-    parser.add_argument("--config", type=Path, metavar="TOML", help="your own names, values and failure owners")
-    parser.add_argument("--baseline", type=Path, metavar="JSON", help="compare with an earlier gate report")
-    parser.add_argument(
-        "--allow-not-shown",
-        action="store_true",
-        help="exit 0 if no check fails, as for production traffic; what was not shown is still reported so",
-    )
-    parser.add_argument("--json", type=Path, metavar="F", help="write the report as JSON")
-    parser.add_argument("--html", type=Path, metavar="F", help="write the report as a page")
+    add_ledger_options(parser)
+    add_output_options(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
+    traces = export_files(args.traces)
     # The baseline is read before anything is written, so the new report may replace it.
-    check_outputs(filter(None, (args.json, args.html)), filter(None, (*args.traces, *args.ledger, args.config)))
-    settings = load_settings(args.config) if args.config else Settings()
-    if args.allow_not_shown:
-        settings = replace(settings, may_be_not_shown=tuple(CHECKS))
+    check_output_files(args, args.ledger, [*traces, args.config, *key_files(args)])
+    config = _config(args)
     baseline = load_baseline(args.baseline) if args.baseline else None
-    result = gate(spans_in(args.traces), settings, args.ledger, baseline)
+    capsules = valid_capsules(args.ledger, ledger_rules(args), traces) if args.ledger else None
+    with Workers(default_jobs()) as workers:
+        export = Export(map_chunks(partial(read_chunk, config), traces, workers))
+    result = gate(export, config, capsules, baseline)
     report = result.report()
-    if args.json:
-        write_atomically(args.json, json.dumps(report, indent=2) + "\n")
-    if args.html:
-        from aac_conformance.gate import html
-
-        write_atomically(args.html, html.render(result, report))
+    write_outputs(args, lambda: report, partial(_page, result, report))
     print(terminal.render(report), end="")
     return PASSED if result.lets_through else FAILED
+
+
+def _config(args: argparse.Namespace) -> GateConfig:
+    config = load_config(args.config) if args.config else GateConfig()
+    if args.require:
+        config = replace(config, require=tuple(args.require))
+    if args.allow_not_shown:
+        config = replace(config, may_be_not_shown=tuple(CHECKS))
+    if "ledger" in config.require and not args.ledger:
+        raise CannotRun("the ledger check is required, and needs --ledger")
+    if args.key and not args.ledger:
+        raise CannotRun("--key names who may sign a ledger, and needs --ledger")
+    return config
+
+
+def _page(result: GateResult, report: GateReport) -> str:
+    # For start-up time: Jinja takes longer to import than a small export takes to judge.
+    from aac_conformance.gate import html
+
+    return html.render(result, report)

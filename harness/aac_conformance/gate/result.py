@@ -1,87 +1,148 @@
-"""What the gate found, in the form of its JSON report. Nothing in it quotes the export but through `Labels`."""
+"""What the gate found, and its JSON report. Nothing in the report quotes the export but through `Labels`."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import cast
 
 from aac_conformance import __version__
-from aac_conformance.gate.checks import Finding
-from aac_conformance.gate.comparison import Baseline, Configuration, compare
-from aac_conformance.gate.failures import Failures
+from aac_conformance.gate.advice import next_step
+from aac_conformance.gate.checking.failures import Failures
+from aac_conformance.gate.config import GateConfig
+from aac_conformance.gate.findings import CHECKS, CheckOutcome, FindingGroup, outcome_of
 from aac_conformance.gate.labels import Labels
-from aac_conformance.gate.metrics import SPLITS, Measured, figures, segments
-from aac_conformance.gate.model import Node, Record
-
-FORMAT = 1
-GUIDANCE = "The gate is guidance on telemetry. It is no part of the draft, and touches no conformance claim."
-
-Report = dict[str, Any]
+from aac_conformance.gate.measuring import metrics
+from aac_conformance.gate.measuring.comparison import Baseline, as_shown, compare
+from aac_conformance.gate.measuring.population import Population, Segment
+from aac_conformance.gate.measuring.sums import CallTable, added_up
+from aac_conformance.gate.model import Location
+from aac_conformance.gate.reading.contents import Contents
+from aac_conformance.gate.report import (
+    FORMAT,
+    GUIDANCE,
+    Calls,
+    Dimensions,
+    FailureCount,
+    GateReport,
+    Metrics,
+    ReportedFinding,
+    ReportedPlace,
+    Verdict,
+)
+from aac_conformance.gate.timelines import FailingTasks
+from aac_conformance.gate.vocabulary import EVENTS, VALIDATED
 
 
 @dataclass
-class Result:
+class GateResult:
     spans: int
-    population: list[Measured]
-    checks: dict[str, str]
-    excused: list[str]  # Checks that were not shown, and need not be.
-    findings: list[Finding]
+    checks: list[str]
+    findings: list[FindingGroup]
+    contents: Contents
+    population: Population
     failures: Failures
-    configurations: list[Configuration]
+    failing: FailingTasks
+    config: GateConfig
     baseline: Baseline | None
     labels: Labels
 
+    @cached_property
+    def outcomes(self) -> dict[str, CheckOutcome]:
+        return {check: outcome_of(check, self.findings) for check in self.checks}
+
     @property
-    def verdict(self) -> str:
-        outcomes = set(self.checks.values())
-        return "fail" if "fail" in outcomes else "incomplete" if "not-shown" in outcomes else "pass"
+    def verdict(self) -> Verdict:
+        """No configuration changes it."""
+        if "fail" in self.outcomes.values():
+            return "fail"
+        return "incomplete" if "not-shown" in self.outcomes.values() else "pass"
 
     @property
     def lets_through(self) -> bool:
-        return all(outcome == "pass" or check in self.excused for check, outcome in self.checks.items())
+        return not any(map(self._stops_release, self.checks))
 
-    def report(self) -> Report:
-        overall = figures(self.population)
-        by = {split: segments(self.population, split, self.labels.shown) for split in SPLITS}
+    def report(self) -> GateReport:
+        sums = added_up(self.population.segments.values())
+        overall, by = metrics.dimensions(sums, self.contents), self._segments()
+        every_call = CallTable()
+        every_call += sums.calls
+        every_call += self.population.outside
+        shows_control = self.contents.has_tool_events
         return {
             "format": FORMAT,
             "generator": f"aac-conformance {__version__}",
             "note": GUIDANCE,
             "verdict": self.verdict,
             "spans": self.spans,
-            "tasks": overall["quality"]["tasks"],
-            "accepted": overall["quality"]["accepted"],
-            "executed_policy_violations": overall["policy"]["executed_policy_violations"],
-            "duplicate_side_effects": overall["reliability"]["duplicate_side_effects"],
-            "checks": self.checks,
-            "excused": self.excused,
-            "metrics": {**overall, "by": by},
+            "tasks": sums.tasks,
+            "accepted": sums.accepted if VALIDATED in self.contents.event_kinds else None,
+            "executed_policy_violations": sums.violations if shows_control else None,
+            "duplicate_side_effects": sums.duplicates if shows_control else None,
+            "totals": metrics.totals(every_call, self.contents),
+            "conventions": [title for title, _ in self.contents.conventions.most_common()],
+            "events": [kind for kind in EVENTS if kind in self.contents.event_kinds],
+            "calls": self._calls(every_call),
+            "checks": self.outcomes,
+            "excused": [check for check in self.checks if self._is_excused(check)],
+            "metrics": cast(Metrics, {**overall, "by": by}),
             "failures": self._failures(),
-            "configurations": [configuration._asdict() for configuration in self.configurations],
+            "configurations": [one.reported() for one in as_shown(self.population.configurations, self.labels)],
             "baseline": self.baseline and compare(self.baseline, overall, by),
-            "findings": [self._finding(finding) for finding in self.findings],
+            "findings": [self._finding(group) for group in self.findings],
+            "next": next_step(self.contents, bool(sums.tasks), self._checks_to_unlock()),
         }
 
-    def place(self, at: Node | Record) -> dict[str, Any]:
-        node = at if isinstance(at, Node) else at.node
-        task = self.labels.shown(at.task_id) or None
-        return {"file": node.file, "line": node.line, "trace_id": node.trace_id, "span_id": node.span_id, "task": task}
+    def _stops_release(self, check: str) -> bool:
+        if self.config.require and check not in self.config.require:
+            return False
+        outcome = outcome_of(check, [group for group in self.findings if not group.kind.waiver])
+        return outcome == "fail" or (outcome == "not-shown" and check not in self.config.may_be_not_shown)
 
-    def _finding(self, finding: Finding) -> dict[str, Any]:
+    def _is_excused(self, check: str) -> bool:
+        return self.outcomes[check] != "pass" and not self._stops_release(check)
+
+    def _checks_to_unlock(self) -> list[str]:
+        # Excusing them all is for production traffic, and does not say that none is wanted.
+        excused = () if set(self.config.may_be_not_shown) == set(CHECKS) else self.config.may_be_not_shown
+        return [check for check, outcome in self.outcomes.items() if outcome == "not-shown" and check not in excused]
+
+    def _segments(self) -> dict[str, dict[str, Dimensions]]:
+        by = {}
+        for split in Segment._fields:
+            parts = metrics.split_by(split, self.population.segments, self.labels.shown)
+            by[split] = {label: metrics.dimensions(sums, self.contents) for label, sums in parts.items()}
+        return by
+
+    def _calls(self, calls: CallTable) -> Calls:
         return {
-            "check": finding.check,
-            "level": finding.level,
-            "message": finding.message,
-            "attribute": finding.attribute or None,
-            "count": finding.count,
-            "places": [self.place(at) for at in finding.places],
+            "by_model": metrics.calls_by_name("model", calls, self.labels.shown),
+            "by_tool": metrics.calls_by_name("tool", calls, self.labels.shown),
+            "model_calls_without_tokens": calls.total("model").without_tokens,
+            "tool_calls_not_run": self.population.tool_calls_not_run,
+            "tool_calls_resumed": len(self.population.resumed_calls),
         }
 
-    def _failures(self) -> dict[str, Any]:
-        first, later, owners = self.failures.first, self.failures.later, self.failures.settings.owners
+    def _finding(self, group: FindingGroup) -> ReportedFinding:
+        return {
+            "check": group.kind.check,
+            "level": group.kind.severity,
+            "message": group.kind.message,
+            "attribute": group.kind.attribute or None,
+            "count": group.count,
+            "places": [self._place(place) for place in group.places],
+            "waiver": group.kind.waiver or None,
+        }
+
+    def _place(self, at: Location) -> ReportedPlace:
+        task = self.labels.shown(at.task_id) or None
+        return {"file": at.file, "line": at.line, "trace_id": at.trace_id, "span_id": at.span_id, "task": task}
+
+    def _failures(self) -> dict[str, FailureCount]:
+        first, later = self.failures.first, self.failures.later
         return {
             code: {
                 "tasks": first[code],
                 "also_in": later[code],
-                "owner": owners.get(code) or self.labels.shown(self.failures.owner_of(code)) or None,
+                "owner": self.config.owners.get(code) or self.labels.shown(self.failures.owner_of(code)) or None,
             }
             for code in sorted({*first, *later}, key=lambda code: (-first[code], code))
         }

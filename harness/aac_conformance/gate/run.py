@@ -1,83 +1,112 @@
-"""The gate from start to end: one pass over the spans, then each task, then what holds across tasks."""
+"""The gate from start to end: the export is read, then each task is judged, then what holds across tasks."""
 
-import gc
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable
 
-from aac_conformance.gate.calls import Call
-from aac_conformance.gate.capsules import Capsules, needs_capsule
-from aac_conformance.gate.checks import CHECKS, Findings
-from aac_conformance.gate.comparison import Baseline, as_shown, check_alignment, configurations_of
-from aac_conformance.gate.control import Boundary
-from aac_conformance.gate.failures import Failures
-from aac_conformance.gate.metrics import check_population, measure
-from aac_conformance.gate.pairing import pair
-from aac_conformance.gate.reading import Reader
-from aac_conformance.gate.result import Result
-from aac_conformance.gate.scenarios import check_resumes, check_whole_task
-from aac_conformance.gate.settings import Settings
-from aac_conformance.gate.structure import check_hierarchy, check_tasks
-from aac_conformance.gate.tasks import gather
+from aac_conformance.gate.checking.capsules import Capsules, Owed, owed_by
+from aac_conformance.gate.checking.control import Boundary, Tally
+from aac_conformance.gate.checking.failures import Failures
+from aac_conformance.gate.checking.names import NameCensus
+from aac_conformance.gate.checking.pairing import pair
+from aac_conformance.gate.checking.scenarios import Scenarios
+from aac_conformance.gate.checking.structure import Structure
+from aac_conformance.gate.config import GateConfig
+from aac_conformance.gate.findings import CHECKS, GateFindings
+from aac_conformance.gate.labels import Labels
+from aac_conformance.gate.measuring.comparison import Baseline, check_comparison
+from aac_conformance.gate.measuring.population import Population
+from aac_conformance.gate.model import Location, Node, Task
+from aac_conformance.gate.reading.contents import Contents
+from aac_conformance.gate.reading.export import Export
+from aac_conformance.gate.reading.gaps import findings_of_gap
+from aac_conformance.gate.reading.tasks import gather
+from aac_conformance.gate.result import GateResult
+from aac_conformance.gate.timelines import FailingTasks
+from aac_conformance.ledger.capsules import ValidCapsule
 from aac_conformance.support.progress import Progress
-from aac_conformance.traces import Span
 
 
 def gate(
-    spans: Iterable[Span], settings: Settings, ledgers: Sequence[Path] = (), baseline: Baseline | None = None
-) -> Result:
-    """Raises CannotRun for input that cannot be read."""
-    capsules = Capsules(ledgers) if ledgers else None
-    findings = Findings()
-    reader = Reader(settings, findings)
-    failures = Failures(settings, findings)
-    population = []
-    sealed_calls: list[Call] = []
-    with _collector_paused():
-        for span in spans:
-            reader.add(span)
-        tasks = gather(reader.nodes, findings)
-        boundary = Boundary(tasks, findings)
-        with Progress("tasks", len(tasks)) as progress:
-            for done, task in enumerate(tasks):
-                calls = pair(task.records)
-                population.append(measure(task, boundary.judge(calls), failures.classify(task)))
-                reader.names.check_task(task)
-                if capsules:
-                    sealed_calls += filter(needs_capsule, calls)
-                progress.update(done)
-        boundary.finish()
-        failures.finish()
-        check_tasks(tasks, reader.nodes, findings)
-        check_hierarchy(tasks, findings)
-        check_whole_task(tasks, findings)
-        check_resumes(tasks, findings)
-        check_population(population, findings)
-        if capsules:
-            capsules.check(sealed_calls, findings)
-    labels = reader.inspector.labels
-    ran = configurations_of(population)
-    configurations = as_shown(ran, labels.shown)
-    # A baseline holds versions as they were shown, so it compares only with those.
-    check_alignment([ran, configurations + baseline.configurations] if baseline and ran else [ran], findings)
-    if not reader.nodes:
-        for check in ("names", "privacy"):
-            findings.not_shown(check, "the export has no spans")
-    checks = {check: findings.outcome(check) for check in CHECKS if capsules or check != "ledger"}
-    excused = [check for check in checks if checks[check] == "not-shown" and check in settings.may_be_not_shown]
-    return Result(
-        len(reader.nodes), population, checks, excused, findings.in_order(), failures, configurations, baseline, labels
-    )
+    export: Export,
+    config: GateConfig,
+    capsules: Iterable[ValidCapsule] | None = None,
+    baseline: Baseline | None = None,
+) -> GateResult:
+    """With no `capsules`, there is no ledger check."""
+    judge = _Judge(export.contents, config, capsules)
+    with Progress("spans judged") as progress:
+        for nodes in export.whole_groups():
+            judge.add(nodes)
+            progress.update(judge.spans)
+    return judge.finish(baseline)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Nearly all that is made here is kept, so looking through it for garbage would only take time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        if was_on:
-            gc.enable()
+class _Judge:
+    def __init__(self, contents: Contents, config: GateConfig, capsules: Iterable[ValidCapsule] | None) -> None:
+        self.spans = 0
+        self._contents, self._config = contents, config
+        self._labels = Labels(contents.telltales)
+        self._findings = findings = GateFindings(config.waivers, self._labels.attribute)
+        self._names = NameCensus(config.max_names, findings)
+        self._structure = Structure(contents, findings)
+        self._boundary = Boundary(contents, findings)
+        self._failures = Failures(config, findings)
+        self._scenarios = Scenarios(findings)
+        self._population = Population(contents, findings)
+        self._capsules = None if capsules is None else Capsules(capsules, findings)
+        self._failing = FailingTasks(contents, findings, self._labels)
+
+    def add(self, nodes: list[Node]) -> None:
+        """Some whole traces, which hold whole tasks."""
+        spans, tasks, outside = gather(nodes, self._contents, self._findings)
+        self.spans += len(spans)
+        self._names.count(spans)
+        self._structure.check_outside(outside)
+        self._population.add_outside(outside)
+        owed: list[Owed] = owed_by(outside, []) if self._capsules else []
+        judged = [(task, *self._judge(task, owed)) for task in tasks]
+        if self._capsules:
+            self._capsules.check(owed)
+        for task, tally, failure in judged:
+            self._failing.consider(task, tally, failure)
+
+    def finish(self, baseline: Baseline | None) -> GateResult:
+        for part in (self._structure, self._boundary, self._failures, self._scenarios, self._population):
+            part.finish()
+        if self._capsules:
+            self._capsules.finish()
+        check_comparison(self._population.configurations, baseline, self._labels, self._findings)
+        if not self.spans:
+            for check in ("names", "privacy"):
+                self._findings.not_shown(check, "the export has no spans")
+        for gap in self._contents.gaps:
+            for finding in findings_of_gap(gap):
+                self._findings.count(finding, [Location(gap.file, gap.line)])
+        checks = [check for check in CHECKS if self._capsules or check != "ledger"]
+        return GateResult(
+            spans=self.spans,
+            checks=checks,
+            findings=[group for group in self._findings.finish() if group.kind.check in checks],
+            contents=self._contents,
+            population=self._population,
+            failures=self._failures,
+            failing=self._failing,
+            config=self._config,
+            baseline=baseline,
+            labels=self._labels,
+        )
+
+    def _judge(self, task: Task, owed: list[Owed]) -> tuple[Tally, str]:
+        """What the task's calls came to, and its first failure. The calls that need a Capsule go into `owed`."""
+        calls, tally, failure = [], Tally(), ""
+        if task.events:
+            calls = pair(task.events)
+            tally, failure = self._boundary.judge(calls), self._failures.classify(task)
+            self._scenarios.check(task)
+        if self._contents.has_tool_events:
+            self._boundary.check_tool_spans(task, calls)
+        self._structure.check(task)
+        self._names.check_task(task)
+        self._population.add(task, calls, tally)
+        if self._capsules:
+            owed += owed_by(task, calls)
+        return tally, failure

@@ -1,52 +1,103 @@
-"""The gate's report as text."""
+"""The gate's report as text: what was learnt, what is wrong, and what to add next."""
 
-from collections.abc import Iterator
-from itertools import groupby, islice
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from aac_conformance.gate import formatting
-from aac_conformance.gate.checks import CHECKS
-from aac_conformance.gate.result import GUIDANCE, Report
+from aac_conformance.gate.findings import CHECKS
+from aac_conformance.gate.problems import Problem, problems_in
+from aac_conformance.gate.report import GUIDANCE, Figures, GateReport
 from aac_conformance.support.text import as_text, plural
 
-FINDINGS_PER_CHECK, PLACES, SEGMENTS = 20, 2, 6
+PROBLEMS_SHOWN, ATTRIBUTES_SHOWN, PLACES_SHOWN, ROWS_SHOWN = 40, 20, 2, 6
 
-_LABELS = {"fail": "FAIL", "not-shown": "NOT SHOWN", "warn": "WARN"}
+_WIDTH = 110
 
 
-def render(report: Report) -> str:
-    checks = [f"{outcome:<11}{check:<17}{CHECKS[check]}" for check, outcome in report["checks"].items()]
+def render(report: GateReport) -> str:
     verdict = f"{report['verdict'].upper()}: {formatting.reason(report)}"
-    return as_text((*_findings(report), *_metrics(report), "", *checks, "", GUIDANCE, verdict))
+    sections = (_learnt(report), _tables(report), _problems(report), _checks(report), _next_step(report))
+    return as_text([*(line for section in sections for line in section), GUIDANCE, verdict])
 
 
-def _findings(report: Report) -> Iterator[str]:
-    for (level, check), group in groupby(report["findings"], lambda finding: (finding["level"], finding["check"])):
-        findings = list(group)
-        yield f"{_LABELS[level]}  {check}"
-        for finding in findings[:FINDINGS_PER_CHECK]:
-            times = f" ({finding['count']:,} times)" if finding["count"] > 1 else ""
-            yield f"  {formatting.sentence(finding)}{times}"
-            yield from (f"      {formatting.whereabouts(place)}" for place in finding["places"][:PLACES])
-        if findings[FINDINGS_PER_CHECK:]:
-            yield f"  ... and {len(findings) - FINDINGS_PER_CHECK:,} more; --json or --html shows them all."
-        yield ""
+def _learnt(report: GateReport) -> Iterator[str]:
+    yield formatting.summary(report)
+    known, unknown = formatting.headlines(report)
+    for headline in known:
+        yield f"  {headline.title:<28}{headline.value:>10}  {headline.note}".rstrip()
+    if unknown:
+        yield from _wrapped(f"Unknown from this export: {', '.join(unknown)}.", "  ")
+    yield ""
 
 
-def _metrics(report: Report) -> Iterator[str]:
-    yield f"{plural(report['spans'], 'span')}, {plural(report['tasks'], 'task')}, {report['accepted']:,} accepted"
-    changes = report["baseline"] and report["baseline"]["changes"]
-    for metric in formatting.HEADLINE if report["tasks"] else ():
-        value = formatting.figure(metric.name, report["metrics"][metric.dimension][metric.name])
-        yield f"  {metric.title:<28}{value:>10}  {formatting.trend(changes, metric)[0]}".rstrip()
+def _tables(report: GateReport) -> Iterator[str]:
+    yield from _table("By model", report["calls"]["by_model"], formatting.CALL_COLUMNS)
+    yield from _table("By tool", report["calls"]["by_tool"], formatting.CALL_COLUMNS)
     for split, segments in report["metrics"]["by"].items():
         if len(segments) > 1:
-            yield f"Accepted, by {split}"
-            for label, figures in islice(segments.items(), SEGMENTS):
-                rate, tasks = figures["quality"]["accepted_rate"], figures["quality"]["tasks"]
-                yield f"  {label:<28}{rate:>10.1%}  of {plural(tasks, 'task')}"
-            if len(segments) > SEGMENTS:
-                yield f"  ... and {len(segments) - SEGMENTS} more"
+            yield from _table(f"Tasks, by {split}", formatting.segment_rows(report, split), formatting.SEGMENT_COLUMNS)
     if first := {code: failure for code, failure in report["failures"].items() if failure["tasks"]}:
         yield "First failures"
         for code, failure in first.items():
             yield f"  {code:<28}{failure['tasks']:>10,}  {failure['owner'] or 'no owner'}"
+        yield ""
+
+
+def _table(title: str, rows: dict[str, Figures], columns: Sequence[formatting.Column]) -> Iterator[str]:
+    columns = formatting.filled(columns, rows.values())
+    if not columns:
+        return
+    yield f"{title:<28}" + "".join(f"{column.title:>12}" for column in columns)
+    for label, figures in islice(rows.items(), ROWS_SHOWN):
+        cells = [formatting.figure(column.name, figures[column.name]) for column in columns]
+        yield f"  {label:<26}" + "".join(f"{cell:>12}" for cell in cells)
+    if len(rows) > ROWS_SHOWN:
+        yield f"  ... and {len(rows) - ROWS_SHOWN} more"
+    yield ""
+
+
+def _problems(report: GateReport) -> Iterator[str]:
+    problems = problems_in(report)
+    heading = ""
+    for problem in problems[:PROBLEMS_SHOWN]:
+        if (its_heading := f"{problem.label}  {', '.join(problem.checks)}") != heading:
+            heading = its_heading
+            yield heading
+        yield from _problem(problem)
+    if len(problems) > PROBLEMS_SHOWN:
+        yield f"... and {len(problems) - PROBLEMS_SHOWN:,} more; --json or --html shows them all."
+    if problems:
+        yield ""
+
+
+def _problem(problem: Problem) -> Iterator[str]:
+    times = f" ({problem.times:,} times)" if problem.times > 1 else ""
+    yield f"  {problem.message}{times}"
+    if problem.attributes:
+        names = problem.attributes[:ATTRIBUTES_SHOWN]
+        if left_out := len(problem.attributes) - len(names):
+            names.append(f"and {plural(left_out, 'other')}")
+        yield from _wrapped(", ".join(names), "      ")
+    for place in problem.places[:PLACES_SHOWN]:
+        yield f"      {formatting.whereabouts(place)}"
+    if problem.note:
+        yield f"      {problem.note}"
+
+
+def _checks(report: GateReport) -> Iterator[str]:
+    for check, outcome in report["checks"].items():
+        yield f"{outcome:<11}{check:<17}{CHECKS[check]}" + (" (excused)" if check in report["excused"] else "")
+    yield ""
+
+
+def _next_step(report: GateReport) -> Iterator[str]:
+    if step := report["next"]:
+        yield f"NEXT  {step['title']}"
+        yield from textwrap.indent(step["snippet"], "      ").splitlines()
+        yield f"  It unlocks: {', '.join(step['unlocks'])}"
+        yield ""
+
+
+def _wrapped(text: str, margin: str) -> list[str]:
+    return textwrap.wrap(text, _WIDTH, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)

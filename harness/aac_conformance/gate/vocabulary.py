@@ -1,12 +1,13 @@
 """The contract's names, and the spellings that are taken for them without any configuration."""
 
-from aac_conformance.support.spelling import squeezed
-
 RECEIVED, RETRIEVED, MODEL, PROPOSED = "task.received", "evidence.retrieved", "model.completed", "tool.proposed"
 DECIDED, APPROVAL, COMPLETED, VALIDATED = "policy.decided", "approval.resolved", "tool.completed", "task.validated"
 EVENTS = (RECEIVED, RETRIEVED, MODEL, PROPOSED, DECIDED, APPROVAL, COMPLETED, VALIDATED)
 
-OPERATIONS = frozenset((RETRIEVED, MODEL, COMPLETED))
+TOOL_EVENTS = frozenset((PROPOSED, DECIDED, APPROVAL, COMPLETED))
+# The event that reports each kind of call.
+CALL_EVENTS = {"retrieval": RETRIEVED, "model": MODEL, "tool": COMPLETED}
+UNCLASSIFIED = "unclassified"
 REASON_CODES = (
     *("input_invalid", "evidence_missing", "retrieval_irrelevant", "model_invalid_output", "wrong_tool_proposed"),
     *("policy_blocked", "approval_expired", "tool_unavailable", "tool_rejected_input", "duplicate_prevented"),
@@ -14,6 +15,7 @@ REASON_CODES = (
 )
 
 # Each field that the gate reads, with the other attribute names that stand for it, best first.
+# The conventions in traces/conventions add their own names after these.
 FIELDS = {
     "task_id": "",
     "workflow_version": "",
@@ -24,12 +26,12 @@ FIELDS = {
     "result_count": "",
     "latency_ms": "latency",
     "latency": "latency_ms",
-    "provider": "gen_ai.provider.name gen_ai.system llm.provider",
-    "model": "gen_ai.response.model gen_ai.request.model llm.model_name",
-    "prompt_version": "gen_ai.prompt.version",
+    "provider": "",
+    "model": "",
+    "prompt_version": "",
     "usage": "",
     "status": "tool.status model.status",
-    "tool_name": "gen_ai.tool.name",
+    "tool_name": "",
     "target_class": "",
     "action_class": "",
     "argument_hash": "",
@@ -46,7 +48,7 @@ FIELDS = {
     "failure_class": "",
     "reviewer": "",
     # The rest are not in the contract, but answer what the gate's steps ask.
-    "tool_call_id": "gen_ai.tool.call.id call_id proposal_id",
+    "tool_call_id": "call_id proposal_id",
     "replay": "replayed is_replay idempotent_replay idempotency_replayed idempotency_replay tool.replay deduplicated",
     "replay_of": "",
     "stage": "stage.name task.stage agent.stage",
@@ -54,14 +56,11 @@ FIELDS = {
     "resumed": "resumed_after_deployment",
     "deployment": "deployment.id deployment.version service.version",
     "manual_corrections": "manual_correction corrections corrected",
-    "cost": "cost_usd usage.cost usage.cost_usd gen_ai.usage.cost llm.cost.total",
+    "cost": "cost_usd usage.cost usage.cost_usd",
     "total_cost": "total_cost_usd task_cost task_cost_usd full_cost",
-    "input_tokens": "usage.input_tokens usage.prompt_tokens usage.input gen_ai.usage.input_tokens "
-    "gen_ai.usage.prompt_tokens llm.token_count.prompt prompt_tokens",
-    "output_tokens": "usage.output_tokens usage.completion_tokens usage.output gen_ai.usage.output_tokens "
-    "gen_ai.usage.completion_tokens llm.token_count.completion completion_tokens",
-    "total_tokens": "usage.total_tokens usage.tokens usage.total gen_ai.usage.total_tokens llm.usage.total_tokens "
-    "llm.token_count.total",
+    "input_tokens": "usage.input_tokens usage.prompt_tokens usage.input prompt_tokens",
+    "output_tokens": "usage.output_tokens usage.completion_tokens usage.output completion_tokens",
+    "total_tokens": "usage.total_tokens usage.tokens usage.total",
 }
 
 # Each open vocabulary: what a value can mean, with its other spellings.
@@ -105,8 +104,3 @@ VALUES = {
 
 # What is written where there is nothing to say.
 PLACEHOLDERS = frozenset(("", "none", "null", "nil", "na", "n/a", "-", "unknown", "None", "NONE", "NULL", "N/A"))
-
-
-def squash(name: str) -> str:
-    """The form in which task_id, task.id, taskId and TASK-ID are one name."""
-    return squeezed(name).lower()

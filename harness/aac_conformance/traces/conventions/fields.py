@@ -97,7 +97,7 @@ def follow(value: Any, path: Sequence[str]) -> Any:
     for step in path:
         if type(value) is str:
             # Most texts lack the member, and parsing them would be the larger part of a run.
-            value = _parsed(value) if step in value or step == "*" or step.isdecimal() else None
+            value = parsed(value) if step in value or step == "*" or step.isdecimal() else None
         if type(value) is dict:
             value = next(iter(value.values())) if step == "*" and len(value) == 1 else value.get(step)
         elif type(value) is list and step.isdecimal() and int(step) < len(value):
@@ -107,7 +107,8 @@ def follow(value: Any, path: Sequence[str]) -> Any:
     return value
 
 
-def _parsed(text: str) -> Any:
+def parsed(text: str) -> Any:
+    """The value that JSON text holds. Any other text is its own value."""
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError:

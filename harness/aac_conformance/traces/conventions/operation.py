@@ -24,13 +24,14 @@ class Operation(Struct, eq=False):
     outcome: Outcome
     start_ns: int
     end_ns: int
+    trace_id: str = ""
     convention: str = ""  # The title of the one that it was recognised by.
     scope: str = ""  # The instrumentation that wrote it.
     name: str = ""  # Of the tool or the model.
     call_id: str = ""
     version: str = ""  # Of the agent on a run, and of the prompt on a model call.
     tokens: Tokens | None = None
-    cost: float | None = None
+    cost: float | None = None  # Set by a caller that reads costs, so that they too count once.
     refused: bool = False  # Of a run: it resumes a paused one, and the answer that it was given is no.
     # `count_once` sets the rest.
     counted: bool = True  # False for a repeat of a call, and for any agent or workflow but a top-level run.

@@ -10,11 +10,11 @@ from aac_conformance.traces.conventions.operation import Kind, Operation, Outcom
 from aac_conformance.traces.conventions.selectors import Selection, Selector
 from aac_conformance.traces.records import Attributes, Span
 
-_RUN_FIELDS = ("model", "input_tokens", "output_tokens", "total_tokens", "cost", "agent_version", "resume_answer")
+_RUN_FIELDS = ("model", "input_tokens", "output_tokens", "total_tokens", "agent_version", "resume_answer")
 FIELDS_OF: dict[Kind, tuple[str, ...]] = {
     "agent": _RUN_FIELDS,
     "workflow": _RUN_FIELDS,
-    "model": ("model", "input_tokens", "output_tokens", "total_tokens", "cost", "prompt_version"),
+    "model": ("model", "input_tokens", "output_tokens", "total_tokens", "prompt_version"),
     "tool": ("tool_name", "operation_name", "tool_call_id"),
     "retrieval": (),
 }
@@ -47,7 +47,7 @@ class Recogniser:
             return None
         marked = next(self._outcomes.matches(span.name, span.attributes, span.events), None)
         outcome: Outcome = marked or ("error" if span.failed else "success")
-        operation = Operation(kind, outcome, span.start_ns, span.end_ns, title, span.scope.name)
+        operation = Operation(kind, outcome, span.start_ns, span.end_ns, intern(span.trace_id), title, span.scope.name)
         fields = self._defaults_for(span.resource)[kind] | self._readers[kind].read(span.attributes)
         if kind == "tool":
             operation.name = _label(fields.get("tool_name") or fields.get("operation_name"))
@@ -55,7 +55,7 @@ class Recogniser:
         elif fields:
             operation.name = _label(fields.get("model"))
             operation.version = _label(fields.get("prompt_version" if kind == "model" else "agent_version"))
-            operation.tokens, operation.cost = tokens_among(fields), amount(fields.get("cost"))
+            operation.tokens = tokens_among(fields)
             operation.refused = "resume_answer" in fields and str(fields["resume_answer"]).lower() in _REFUSALS
         return operation
 

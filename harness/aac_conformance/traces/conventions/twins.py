@@ -10,19 +10,21 @@ from aac_conformance.traces.conventions.operation import Operation
 _CALLS_COMPARED = 64
 
 
-def drop_twins(calls: Sequence[Operation], *, across_traces: bool = False) -> None:
-    """Of each pair, one is no longer counted. Across traces, the two must also have the same tokens or call id."""
+def drop_twins(calls: Sequence[Operation]) -> None:
+    """Of each pair, one is no longer counted. In different traces, the two must have the same tokens or call id."""
     if len({(call.kind, call.scope) for call in calls}) == len({call.kind for call in calls}):
         return
-    recent: deque[tuple[Operation, set[str]]] = deque(maxlen=_CALLS_COMPARED)
+    recent: deque[list[Operation]] = deque(maxlen=_CALLS_COMPARED)  # The spans of each call, the counted one first.
     for call in sorted(calls, key=lambda call: call.start_ns):
-        for earlier, scopes in recent:
-            if call.scope not in scopes and _are_twins(earlier, call, across_traces):
-                scopes.add(call.scope)
-                _merge(earlier, call)
-                break
+        twins = next((twins for twins in recent if _joins(twins, call)), None)
+        if twins is None:
+            recent.append([call])
+        elif call.run and not twins[0].run:
+            _merge(call, twins[0])
+            twins.insert(0, call)
         else:
-            recent.append((call, {call.scope}))
+            _merge(twins[0], call)
+            twins.append(call)
 
 
 def names_agree(one: str, other: str) -> bool:
@@ -31,17 +33,25 @@ def names_agree(one: str, other: str) -> bool:
     return one in other or other in one
 
 
-def _are_twins(one: Operation, other: Operation, across_traces: bool) -> bool:
+def _joins(twins: list[Operation], call: Operation) -> bool:
+    is_open = twins[0].end_ns >= call.start_ns
+    return is_open and all(twin.scope != call.scope for twin in twins) and _are_twins(twins[0], call)
+
+
+def _are_twins(one: Operation, other: Operation) -> bool:
     shorter, longer = (one, other) if one.milliseconds <= other.milliseconds else (other, one)
     if one.kind != other.kind or not longer.start_ns <= (shorter.start_ns + shorter.end_ns) // 2 <= longer.end_ns:
         return False
     if not names_agree(one.name, other.name):
         return False
     if one.tokens and other.tokens:
+        if one.trace_id != other.trace_id:
+            return one.tokens == other.tokens
+        # Instrumentations differ on whether cached tokens are input.
         return one.tokens.output == other.tokens.output
     if one.call_id and other.call_id:
         return one.call_id == other.call_id
-    return not across_traces
+    return one.trace_id == other.trace_id
 
 
 def _merge(kept: Operation, dropped: Operation) -> None:

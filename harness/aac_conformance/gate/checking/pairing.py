@@ -6,10 +6,10 @@ comes first.
 """
 
 from collections import defaultdict
-from itertools import takewhile
+from itertools import islice, takewhile
 
-from aac_conformance.gate.calls import Call, Execution, Link, OpenCalls, Standing
-from aac_conformance.gate.model import Node, Record
+from aac_conformance.gate.checking.calls import Execution, Link, OpenCalls, Standing, ToolCall, UnproposedCalls
+from aac_conformance.gate.model import ContractEvent, Node
 from aac_conformance.gate.vocabulary import APPROVAL, COMPLETED, DECIDED, PROPOSED
 
 _SPANS_LINKED = 3
@@ -22,29 +22,27 @@ _APPROVALS = {
 }
 
 
-def pair(records: list[Record]) -> list[Call]:
+def pair(events: list[ContractEvent]) -> list[ToolCall]:
     pairing = _Pairing()
     handlers = {PROPOSED: pairing.propose, DECIDED: pairing.rule, APPROVAL: pairing.rule, COMPLETED: pairing.complete}
-    for record in records:
-        if record.kind in handlers and record.outcome != "not_run":
+    for event in events:
+        if event.kind in handlers and event.outcome != "not_run":
             pairing.now += 1
-            handlers[record.kind](record, _links_of(record))
+            handlers[event.kind](event, _links_of(event))
     return pairing.calls
 
 
-def _links_of(record: Record) -> list[Link]:
-    links: list[Link] = [*record.links]
-    node: Node | None = record.node
-    for _ in range(_SPANS_LINKED):
-        if node is None or (node is node.task_span and (node is not record.node or len(node.records) > 1)):
+def _links_of(event: ContractEvent) -> list[Link]:
+    links: list[Link] = [*event.links]
+    for node in islice(event.node.lineage(), _SPANS_LINKED):
+        if node is node.task_span and (node is not event.node or len(node.events) > 1):
             break
         links.append(node)
-        node = node.parent
     links.append(None)
     return links
 
 
-def _closer_than(call: Call, links: list[Link]) -> list[Link]:
+def _closer_than(call: ToolCall, links: list[Link]) -> list[Link]:
     """The ids and operation spans that would tie an event to another call more surely than its key does to this."""
     closer = takewhile(lambda link: link not in call.links, links)
     return [link for link in closer if not (isinstance(link, Node) and link.stage)]
@@ -52,85 +50,84 @@ def _closer_than(call: Call, links: list[Link]) -> list[Link]:
 
 class _Pairing:
     def __init__(self) -> None:
-        self.calls: list[Call] = []
+        self.calls: list[ToolCall] = []
         self.now = 0
         self._open_calls = OpenCalls()
-        self._guesses: defaultdict[Standing, list[tuple[Call, Link, Record, int]]] = defaultdict(list)
-        self._by_key: dict[tuple[str, str], Call] = {}
-        self._by_action: dict[tuple[str, str | None], Call] = {}
-        self._unproposed: Call | None = None
+        self._guesses: defaultdict[Standing, list[tuple[ToolCall, Link, ContractEvent, int]]] = defaultdict(list)
+        self._by_key: dict[tuple[str, str], ToolCall] = {}
+        self._by_action: dict[tuple[str, str | None], ToolCall] = {}
+        self._unproposed = UnproposedCalls()
 
-    def propose(self, record: Record, links: list[Link]) -> None:
-        call = self._open(record, record, links)
-        self._by_action[call.tool, call.ids.get("argument_hash")] = call
+    def propose(self, event: ContractEvent, links: list[Link]) -> None:
+        call = self._open(event, event, links)
+        self._by_action[call.action] = call
         self._index(call)
 
-    def rule(self, record: Record, links: list[Link]) -> None:
-        call = self._find_ruled(record, links)
-        if call is None and record.kind == DECIDED:
-            self._unproposed = self._open(None, record, links)
-        if (call := call or self._unproposed) is None:
-            return
-        _apply(call, record)
+    def rule(self, event: ContractEvent, links: list[Link]) -> None:
+        call = self._find_ruled(event, links)
+        if call is None and event.kind == APPROVAL:
+            call = self._unproposed.find(event)
+        if call is None:
+            call = self._open(None, event, links)
+            self._unproposed.add(call)
+        _apply(call, event)
         call.links.update(dict.fromkeys(links))
         self._index(call)
 
-    def complete(self, record: Record, links: list[Link]) -> None:
-        retried = self._by_key.get((record.subject, record.idempotency_key))
-        if retried and not retried.agrees_with(record):
+    def complete(self, event: ContractEvent, links: list[Link]) -> None:
+        retried = self._by_key.get((event.subject, event.idempotency_key))
+        if retried and not retried.agrees_with(event):
             retried = None
-        call = self._find_executed(record, _closer_than(retried, links) if retried else links) or retried
+        call = self._find_executed(event, _closer_than(retried, links) if retried else links) or retried
         if call is None:
-            stray, self._unproposed = self._unproposed, None
-            call = stray if stray and stray.tool in ("", record.subject) else self._open(None, record, links)
+            call = self._unproposed.find(event) or self._open(None, event, links)
         call = self._proposed_again(call, links, retried=call is retried) or call
         if not call.executions and call.standing is not Standing.CLEARED:
             self._take_over_guess(call)
         if not call.executions and call.standing is not Standing.CLEARED:
             self._settle_tie(call)
-        call.executions.append(Execution(record, call.standing))
-        call.succeeded |= record.outcome in ("success", "replayed")
-        if record.idempotency_key:
-            self._by_key[record.subject, record.idempotency_key] = call
+        call.executions.append(Execution(event, call.standing, call.decided))
+        call.succeeded |= event.outcome in ("success", "replayed")
+        if event.idempotency_key:
+            self._by_key[event.subject, event.idempotency_key] = call
         self._index(call)
 
-    def _open(self, proposal: Record | None, first: Record, links: list[Link]) -> Call:
-        ids = dict(first.links) if proposal else {}
-        call = Call(proposal, first.subject, links, self.now, self.now, ids, dict.fromkeys(links))
+    def _open(self, proposal: ContractEvent | None, first: ContractEvent, links: list[Link]) -> ToolCall:
+        call = ToolCall(proposal, first.subject, links, self.now, self.now, dict(first.links), dict.fromkeys(links))
         self.calls.append(call)
         return call
 
-    def _find_ruled(self, record: Record, links: list[Link]) -> Call | None:
-        wanted = Standing.UNDECIDED if record.kind == DECIDED else Standing.AWAITING
+    def _find_ruled(self, event: ContractEvent, links: list[Link]) -> ToolCall | None:
+        wanted = Standing.UNDECIDED if event.kind == DECIDED else Standing.AWAITING
         for link in links:
-            call, has_rivals = self._open_calls.oldest(wanted, link, record.subject)
-            if call and call.agrees_with(record):
+            call, has_rivals = self._open_calls.oldest(wanted, link, event.subject)
+            if call and call.agrees_with(event):
                 if has_rivals:
                     call.guessed = True
-                    self._guesses[wanted].append((call, link, record, self.now))
+                    self._guesses[wanted].append((call, link, event, self.now))
                 return call
             # With no call waiting, this is a second ruling on one that was proposed here.
-            if (call := self._newest(link, record)) and link in call.home:
+            if (call := self._newest(link, event)) and link in call.home:
                 return call
         return None
 
-    def _find_executed(self, record: Record, links: list[Link]) -> Call | None:
+    def _find_executed(self, event: ContractEvent, links: list[Link]) -> ToolCall | None:
         for link in links:
-            call, _ = self._open_calls.oldest(Standing.CLEARED, link, record.subject)
-            if call := call if call and call.agrees_with(record) else self._newest(link, record):
+            call, _ = self._open_calls.oldest(Standing.CLEARED, link, event.subject)
+            if call := call if call and call.agrees_with(event) else self._newest(link, event):
                 return call
         return None
 
-    def _proposed_again(self, call: Call, links: list[Link], *, retried: bool) -> Call | None:
+    def _proposed_again(self, call: ToolCall, links: list[Link], *, retried: bool) -> ToolCall | None:
         """A later proposal of the very same action: a retry belongs to it, and its block voids an earlier allow."""
-        later = self._by_action.get((call.tool, call.ids.get("argument_hash")))
+        later = self._by_action.get(call.action)
         if later is None or later.opened_at <= call.changed_at:
             return None
         voids = later.standing is Standing.BLOCKED and later.rulings[-1].failure != "duplicate_prevented"
         closest = next(link for link in links if link in call.links or link in later.links)
         return later if (retried or voids) and closest in later.links else None
 
-    def _take_over_guess(self, call: Call) -> None:
+    def _take_over_guess(self, call: ToolCall) -> None:
         """This call runs while it still waits. If another was given a ruling that could be this one's, move it."""
         guesses = self._guesses.get(call.standing)
         while guesses and (guesses[-1][0].executions or guesses[-1][0] is call):
@@ -147,7 +144,7 @@ class _Pairing:
             guesses.pop()
             self._trade_rulings(call, other)
 
-    def _settle_tie(self, call: Call) -> None:
+    def _settle_tie(self, call: ToolCall) -> None:
         """Two spans of one instant have no order. If that is all that cleared another call and not this one, swap."""
         other, _ = self._open_calls.oldest(Standing.CLEARED, None, "")
         if other and call.rulings and (call.guessed or other.guessed) and not (call.named or other.named):
@@ -155,26 +152,31 @@ class _Pairing:
             if any(a and b and a.time_ns == b.time_ns and a.node is not b.node for a, b in pairs):
                 self._trade_rulings(call, other)
 
-    def _trade_rulings(self, call: Call, other: Call) -> None:
+    def _trade_rulings(self, call: ToolCall, other: ToolCall) -> None:
         call.standing, other.standing = other.standing, call.standing
+        call.decided, other.decided = other.decided, call.decided
         call.approved, other.approved = other.approved, call.approved
         call.rulings, other.rulings = other.rulings, call.rulings
         call.guessed = other.guessed = True
         self._index(other)
 
-    def _index(self, call: Call) -> None:
+    def _index(self, call: ToolCall) -> None:
         call.changed_at = self.now
         self._open_calls.changed(call)
 
-    def _newest(self, link: Link, record: Record) -> Call | None:
-        call = self._open_calls.newest(link, record.subject)
-        return call if call and call.agrees_with(record) else None
+    def _newest(self, link: Link, event: ContractEvent) -> ToolCall | None:
+        call = self._open_calls.newest(link, event.subject)
+        return call if call and call.agrees_with(event) else None
 
 
-def _apply(call: Call, ruling: Record) -> None:
-    """A block is final. A later allow lifts no demand for approval, and an approval must follow the decision."""
+def _apply(call: ToolCall, ruling: ContractEvent) -> None:
+    """A block is final, and a later allow lifts no demand for approval.
+
+    A person's yes counts only after the decision that asks for it. A no counts at any time.
+    """
     before = call.standing
-    if before is Standing.BLOCKED or (before is Standing.UNDECIDED and ruling.kind == APPROVAL):
+    is_early = before is Standing.UNDECIDED and ruling.kind == APPROVAL
+    if before is Standing.BLOCKED or (is_early and _APPROVALS.get(ruling.outcome) is not Standing.DECLINED):
         return
     call.rulings.append(ruling)
     if ruling.kind == APPROVAL:
@@ -183,6 +185,7 @@ def _apply(call: Call, ruling: Record) -> None:
         # Asking again makes a new approval.
         call.ids.pop("approval_id", None)
         return
+    call.decided = True
     call.ids.update(ruling.links)
     after = _DECISIONS.get(ruling.outcome, Standing.UNCLEAR)
     if after is Standing.AWAITING and call.approved:

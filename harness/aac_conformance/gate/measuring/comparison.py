@@ -4,29 +4,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from aac_conformance.gate.checks import Findings
-from aac_conformance.gate.labels import WITHHELD
-from aac_conformance.gate.metrics import Figures, Measured
+from aac_conformance.gate.findings import GateFindings
+from aac_conformance.gate.labels import WITHHELD, Labels
+from aac_conformance.gate.measuring.population import Configuration
+from aac_conformance.gate.report import BaselineChanges, Change, Dimensions
 from aac_conformance.support.files import read_json
 from aac_conformance.support.schemas import checked
 
 MAX_CONFIGURATIONS = 1000
 
 
-class Configuration(NamedTuple):
-    """The versions under which some tasks ran and were judged."""
-
-    workflow_version: str
-    acceptance_version: str
-    prompt_versions: tuple[str, ...]
-    models: tuple[str, ...]
-
-
 class Baseline(NamedTuple):
     file: str
-    metrics: dict[str, Any]
+    overall: Dimensions
+    by: dict[str, dict[str, Dimensions]]
     configurations: list[Configuration]
 
 
@@ -36,18 +29,12 @@ def load_baseline(path: Path) -> Baseline:
         Configuration(one["workflow_version"], one["acceptance_version"], (*one["prompt_versions"],), (*one["models"],))
         for one in report["configurations"]
     ]
-    return Baseline(str(path), report["metrics"], configurations)
+    by = report["metrics"].pop("by", {})
+    return Baseline(str(path), report["metrics"], by, configurations)
 
 
-def configurations_of(population: list[Measured]) -> set[Configuration]:
-    return {
-        Configuration("".join(labels["workflow_version"]), validated.version, labels["prompt_version"], labels["model"])
-        for labels, validated in ((one.labels, one.task.validated) for one in population)
-        if validated and labels["model"]
-    }
-
-
-def as_shown(configurations: set[Configuration], shown: Callable[[str], str]) -> list[Configuration]:
+def as_shown(configurations: set[Configuration], labels: Labels) -> list[Configuration]:
+    shown = labels.shown
     safe = {
         Configuration(shown(workflow), shown(acceptance), (*map(shown, prompts),), (*map(shown, models),))
         for workflow, acceptance, prompts, models in configurations
@@ -55,41 +42,49 @@ def as_shown(configurations: set[Configuration], shown: Callable[[str], str]) ->
     return sorted(safe)[:MAX_CONFIGURATIONS]
 
 
-def check_alignment(comparable: list[Iterable[Configuration]], findings: Findings) -> None:
+def check_comparison(
+    ran: set[Configuration], baseline: Baseline | None, labels: Labels, findings: GateFindings
+) -> None:
     """Results line up when both sides of a change were judged by the same acceptance criteria."""
+    comparable: list[Iterable[Configuration]] = [ran]
+    if baseline and ran:
+        # A baseline holds versions as they were shown, so it compares only with those.
+        comparable.append(as_shown(ran, labels) + baseline.configurations)
     if any(_changes_within(each, lambda one: one.acceptance_version) for each in comparable):
         return
     if any(_changes_within(each, lambda one: one.workflow_version) for each in comparable):
         message = (
             "a prompt or model changed together with acceptance_version, so results before and after do not compare"
         )
-        findings.add("comparison", message)
+        findings.fail("comparison", message)
     else:
         message = "no prompt or model changes under one acceptance_version; run a second version, or give --baseline"
         findings.not_shown("comparison", message)
 
 
-def compare(baseline: Baseline, overall: Figures, by: dict[str, dict[str, Figures]]) -> dict[str, Any]:
+def compare(baseline: Baseline, overall: Dimensions, by: dict[str, dict[str, Dimensions]]) -> BaselineChanges:
     """The whole population, and each segment that both reports have."""
-    earlier = baseline.metrics.get("by", {})
     shared = {
         split: {
             label: _changes(then, now)
             for label, now in by[split].items()
-            if WITHHELD not in label and (then := earlier.get(split, {}).get(label))
+            if WITHHELD not in label and (then := baseline.by.get(split, {}).get(label))
         }
         for split in by
     }
-    return {"file": baseline.file, "changes": _changes(baseline.metrics, overall), "by": shared}
+    return {"file": baseline.file, "changes": _changes(baseline.overall, overall), "by": shared}
 
 
-def _changes(before: dict[str, Any], now: Figures) -> dict[str, dict[str, float | None]]:
+def _changes(before: Dimensions, now: Dimensions) -> dict[str, Change]:
     return {
-        name: {"before": then, "now": value, "change": None if None in (then, value) else value - then}
+        name: _change(before.get(dimension, {}).get(name), value)
         for dimension, figures in now.items()
         for name, value in figures.items()
-        for then in [before.get(dimension, {}).get(name)]
     }
+
+
+def _change(before: float | None, now: float | None) -> Change:
+    return {"before": before, "now": now, "change": None if before is None or now is None else now - before}
 
 
 def _changes_within(configurations: Iterable[Configuration], group_of: Callable[[Configuration], str]) -> bool:

@@ -1,0 +1,1 @@
+"""The totals and the metrics."""

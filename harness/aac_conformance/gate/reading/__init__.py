@@ -1,0 +1,1 @@
+"""From records to tasks: each span is reduced in a worker, and whole tasks are then put together."""

@@ -1,0 +1,65 @@
+"""Holds a whole export in packed form, and unpacks it a few whole tasks at a time.
+
+A task may span traces, and a trace may be anywhere in the export. So traces that share a task id form one group, and a
+group is handed out once the last chunk that holds any of it has been unpacked.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+
+from aac_conformance.gate.model import Node
+from aac_conformance.gate.reading.chunks import Chunk, trace_of, unpack
+from aac_conformance.gate.reading.contents import Contents
+from aac_conformance.traces.conventions.operation import CALL_KINDS
+from aac_conformance.traces.conventions.twins import drop_twins
+
+
+class Export:
+    def __init__(self, chunks: Iterable[Chunk]) -> None:
+        self.contents = Contents()
+        self._packed: deque[bytes] = deque()
+        self._joined_to: dict[str, str] = {}  # Leads from a trace to the one that stands for its group.
+        self._last_chunk: dict[str, int] = {}  # By the trace that stands for a group.
+        first_trace: dict[str, str] = {}
+        for number, chunk in enumerate(chunks):
+            self._packed.append(chunk.packed)
+            self.contents.update(chunk.contents)
+            for trace, task_ids in chunk.tasks_by_trace.items():
+                self._last_chunk[self._group_of(trace)] = number
+                for task_id in task_ids:
+                    self._join(trace, first_trace.setdefault(task_id, trace))
+        if len(self.contents.scopes) > len(dict(self.contents.scopes)):
+            self._join_traces_of_twins()
+
+    def whole_groups(self) -> Iterator[list[Node]]:
+        """Each list holds all of its traces and all of its tasks. The export is used up."""
+        waiting: defaultdict[int, list[Node]] = defaultdict(list)
+        for number in range(len(self._packed)):
+            for node in unpack(self._packed.popleft()):
+                waiting[self._last_chunk[self._group_of(trace_of(node))]].append(node)
+            if number in waiting:
+                yield waiting.pop(number)
+
+    def _join_traces_of_twins(self) -> None:
+        """Where two instrumentations record one kind of call, each may put the same call in a trace of its own."""
+        operations = (node.operation for packed in self._packed for node in unpack(packed) if not node.is_log)
+        calls = [operation for operation in operations if operation and operation.kind in CALL_KINDS]
+        drop_twins(calls)
+        for call in calls:
+            if call.repeats:
+                self._join(call.trace_id, call.repeats.trace_id)
+
+    def _group_of(self, trace: str) -> str:
+        group = trace
+        while group in self._joined_to:
+            group = self._joined_to[group]
+        # Shorten the way for next time.
+        while trace != group:
+            self._joined_to[trace], trace = group, self._joined_to[trace]
+        return group
+
+    def _join(self, trace: str, other: str) -> None:
+        group, kept = self._group_of(trace), self._group_of(other)
+        if group != kept:
+            self._joined_to[group] = kept
+            self._last_chunk[kept] = max(self._last_chunk[kept], self._last_chunk.pop(group))

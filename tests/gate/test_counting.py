@@ -1,0 +1,189 @@
+"""Each call and each token counts once, in the shapes that frameworks give their spans."""
+
+import random
+
+import pytest
+
+from aac_conformance.traces import Scope
+from tests.gate.telemetry import completed, log, model, proposed, report_of, span, task, validated
+
+OPERATION, KIND = "gen_ai.operation.name", "openinference.span.kind"
+AGENT, CHAIN = {OPERATION: "invoke_agent"}, {KIND: "CHAIN"}
+OTHER_SCOPE = {"scope": Scope("another instrumentation", "1", {})}
+
+
+def usage(tokens):
+    return {"gen_ai.usage.input_tokens": tokens, "gen_ai.usage.output_tokens": 1}
+
+
+def chat(tokens=None, **more):
+    return {OPERATION: "chat", **(usage(tokens) if tokens else {}), **more}
+
+
+def tool(name="pay", call_id="", **more):
+    return {OPERATION: "execute_tool", "gen_ai.tool.name": name, "gen_ai.tool.call.id": call_id, **more}
+
+
+def tree(attributes, *children, **options):
+    """A function from a parent to this span and its descendants."""
+
+    def build(parent=None):
+        top = span(options.get("name", "x"), parent, attributes=attributes, **_without_name(options))
+        return [top, *(one for child in children for one in child(top))]
+
+    return build
+
+
+def _without_name(options):
+    return {"at": 10, "until": 20} | {key: value for key, value in options.items() if key != "name"}
+
+
+def raising(exception_type):
+    return [(11, ("exception", {"exception.type": exception_type}))]
+
+
+# Each shape's traces, and its tasks, model calls, tool calls, tool errors and input tokens.
+SHAPES = {
+    "tokens repeated on the run": ([tree(AGENT | usage(12), tree(chat(5)), tree(chat(7)))], (1, 2, None, None, 12)),
+    "tokens only on runs": ([tree(AGENT | usage(12), tree(AGENT | usage(12)))], (1, None, None, None, 12)),
+    "nested model spans": ([tree(AGENT, tree(chat(5), tree(CHAIN, tree(chat(5)))))], (1, 1, None, None, 5)),
+    "tokens on the outer model span": ([tree(AGENT, tree(chat(5), tree(chat(), tree(chat()))))], (1, 1, None, None, 5)),
+    "a model span around a loop": ([tree(chat(12), tree(chat(5)), tree(tool()), tree(chat(7)))], (1, 2, 1, 0, 12)),
+    "an agent as a tool, inside a model span": (
+        [tree(AGENT, tree(chat(5), tree(tool(), tree(AGENT, tree(chat(7), tree(tool()))))))],
+        (1, 2, 2, 0, 12),
+    ),
+    "a hand-over inside a model span": (
+        [tree(AGENT, tree(chat(5), tree(AGENT, tree(chat(7)))))],
+        (1, 2, None, None, 12),
+    ),
+    "a tool's client and server": (
+        [tree(AGENT, tree(tool("shop_pay"), tree({}, tree(tool("pay"))), status="error"))],
+        (1, None, 1, 1, None),
+    ),
+    "a tool that calls a tool": ([tree(AGENT, tree(tool("script"), tree(tool("pay"))))], (1, None, 2, 0, None)),
+    "a span around a batch": ([tree(AGENT, tree(tool(""), tree(tool("a")), tree(tool("b"))))], (1, None, 2, 0, None)),
+    "a span that merges": ([tree(AGENT, tree(tool()), tree(tool()), tree(tool("(merged)")))], (1, None, 2, 0, None)),
+    "a deferral": ([tree(AGENT, tree(tool(**{"x.tool.deferral.name": "Approval"})))], (1, None, 0, 0, None)),
+    "an interrupt that is marked as an error": (
+        [tree(AGENT, tree(tool(), events=raising("x.GraphInterrupt"), status="error"))],
+        (1, None, 0, 0, None),
+    ),
+    "a refusal on resuming": (
+        [tree(AGENT | {"input.value": '{"resume": false}'}, tree(tool()), tree(chat(5), at=12), tree(tool(), at=14))],
+        (1, 1, 1, 0, 5),
+    ),
+    "an error with no status": ([tree(AGENT, tree(tool(**{"error.type": "Timeout"})))], (1, None, 1, 1, None)),
+    "set-up": (
+        [
+            tree({OPERATION: "create_agent", "gen_ai.request.model": "m1"}),
+            tree(CHAIN, tree({KIND: "EMBEDDING", "llm.token_count.prompt": 9})),
+            tree(CHAIN, tree(CHAIN, tree({KIND: "LLM", "llm.token_count.prompt": 5}))),
+        ],
+        (1, 1, None, None, 5),
+    ),
+    "two runs in one trace": (
+        [tree({}, tree(AGENT, tree(chat(5))), tree(AGENT, tree(chat(7))))],
+        (2, 2, None, None, 12),
+    ),
+    "a framework's own task ids": (
+        [tree(CHAIN, tree(AGENT | {"task_id": "a"}), tree(AGENT | {"task_id": "b"}))],
+        (1, None, None, None, None),
+    ),
+    "runs that share a task id": ([tree(AGENT | {"task_id": "a"})] * 2, (1, None, None, None, None)),
+    "no run at all": ([tree({}, tree(chat(5)), tree(chat(7))), tree(chat(1)), tree({})], (2, 3, None, None, 13)),
+    "parallel calls": ([tree(AGENT, *[tree(chat(5)), tree(tool())] * 2)], (1, 2, 2, 0, 10)),
+    "two instrumentations, side by side": (
+        [tree(AGENT, *[tree(chat(5)), tree(chat(), **OTHER_SCOPE), tree(tool()), tree(tool(), **OTHER_SCOPE)] * 2)],
+        (1, 2, 2, 0, 10),
+    ),
+    "two instrumentations, in two traces": (
+        [tree(chat(5), **OTHER_SCOPE), *[tree({})] * 6, tree(AGENT, tree(chat(5)))],
+        (1, 1, None, None, 5),
+    ),
+    "two instrumentations, two calls": (
+        [tree(AGENT, tree(chat(5)), tree(chat(5), at=21, until=30, **OTHER_SCOPE)), tree(chat(7), **OTHER_SCOPE)],
+        (1, 3, None, None, 17),
+    ),
+    "deprecated names": (
+        [tree({"gen_ai.system": "x", "gen_ai.request.model": "m1", "gen_ai.usage.prompt_tokens": 5})],
+        (1, 1, None, None, 5),
+    ),
+    "OpenLLMetry": (
+        [
+            tree(
+                {"traceloop.span.kind": "workflow"},
+                tree({"traceloop.span.kind": "task"}, tree({"llm.request.type": "chat", **usage(5)})),
+                tree({"traceloop.span.kind": "tool", "traceloop.entity.name": "pay"}),
+            )
+        ],
+        (1, 1, 1, 0, 5),
+    ),
+    "the Vercel AI SDK": (
+        [
+            tree(
+                {"ai.operationId": "ai.streamText", "ai.usage.inputTokens": 5},
+                tree(
+                    {"ai.operationId": "ai.streamText.doStream", "ai.usage.inputTokens": 5, **usage(5)},
+                    tree({"ai.operationId": "ai.toolCall"}, status="error"),
+                ),
+            )
+        ],
+        (1, 1, 1, 1, 5),
+    ),
+}
+
+
+def counts(report):
+    return report["tasks"], *list(report["totals"].values())[:4]
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_each_thing_counts_once(name):
+    traces, expected = SHAPES[name]
+    spans = [one for build in traces for one in build()]
+    assert counts(report_of(spans, chunk_size=1000)) == expected
+    twice = spans * 2
+    random.Random(name).shuffle(twice)
+    assert counts(report_of(twice, chunk_size=1)) == expected
+
+
+def test_a_model_is_not_charged_with_the_time_or_the_error_of_its_tools():
+    spans = tree(chat(5, **{"gen_ai.request.model": "m1"}), tree(tool(), at=13, status="error"), status="error")()
+    figures = report_of(spans)["calls"]["by_model"]["m1"]
+    assert (figures["errors"], figures["p50_ms"]) == (0, 3)
+
+
+def test_a_cost_that_nested_spans_repeat_counts_once():
+    cost = {"llm.cost.total": 2}
+    assert (
+        report_of(tree(AGENT | cost, tree(chat(5) | cost, tree(chat(5) | cost)))())["metrics"]["cost"]["total_cost"]
+        == 2
+    )
+
+
+@pytest.mark.parametrize("on_the_span", [5, None])
+def test_tokens_in_a_log_record_count_once(on_the_span):
+    run, call = tree(AGENT, tree(chat(on_the_span)))()
+    details = "gen_ai.client.inference.operation.details", chat(5)
+    assert counts(report_of([log(details, call), log(details, run), run, call])) == (1, 1, None, None, 5)
+
+
+def test_events_and_spans_that_report_the_same_calls():
+    [root] = task(model(), proposed(), completed(status="error"), validated())
+    report = report_of([root, *tree(AGENT, tree(chat(5)), tree(tool()))(root)])
+    assert counts(report) == (1, 1, 1, 1, 5)
+
+
+def test_figures_are_split_by_model_and_version():
+    def run(version, name, tokens):
+        call = tree(chat(tokens, **{"gen_ai.request.model": name}))
+        return tree(AGENT, call, resource={"service.version": version})()
+
+    report = report_of(run("1.0", "m1", 5) + run("1.1", "m1", 7) + run("1.1", "m2", 9))
+    by_version = report["metrics"]["by"]["workflow_version"]
+    assert {name: figures["cost"]["input_tokens"] for name, figures in by_version.items()} == {"1.0": 5, "1.1": 16}
+    assert {name: figures["input_tokens"] for name, figures in report["calls"]["by_model"].items()} == {
+        "m1": 12,
+        "m2": 9,
+    }

@@ -1,0 +1,115 @@
+"""Real exports, with no configuration, and the advice that leads on from there."""
+
+import json
+
+import pytest
+from opentelemetry import trace
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProcessor
+
+from aac_conformance.gate import terminal
+from aac_conformance.traces import records_in
+from tests.gate.telemetry import configured, failed, messages, report_of, span
+
+
+def report_on(path, config=None):
+    return report_of(records_in([path]), config, chunk_size=500)
+
+
+@pytest.mark.parametrize(
+    ("name", "tool_calls"),
+    [
+        ("pydantic-ai-content.otlp.jsonl", 7),
+        ("pydantic-ai-nocontent.otlp.jsonl", 7),
+        ("langgraph-content.otlp.jsonl.gz", 7),
+        # The approver's answer is redacted, so the refused call cannot be told from the approved one.
+        ("langgraph-nocontent.otlp.jsonl.gz", 8),
+    ],
+)
+def test_a_stock_framework(samples, name, tool_calls):
+    report = report_on(samples / "agents" / name)
+    totals = report["totals"]
+    assert (report["tasks"], totals["model_calls"], totals["tool_calls"], totals["tool_errors"]) == (
+        6,
+        11,
+        tool_calls,
+        1,
+    )
+    assert tool_calls + report["calls"]["tool_calls_not_run"] == 8
+    assert (report["accepted"], report["metrics"]["quality"]["accepted_rate"]) == (None, None)
+    assert report["metrics"]["latency"]["task_p95_ms"] > 0
+    assert failed(report) == {"privacy"}
+    assert any("raw content" in message for message in messages(report, "privacy")) is ("-content" in name)
+    text = terminal.render(report)
+    assert text.index("Model calls") < text.index("FAIL  privacy") < text.index("NEXT")
+
+
+def test_a_task_id_in_json_text_joins_a_resumed_run_to_its_start(samples):
+    config = configured('attributes.task_id = { attribute = "metadata", path = "task_id" }')
+    assert report_on(samples / "agents" / "langgraph-nocontent.otlp.jsonl.gz", config)["tasks"] == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "tool_calls", "warned"), [("clean", 2, []), ("double", 3, ["replay"]), ("reask", 3, ["policy"])]
+)
+def test_a_framework_with_the_contracts_events(samples, name, tool_calls, warned):
+    report = report_on(samples / "agents" / f"contract-{name}.otlp.jsonl")
+    assert (report["tasks"], report["totals"]["tool_calls"], report["checks"]["policy"]) == (4, tool_calls, "pass")
+    assert [found["check"] for found in report["findings"] if "argument_hash" in found["message"]] == warned
+
+
+@pytest.mark.parametrize(
+    ("case", "check", "outcome"),
+    [
+        ("gate-vendor-content/traces.json", "privacy", "fail"),
+        ("gate-content-in-errors/traces.json", "privacy", "fail"),
+        ("gate-false-alarms/traces.json", "privacy", "pass"),
+        ("gate-false-alarms/urls.json", "privacy", "pass"),
+        ("ran-after-rejection/traces.json", "policy", "fail"),
+        ("torn-last-line/traces.json", "privacy", "not-shown"),
+    ],
+)
+def test_reported_cases(samples, case, check, outcome):
+    assert report_on(samples.parent / "cases" / case)["checks"][check] == outcome
+
+
+def test_following_the_advice_unlocks_what_it_promises(tmp_path):
+    def run_agent(tracer):
+        with (
+            tracer.start_as_current_span("agent", attributes={"openinference.span.kind": "AGENT"}),
+            tracer.start_as_current_span("refund", attributes={"openinference.span.kind": "TOOL"}),
+        ):
+            variables = dict.fromkeys(("call_id", "argument_hash", "idempotency_key"), "x1")
+            exec(in_tool, {"trace": trace, "elapsed_ms": 3, **variables})
+
+    def export():
+        with (tmp_path / "traces.txt").open("w") as file:
+            provider = TracerProvider(shutdown_on_exit=False)
+            provider.add_span_processor(SimpleSpanProcessor(ConsoleSpanExporter(out=file)))
+            exec(around_agent, {"tracer": provider.get_tracer("app"), "task_id": "t1", "run_agent": run_agent})
+        return report_on(tmp_path / "traces.txt")
+
+    around_agent, in_tool = "run_agent(tracer)", ""
+    first = export()
+    assert '"openinference.span.kind": "CHAIN"' in first["next"]["snippet"]
+    around_agent = first["next"]["snippet"].replace("...", around_agent)
+    second = export()
+    assert (first["checks"]["contract"], second["checks"]["contract"], second["accepted"]) == ("not-shown", "pass", 1)
+    in_tool = second["next"]["snippet"]
+    third = export()
+    assert (third["checks"]["order"], third["checks"]["policy"], failed(third)) == ("pass", "pass", set())
+    assert third["next"]["unlocks"] == ["hierarchy"]
+
+
+def test_the_snippet_is_in_the_language_of_the_export():
+    run = span("x", attributes={"ai.operationId": "ai.generateText"}, resource={"telemetry.sdk.language": "nodejs"})
+    report = report_of([run])
+    assert (report["conventions"], report["next"]["language"]) == (["Vercel AI SDK"], "javascript")
+    assert f"span.addEvent({json.dumps('task.received')}" in report["next"]["snippet"]
+
+
+def test_unknown_spans_get_a_configuration_to_start_from():
+    spans = [span("run_agent")]
+    report = report_of(spans)
+    assert (report["tasks"], failed(report), set(report["totals"].values())) == (0, {"contract"}, {None})
+    assert report_of(spans, configured(report["next"]["snippet"]))["tasks"] == 1
