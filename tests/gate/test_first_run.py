@@ -39,7 +39,9 @@ def test_a_stock_framework(samples, name, tool_calls):
     assert (report["accepted"], report["metrics"]["quality"]["accepted_rate"]) == (None, None)
     assert report["metrics"]["latency"]["task_p95_ms"] > 0
     assert failed(report) == {"privacy"}
-    assert any("raw content" in message for message in messages(report, "privacy")) is ("-content" in name)
+    assert any("span attribute holds raw content" in message for message in messages(report, "privacy")) is (
+        "-content" in name
+    )
     text = terminal.render(report)
     assert text.index("Model calls") < text.index("FAIL  privacy") < text.index("NEXT")
 
