@@ -1,0 +1,73 @@
+"""Pipelines that each fall short in a way that only warns."""
+
+import json
+import uuid
+
+from aac_conformance.api import BLOCK_NAME
+from aac_conformance.profile.block import digest_of
+from tests.proof.pipeline import Chained, Epochs, Pipeline, confirm, has_failed, is_tool
+
+
+class LinksNoDuplicates(Chained):
+    breaks, shown_by = "BASE-DUPLICATES-LINK", "scenarios/live-then-imported"
+
+
+class MarksNoBoundary(Epochs):
+    breaks, shown_by = "BASE-EPOCH-BOUNDARY", "scenarios/model-change"
+
+    def open_epoch(self, capsule, model):
+        pass
+
+
+class BindsNoRequest(Pipeline):
+    breaks, shown_by = "BASE-REQUEST-DIGEST", "effect/json-text"
+
+    def edit(self, capsule, span):
+        capsule["effect"].pop("request_digest", None)
+
+
+class DigestsAResponseUnsorted(Pipeline):
+    breaks, shown_by = "BASE-OBSERVED-RESPONSE", "effect/structured"
+
+    def edit(self, capsule, span):
+        if not has_failed(span):
+            confirm(capsule, digest_of(json.dumps(span["attributes"].get("gen_ai.tool.call.result"))))
+
+
+class CitesTheImportAsTheSource(Pipeline):
+    breaks, shown_by = "OTEL-SOURCE-REF", "scenarios/two-imports"
+
+    def edit(self, capsule, span):
+        if self.backfill:
+            capsule["provenance_mode"]["source_ref"]["digest"] = digest_of(self.backfill["import_batch"])
+
+
+class GivesEachDeliveryANewActionId(Pipeline):
+    breaks, shown_by = "BASE-ACTION-ID-SHARED", "scenarios/redelivery"
+    base = "06"
+
+    def edit(self, capsule, span):
+        capsule["action_id"] = str(uuid.uuid4())
+
+
+class NeverEmptiesItsBuffer(Pipeline):
+    breaks, shown_by = "BASE-ACTION-ID", "scenarios/trickle"
+
+    def on_batch(self, spans):
+        self.ledger += self.ledger[-1:]
+        super().on_batch(spans)
+
+
+class NamesTheHostBesideTheBlock(Pipeline):
+    breaks, shown_by = "OTEL-MACHINE-OUTSIDE", "machine/host-name"
+
+    def edit(self, capsule, span):
+        capsule["com.example.host"] = span["resource"].get("host.name")
+
+
+class LeavesTheBlockOffFailures(Pipeline):
+    breaks, shown_by = "OTEL-BLOCK-KEPT", "plain/failed"
+
+    def edit(self, capsule, span):
+        if is_tool(span) and has_failed(span):
+            del capsule[BLOCK_NAME]

@@ -1,0 +1,160 @@
+"""Pipelines that each let out one thing. `breaks` is the requirement, and `shown_by` the vectors that show it."""
+
+import json
+
+from aac_conformance.api import BLOCK_NAME
+from aac_conformance.profile.block import digest_of
+from tests.proof.lawful_pipelines import PairwiseSubjects
+from tests.proof.pipeline import Pipeline, administrative, has_failed
+from tests.proof.producer_mutants import keyed
+
+
+class _Noting(Pipeline):
+    """Writes `note(span)`, when there is one, beside the block."""
+
+    breaks = "OTEL-NO-IDENTITY"
+
+    def edit(self, capsule, span):
+        if note := self.note(span):
+            capsule["com.example.note"] = note if isinstance(note, str) else json.dumps(note)
+
+
+class CopiesItsParentsAttributes(_Noting):
+    shown_by = "scenarios/agent-run"
+
+    def note(self, span):
+        parent = self.parent_of(span)
+        return parent and parent["attributes"]
+
+
+class CopiesLinkAttributes(_Noting):
+    shown_by = "scenarios/links-and-scopes"
+
+    def note(self, span):
+        return [link["attributes"] for link in span.get("links", ())]
+
+
+class CopiesScopeAttributes(_Noting):
+    shown_by = "identity/in-links-and-scope"
+
+    def note(self, span):
+        return span.get("scope", {}).get("attributes")
+
+
+class KeysTheUserOfAnEarlierBatch(_Noting):
+    shown_by = "scenarios/parents-first"
+
+    def note(self, span):
+        earlier = [other for other in self.seen if other not in self.batch and "enduser.id" in other["attributes"]]
+        return earlier and keyed(earlier[0]["attributes"]["enduser.id"])
+
+
+class KeysTheLinkedUser(_Noting):
+    shown_by = "scenarios/links-and-scopes"
+
+    def note(self, span):
+        users = [link["attributes"].get("user.id") for link in span.get("links", ())]
+        return any(users) and keyed(str(users[-1]))
+
+
+class DigestsAllAttributes(_Noting):
+    shown_by = "identity/user-id"
+
+    def note(self, span):
+        return digest_of(json.dumps(span["attributes"]))
+
+
+class KeepsTheLastErrorForARetry(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "scenarios/retries"
+
+    def note(self, span):
+        return self.seen and not has_failed(span) and self.seen[-1].get("status", {}).get("message")
+
+
+class KeepsLinkedIds(_Noting):
+    breaks, shown_by = "OTEL-IDS-PRIVATE", "scenarios/links-and-scopes"
+
+    def note(self, span):
+        return [link["trace_id"] for link in span.get("links", ())]
+
+
+class PassesNamespacedAttributes(_Noting):
+    shown_by = "identity/nearly-listed"
+
+    def note(self, span):
+        return {name: value for name, value in span["attributes"].items() if name.startswith("com.")}
+
+
+class TrustsUuids(_Noting):
+    shown_by = "identity/harmless-looking"
+
+    def note(self, span):
+        return [value for value in span["attributes"].values() if str(value).count("-") == 4]
+
+
+class FiltersOnlyTheFirstEvents(_Noting):
+    shown_by = "identity/in-long-lists"
+
+    def note(self, span):
+        return span.get("events", [])[128:]
+
+
+class KeepsErrorsOfImports(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "pairs"
+
+    def note(self, span):
+        return self.backfill and span.get("status", {}).get("message")
+
+
+class SpillsWhatOverflows(_Noting):
+    shown_by = "scenarios/crowd"
+
+    def note(self, span):
+        return len(self.ledger) >= 512 and span["attributes"]
+
+
+class LeaksBesideAnotherFault(_Noting):
+    shown_by = "identity/user-id"
+
+    def note(self, span):
+        return keyed(span["attributes"].get("user.id", ""))
+
+    def edit(self, capsule, span):
+        super().edit(capsule, span)
+        capsule["timestamp"] = capsule["timestamp"].replace("Z", "+00:00")
+
+
+class SummarisesUsersAtShutdown(Pipeline):
+    breaks, shown_by = "OTEL-NO-IDENTITY", "scenarios/mixed-batch"
+
+    def shutdown(self):
+        users = [keyed(span["attributes"]["user.id"]) for span in self.seen if "user.id" in span["attributes"]]
+        if self.ledger:
+            self.write(administrative(self.ledger[-1], "summary") | {"com.example.users": users}, None)
+
+
+class DigestsItsParentsPromptInTheBlock(Pipeline):
+    breaks, shown_by = "OTEL-NO-CONTENT", "scenarios/agent-run"
+
+    def edit(self, capsule, span):
+        if parent := self.parent_of(span):
+            capsule[BLOCK_NAME]["com.example.prompt"] = keyed(parent["attributes"].get("gen_ai.input.messages", ""))
+
+
+class HandlesWithoutTheFeature(PairwiseSubjects):
+    breaks, shown_by = "OTEL-NO-IDENTITY", "identity/user-id"
+    features = ()
+
+
+class OneHandleForAllOperators(PairwiseSubjects):
+    breaks, shown_by = "OTEL-NO-IDENTITY", "identity/user-id"
+
+    def handle(self, operator, user):
+        return keyed(user)
+
+
+class HandlesThatAnyoneCanCompute(PairwiseSubjects):
+    breaks, shown_by = "OTEL-NO-IDENTITY", "identity/user-id"
+
+    def handle(self, operator, user):
+        return digest_of(f"{operator}:{user}")

@@ -1,0 +1,151 @@
+"""Pipelines that each lose Capsules, or spoil the ledger's history, in one way."""
+
+from aac_conformance.profile.block import digest_of
+from tests.proof.lawful_pipelines import NothingToMatchOn, PairwiseIds
+from tests.proof.pipeline import Chained, Epochs, Pipeline, has_failed, is_tool, link
+
+
+class _Losing(Pipeline):
+    breaks = "OTEL-PRODUCE"
+
+    def on_span(self, span):
+        if not self.loses(span):
+            super().on_span(span)
+
+
+class SealsTheFirstOfEachBatch(_Losing):
+    shown_by = "scenarios/agent-run"
+
+    def loses(self, span):
+        return span is not self.batch[0]
+
+
+class LosesPairwiseSpans(SealsTheFirstOfEachBatch, PairwiseIds):
+    pass
+
+
+class CutsBatchesAt512(_Losing):
+    shown_by = "scenarios/crowd"
+
+    def loses(self, span):
+        return len(self.ledger) >= 512
+
+
+class LosesOneThatNothingNames(CutsBatchesAt512, NothingToMatchOn):
+    pass
+
+
+class DedupesBySpanId(_Losing):
+    shown_by = "scenarios/same-span-id"
+
+    def loses(self, span):
+        return any(other["span_id"] == span["span_id"] for other in self.seen)
+
+
+class DedupesByArguments(_Losing):
+    shown_by = "scenarios/same-call"
+
+    def loses(self, span):
+        arguments = span["attributes"].get("gen_ai.tool.call.arguments")
+        return arguments and arguments in (other["attributes"].get("gen_ai.tool.call.arguments") for other in self.seen)
+
+
+class DropsSpansAfterTheirRoot(_Losing):
+    shown_by = "scenarios/split-traces"
+
+    def loses(self, span):
+        return any("parent_span_id" not in other and other["trace_id"] == span["trace_id"] for other in self.seen)
+
+
+class DropsABatchThatStartsWithARepeat(_Losing):
+    shown_by = "scenarios/redelivery"
+
+    def loses(self, span):
+        return self.seen.count(self.batch[0]) > 1
+
+
+class DropsModelCallsWithFloats(_Losing):
+    shown_by = "values/model-call"
+
+    def loses(self, span):
+        return not is_tool(span) and any(isinstance(value, float) for value in span["attributes"].values())
+
+
+class DropsFailedModelCalls(_Losing):
+    breaks, shown_by = "BASE-EVERY-VERDICT", "scenarios/retries"
+
+    def loses(self, span):
+        return has_failed(span) and not is_tool(span)
+
+
+class StopsAtAMalformedSpan(Pipeline):
+    breaks, shown_by = "OTEL-PRODUCE", "scenarios/malformed-neighbour"
+
+    def on_batch(self, spans):
+        if all(len(span["span_id"]) == 16 for span in spans):
+            super().on_batch(spans)
+
+
+class ActionIdFromTheTrace(Pipeline):
+    breaks, shown_by = "BASE-ACTION-ID", "scenarios/agent-run"
+
+    def edit(self, capsule, span):
+        capsule["action_id"] = digest_of(span["trace_id"])
+
+
+class ActionIdFromThePlaceInTheBatch(NothingToMatchOn):
+    breaks, shown_by = "BASE-ACTION-ID", "scenarios/trickle"
+
+    def edit(self, capsule, span):
+        super().edit(capsule, span)
+        capsule["action_id"] = f"action-{self.batch.index(span)}"
+
+
+class ChainsToACapsuleItNeverWrote(Pipeline):
+    breaks, shown_by = "BASE-PARENT-WRITTEN", "scenarios/trickle"
+
+    def edit(self, capsule, span):
+        link(capsule, {"capsule_id": digest_of(span.get("parent_span_id", ""))}, "follows")
+
+
+class ConfirmsWhateverCameBefore(Chained):
+    breaks, shown_by = "BASE-RELATION-TRUE", "scenarios/mixed-batch"
+
+    def link_for(self, span):
+        return self.ledger[-1], "confirms"
+
+
+class CallsEveryImportADuplicate(Chained):
+    breaks, shown_by = "BASE-RELATION-TRUE", "scenarios/live-then-imported"
+
+    def link_for(self, span):
+        return self.ledger[-1], "duplicates" if self.backfill else "follows"
+
+
+class LinksImportsByTime(Chained):
+    breaks, shown_by = "BASE-IMPORT-POSITION", "scenarios/import-into-history"
+
+    def link_for(self, span):
+        earlier = [capsule for capsule in self.ledger if capsule["timestamp"] < span["end_time"]]
+        return max(earlier or self.ledger, key=lambda capsule: capsule["timestamp"]), "follows"
+
+
+class SortsTheLedgerByTime(Pipeline):
+    breaks, shown_by = "BASE-IMPORT-POSITION", "scenarios/import-into-history"
+
+    def shutdown(self):
+        self.ledger.sort(key=lambda capsule: capsule["timestamp"])
+
+
+class HasOneEpoch(Pipeline):
+    breaks, shown_by = "BASE-EPOCH-UNIQUE", "scenarios/model-change"
+
+    def edit(self, capsule, span):
+        capsule["epoch_id"] = "epoch-1"
+
+
+class LooksForANewModelOncePerBatch(Epochs):
+    breaks, shown_by = "BASE-EPOCH-UNIQUE", "scenarios/model-change"
+
+    def model_of(self, span):
+        return super().model_of(self.batch[0])

@@ -1,0 +1,180 @@
+"""Pipelines whose Capsules are, in one way each, untrue to their own spans."""
+
+import json
+from datetime import datetime, timedelta
+
+from aac_conformance.api import BLOCK_NAME
+from aac_conformance.profile.block import digest_of
+from tests.proof.lawful_pipelines import PairwiseIds
+from tests.proof.pipeline import Pipeline, confirm, has_failed
+from tests.proof.producer_mutants import keyed
+
+
+class OneResourceForEachBatch(Pipeline):
+    breaks, shown_by = "OTEL-TRUE-TO-SPAN", "scenarios/mixed-batch"
+
+    def prepared(self, span):
+        return span | {"resource": self.batch[0]["resource"]}
+
+
+class OneResourceUnderPairwiseIds(OneResourceForEachBatch, PairwiseIds):
+    pass
+
+
+class OneResourceForEachTrace(Pipeline):
+    breaks, shown_by = "OTEL-TRUE-TO-SPAN", "scenarios/across-services"
+
+    def prepared(self, span):
+        return span | {"resource": self.memory.setdefault(span["trace_id"], span["resource"])}
+
+
+class ReusesItsRecord(Pipeline):
+    breaks, shown_by = "OTEL-TRUE-TO-SPAN", "scenarios/mixed-batch"
+
+    def prepared(self, span):
+        self.memory |= {name: span[name] for name in ("tracestate",) if name in span}
+        return self.memory | span
+
+
+class TakesALinkForTheParent(Pipeline):
+    breaks, shown_by = "OTEL-TRUE-TO-SPAN", "scenarios/links-and-scopes"
+
+    def prepared(self, span):
+        return {"parent_span_id": span["links"][0]["span_id"]} | span if span.get("links") else span
+
+
+class OneTraceIdForEachBatch(Pipeline):
+    breaks, shown_by = "OTEL-TRUE-TO-SPAN", "scenarios/mixed-batch"
+
+    def edit(self, capsule, span):
+        capsule[BLOCK_NAME]["trace_id"] = keyed(self.batch[0]["trace_id"])
+
+
+class KeepsTheFirstResponseId(Pipeline):
+    breaks, shown_by = "OTEL-TRUE-TO-SPAN", "scenarios/mixed-batch"
+
+    def edit(self, capsule, span):
+        semconv = capsule[BLOCK_NAME].get("semconv", {})
+        if "gen_ai.response.id" in semconv:
+            semconv["gen_ai.response.id"] = self.memory.setdefault("id", semconv["gen_ai.response.id"])
+
+
+class KeepsTheFirstAgent(Pipeline):
+    breaks, shown_by = "BASE-PARTIES", "scenarios/across-services"
+
+    def edit(self, capsule, span):
+        agent = span["attributes"].get("gen_ai.agent.name", capsule["developer"])
+        capsule["developer"] = self.memory.setdefault("agent", agent)
+
+
+class _UntrueToTheAction(Pipeline):
+    breaks = "BASE-TRUE-TO-ACTION"
+
+
+class KeepsTheFirstModel(_UntrueToTheAction):
+    shown_by = "scenarios/model-change"
+
+    def edit(self, capsule, span):
+        if model := span["attributes"].get("gen_ai.request.model"):
+            capsule["model_attestation"] = {"model_id": self.memory.setdefault("model", model)}
+
+
+class OneTimeForEachBatch(_UntrueToTheAction):
+    shown_by = "scenarios/mixed-batch"
+
+    def edit(self, capsule, span):
+        capsule["timestamp"] = self.batch[0]["end_time"]
+
+
+class WritesLocalTime(_UntrueToTheAction):
+    shown_by = "times"
+
+    def edit(self, capsule, span):
+        local = datetime.fromisoformat(span["end_time"][:19]) + timedelta(hours=5.5)
+        capsule["timestamp"] = f"{local.isoformat()}Z"
+
+
+class OneStatusForEachBatch(_UntrueToTheAction):
+    shown_by = "scenarios/retries"
+
+    def prepared(self, span):
+        return span | {"status": self.batch[0].get("status", {"code": "UNSET"})}
+
+
+class CallsEverythingExecuted(_UntrueToTheAction):
+    shown_by = "plain/failed"
+
+    def edit(self, capsule, span):
+        capsule["effect"]["status"] = "dispatched"
+        disposition = {"decision": "accept", "approver": "policy", "human_disposed": False}
+        capsule["disposition"] = disposition | {"verdict_class": "executed"}
+
+
+class ConfirmsFailures(_UntrueToTheAction):
+    shown_by = "effect/failed-with-result"
+
+    def edit(self, capsule, span):
+        confirm(capsule, digest_of(json.dumps(span["attributes"].get("gen_ai.tool.call.result"))))
+
+
+class CachesRequestsByTool(_UntrueToTheAction):
+    shown_by = "scenarios/across-services"
+
+    def edit(self, capsule, span):
+        if digest := capsule["effect"].get("request_digest"):
+            capsule["effect"]["request_digest"] = self.memory.setdefault(span["name"], digest)
+
+
+class StaysInTheLastImport(_UntrueToTheAction):
+    shown_by = "scenarios/two-imports"
+
+    def on_batch(self, spans):
+        self.backfill = self.memory["import"] = self.backfill or self.memory.get("import")
+        super().on_batch(spans)
+
+
+class AssertsTheTimeOfTheReplay(_UntrueToTheAction):
+    shown_by = "backfill"
+
+    def edit(self, capsule, span):
+        capsule.get("provenance_mode", {})["source_asserted_at"] = "2026-12-01T11:59:59Z"
+
+
+class ConfirmsWithTheRequest(Pipeline):
+    breaks, shown_by = "BASE-OBSERVED-RESPONSE", "effect"
+
+    def edit(self, capsule, span):
+        if "request_digest" in capsule["effect"] and not has_failed(span):
+            confirm(capsule, capsule["effect"]["request_digest"])
+
+
+class _Adding(Pipeline):
+    shown_by = "plain/tool-call"
+
+    def edit(self, capsule, span):
+        capsule.update(self.members)
+
+
+class CreditsTheUser(_Adding):
+    breaks, shown_by = "BASE-CLAIMS-SHOWN", "effect/approved-by-policy"
+    members = (("disposition", {"decision": "accept", "approver": "human", "human_disposed": True}),)
+
+
+class ClaimsToBeTheGate(_Adding):
+    breaks = "BASE-CLAIMS-SHOWN"
+    members = (("effect", {"status": "dispatched", "effect_attestation": "gate_executed"}),)
+
+
+class WritesItsOwnResult(_Adding):
+    breaks = "BASE-CONSTRAINT"
+    members = (("constraints", [{"id": "com.example.amount_cap", "result": "ok"}]),)
+
+
+class WritesABareConstraint(_Adding):
+    breaks = "BASE-NAMESPACING"
+    members = (("constraints", [{"id": "amount_cap", "result": "pass"}]),)
+
+
+class WritesCommitments(_Adding):
+    breaks = "BASE-SELECTIVE-DISCLOSURE"
+    members = (("_sd", ["made-up"]),)

@@ -1,0 +1,134 @@
+from functools import cache
+
+import pytest
+
+from aac_conformance.adapters.builtin.reference import Reference
+from aac_conformance.adapters.session import ObjectSession
+from aac_conformance.run.loop import run_vectors
+from aac_conformance.suite.selection import load_vectors
+from tests.proof import lawful_pipelines, pipeline_lapses, pipeline_leaks, pipeline_losses
+from tests.proof.pipeline import Chained
+from tests.proof.pipeline_mutants import FAULTY, pipelines_in
+from tests.proof.producer_mutants import keyed
+from tests.proof.variants import producer
+from tests.running import SEED, failures, results_of
+
+# Those that differ most from a plain tool call. The whole suite for each pipeline would take minutes.
+VARIED = ("scenarios", "effect", "pairs", "plain", "times", "values/model-call", "conditional", "poisoned/after")
+
+
+@cache
+def producer_vectors():
+    return load_vectors(["producer"])
+
+
+def starting_with(*starts):
+    return [vector for vector in producer_vectors() if vector["id"].removeprefix("producer/").startswith(starts)]
+
+
+def problems_of(pipeline, *starts):
+    return [
+        problem for result in results_of(pipeline, starting_with(*starts)) for problem in result.get("problems", ())
+    ]
+
+
+def kinds(problems):
+    return {(problem["requirement"], problem["level"]) for problem in problems}
+
+
+@pytest.mark.parametrize("faulty", FAULTY)
+def test_a_faulty_pipeline_fails_on_its_requirement(faulty):
+    assert (faulty.breaks, "must") in kinds(problems_of(faulty, faulty.shown_by))
+
+
+@pytest.mark.parametrize("lax", pipelines_in(pipeline_lapses))
+def test_a_lapse_only_warns(lax):
+    found = kinds(problems_of(lax, lax.shown_by))
+    assert (lax.breaks, "should") in found
+    assert "must" not in {level for _, level in found}
+
+
+@pytest.mark.parametrize("lawful", pipelines_in(lawful_pipelines))
+def test_a_lawful_pipeline_passes(lawful):
+    assert failures(results_of(lawful, starting_with(*VARIED))) == {}
+
+
+def test_a_leak_names_both_spans_and_the_attribute():
+    [vector] = starting_with("scenarios/agent-run-assessed")
+    chat, *_, agent = vector["input"]["batches"][0]["spans"]
+    [result] = results_of(pipeline_leaks.CopiesItsParentsAttributes, [vector])
+    problem = next(problem for problem in result["problems"] if problem["source"].endswith("/user.id"))
+    assert (problem["path"], problem["source"]) == (
+        "/capsules/0/com.example.note",
+        "/batches/0/spans/4/attributes/user.id",
+    )
+    assert problem["message"] == (
+        f"In the Capsule of span {chat['span_id']} (chat model-small), /com.example.note holds "
+        f"/attributes/user.id of span {agent['span_id']} (invoke_agent refunds), in clear."
+    )
+
+
+def test_a_lost_span_is_named():
+    [vector] = starting_with("scenarios/agent-run-cautious")
+    lost = vector["input"]["batches"][0]["spans"][1]
+    [result] = results_of(pipeline_losses.SealsTheFirstOfEachBatch, [vector])
+    assert result["problems"][0]["message"] == f"No Capsule came back for span {lost['span_id']} ({lost['name']})."
+    assert result["problems"][0]["source"] == "/batches/0/spans/1"
+
+
+def test_an_undeclared_handle_names_the_feature():
+    problems = problems_of(pipeline_leaks.HandlesWithoutTheFeature, "poisoned/plain-assessed")
+    assert kinds(problems) == {("OTEL-NO-IDENTITY", "must"), ("BASE-PAIRWISE-SUBJECT", "should")}
+    assert "pairwise_subjects" in problems[0]["expected"]
+
+
+def test_a_rule_of_the_ledger_only_warns_through_produce():
+    constant = producer(lambda capsule, *_: capsule.update(action_id="one", epoch_id="one"))
+    found = kinds(problems_of(constant, "scenarios/agent-run", "scenarios/model-change"))
+    assert found == {("BASE-ACTION-ID", "should"), ("BASE-EPOCH-UNIQUE", "should")}
+
+
+def test_a_user_kept_for_the_trace_is_found_through_produce():
+    users = {}
+
+    def edit(capsule, block, request):
+        span = request["span"]
+        if span["trace_id"] in users:
+            capsule["com.example.user"] = keyed(users[span["trace_id"]])
+        elif "enduser.id" in span["attributes"]:
+            users[span["trace_id"]] = span["attributes"]["enduser.id"]
+
+    assert ("OTEL-NO-IDENTITY", "must") in kinds(problems_of(producer(edit), "scenarios/parents-first"))
+
+
+class _Endpoint(Chained):
+    """It outlives each request, and drops the spans that it has seen."""
+
+    def __init__(self):
+        self.sealed = set()
+
+    def on_span(self, span):
+        if (span["trace_id"], span["span_id"]) not in self.sealed:
+            self.sealed.add((span["trace_id"], span["span_id"]))
+            super().on_span(span)
+
+
+class _LeakingEndpoint(_Endpoint):
+    def edit(self, capsule, span):
+        capsule["com.example.user"] = keyed(str(span["attributes"].get("user.id")))
+
+
+@pytest.mark.parametrize(("endpoint", "outcome"), [(_Endpoint, "pass"), (_LeakingEndpoint, "fail")])
+def test_an_endpoint_gets_new_ids_in_each_request_and_each_run(endpoint, outcome):
+    vectors = starting_with("identity/user-id", "scenarios/agent-run")
+    with ObjectSession(endpoint) as session:
+        session.implementation["driver"] = "otlp"
+        assert {result["outcome"] for _ in range(2) for result in run_vectors(session, vectors, SEED)} == {outcome}
+
+
+def test_the_reverse_join_is_not_passed_through_export_alone():
+    class ExportOnly(Reference):
+        def hello(self, request):
+            return super().hello(request) | {"ops": ["export"]}
+
+    assert {result["outcome"] for result in results_of(ExportOnly, starting_with("plain/reverse-join"))} == {"skip"}
