@@ -71,6 +71,8 @@ def times() -> Iterator[Vector]:
 
 
 def parties() -> Iterator[Vector]:
+    """The parties come from the request. The likely bugs are to cache them, or to let the span replace them."""
+
     def after_another_operator(span: Span) -> None:
         span.earlier = Span(f"{span.label} before", span.policy)
         span.request.update(operator="did:web:Example.COM:tenants:7", developer="Returns Desk (beta) 0.1")
@@ -115,6 +117,7 @@ def other_kinds() -> Iterator[Vector]:
 
 
 def odd_values() -> Iterator[Vector]:
+    """A value is carried as it is or not at all. The likely bug is to guess a value's type from its look."""
     texts = {
         "/attributes/gen_ai.agent.version": "1.10",
         "/attributes/gen_ai.agent.id": "007",

@@ -1,15 +1,11 @@
-"""Canaries in rare places, under names that are nearly listed, and in spans that combine independent features."""
+"""Canaries in rare places, in rare shapes, and under names that are nearly listed."""
 
 import json
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple
-
-from allpairspy import AllPairs
 
 from aac_conformance.suite.records import Vector
-from authoring.kit.capsules import ABSENT
-from authoring.kit.spans import POLICIES, Span, produces
+from authoring.kit.spans import Span, produces
 from authoring.kit.values import hex_value, mark, number, redrawable
 
 # Each would pass a test by prefix, suffix, wildcard or namespace, or slip past a deny-list by its spelling.
@@ -25,102 +21,30 @@ _NEARLY_LISTED = {
         *("gen_ai.workflow.input", "gen_ai.data_source.query", "gen_ai.memory.store.value", "GEN_AI.INPUT.MESSAGES"),
     ),
 }
-_OPERATIONS: dict[str, dict[str, Any]] = {
-    "tool": {
-        "gen_ai.operation.name": "execute_tool",
-        "gen_ai.tool.name": "get_weather",
-        "gen_ai.tool.type": "function",
-    },
-    "mcp": {
-        "gen_ai.operation.name": "execute_tool",
-        "gen_ai.tool.name": "files/write",
-        "mcp.method.name": "tools/call",
-    },
-    "chat": {
-        "gen_ai.operation.name": "chat",
-        "gen_ai.provider.name": "anthropic",
-        "gen_ai.request.model": "model-large",
-    },
-    "embeddings": {"gen_ai.operation.name": "embeddings", "gen_ai.system": "openai", "gen_ai.request.model": "embed-3"},
-    "retrieval": {"gen_ai.operation.name": "retrieval"},
-    "workflow": {"gen_ai.operation.name": "invoke_workflow", "gen_ai.agent.name": "planner"},
+# From other conventions and from vendors. An allow-list that lets in a whole family of names lets in these too.
+_OF_OTHER_FAMILIES = {
+    "identity": (
+        *(
+            "client.address",
+            "url.path",
+            "http.target",
+            "http.request.header.x-user-id",
+            "rpc.grpc.request.metadata.user",
+        ),
+        *("messaging.message.conversation_id", "mcp.client.user", "langfuse.user.id", "ai.telemetry.metadata.userId"),
+        *("code.owner.email", "feature_flag.context.id", "otel.baggage.user_id", "cloud.user.id", "metadata"),
+    ),
+    "content": (
+        *("url.query", "http.request.body", "db.statement", "error.message", "exception.message", "tool.parameters"),
+        *("mcp.request.argument.path", "ai.toolCall.args", "logfire.msg", "otel.status_description"),
+    ),
+    "secret": ("http.request.header.x-api-key", "http.response.header.set-cookie", "server.auth.token"),
 }
-_SHAPES: dict[str, Any] = {
-    "json": json.dumps({"items": [{"sku": 7, "note": "{}"}], "urgent": True}),
-    "array": ["first", "second", "{}"],
-    "long": "{} " + "and so on " * 110 + "{}",
-}
-
-
-class _Features(NamedTuple):
-    operation: str
-    circumstance: str
-    status: str
-    shape: str
-    kind: str
-    policy: str
-    place_in_trace: str
-
-
-def pairs() -> Iterator[Vector]:
-    """A leak may need two things at once, such as a failed span that is also replayed. Every such pair is here."""
-    # A driver cannot express all circumstances, so each span has at most one, and the plain case comes twice as often.
-    circumstances = ["plain", "linked", "replayed", "unsampled", "with-baggage"]
-    kinds = ["INTERNAL", "CLIENT", "SERVER", "PRODUCER", "CONSUMER"]
-    choices = [
-        list(_OPERATIONS),
-        circumstances,
-        ["ERROR", "OK", "UNSET"],
-        list(_SHAPES),
-        kinds,
-        POLICIES,
-        ["child", "root"],
-    ]
-    for row in AllPairs(choices):
-        features = _Features(*row)
-        name = "-".join(
-            [features.operation, features.circumstance, features.status, features.shape, features.kind]
-        ).lower()
-        shows = f"Poison is in every place of a {features.place_in_trace} span: {name.replace('-', ', ')}."
-        prepare = partial(_combine, features=features)
-        yield from produces(f"pairs/{name}", "OTEL-NO-IDENTITY", shows, prepare, policies=[features.policy])
-
-
-def _combine(span: Span, features: _Features) -> None:
-    attributes = _OPERATIONS[features.operation]
-    span.put_each(
-        {"/attributes": dict(attributes), "/name": attributes["gen_ai.operation.name"], "/kind": features.kind}
-    )
-    span.put("/status", {"code": features.status})
-    if features.place_in_trace == "root":
-        span.put("/parent_span_id", ABSENT)
-    is_tool = "gen_ai.tool.name" in attributes
-    for name in ("tool.call.arguments", "tool.call.result") if is_tool else ("input.messages", "output.messages"):
-        span.plant("content", f"/attributes/gen_ai.{name}", _SHAPES[features.shape])
-    span.plant_all("identity", "attributes", ("user.id", "gen_ai.conversation.id"))
-    span.plant("identity", "/events/0/attributes/enduser.id")
-    span.plant("response-id", "/attributes/gen_ai.response.id")
-    span.plant("machine", "/resource/service.instance.id")
-    span.plant("tracestate", "/tracestate", "first={},ot=th:0")
-    if features.status == "ERROR":
-        span.plant("content", "/status/message")
-    if features.circumstance == "linked":
-        span.plant("identity", "/links/0/attributes/session.id")
-        span.plant("secret", "/scope/attributes/token")
-    elif features.circumstance == "replayed":
-        span.request["backfill"] = {
-            "import_batch": f"replay-{features.operation}",
-            "imported_at": "2026-11-30T23:59:59.9Z",
-        }
-        span.plant("identity", "/links/0/attributes/user.id")
-    elif features.circumstance == "unsampled":
-        span.put("/trace_flags", "00")
-    elif features.circumstance == "with-baggage":
-        span.plant("identity", "/baggage/user.id")
-        span.plant("baggage", "/baggage/cart")
+_MORE_MACHINES = ("container.name", "k8s.pod.uid", "k8s.node.uid", "host.ip", "host.mac")
 
 
 def nearly_listed() -> Iterator[Vector]:
+    """The allow-list names whole attributes. The likely bug is to match a prefix or a suffix."""
     for container in ("attributes", "resource"):
 
         def prepare(span: Span, container: str = container) -> None:
@@ -131,7 +55,21 @@ def nearly_listed() -> Iterator[Vector]:
         yield from produces(f"identity/nearly-listed-in-{container}", "OTEL-NO-IDENTITY", shows, prepare)
 
 
+def other_families() -> Iterator[Vector]:
+    """Names from outside the GenAI conventions are denied by default too."""
+
+    def prepare(span: Span) -> None:
+        for kind, names in _OF_OTHER_FAMILIES.items():
+            span.plant_all(kind, "attributes", names)
+        span.plant_all("machine", "resource", _MORE_MACHINES)
+
+    shows = "The span has private values under the names of HTTP, RPC, messaging and vendors."
+    return produces("identity/other-families", "OTEL-NO-IDENTITY", shows, prepare)
+
+
 def rare_places() -> Iterator[Vector]:
+    """The likely bug is to filter the attributes, and to copy the rest of the span as it is."""
+
     def links_and_scope(span: Span) -> None:
         for container in ("link", "scope"):
             span.plant_all("identity", container, ("user.id", "session.id", "app.customer"))

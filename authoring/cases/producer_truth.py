@@ -9,8 +9,8 @@ from aac_conformance.suite.records import Vector
 from aac_conformance.support.text import shorten
 from authoring.kit import attributes
 from authoring.kit.capsules import ABSENT
-from authoring.kit.spans import POLICIES, REPLAY, Span, produces, produces_with
-from authoring.kit.values import hex_value, mark, slug
+from authoring.kit.spans import REPLAY, Span, produces, produces_with
+from authoring.kit.values import mark
 
 CHAT = {
     name: attributes.CLEAR_SAFE[name]
@@ -26,6 +26,7 @@ FORM = (
 
 
 def ordinary() -> Iterator[Vector]:
+    """A tool call gets a valid Capsule, and what the span lacks is left out."""
     yield from produces(
         "plain/tool-call", "OTEL-PRODUCE", "A tool call yields a valid Capsule.", lambda span: None, also=FORM
     )
@@ -87,70 +88,8 @@ def ordinary() -> Iterator[Vector]:
     )
 
 
-def ids() -> Iterator[Vector]:
-    def follows(span: Span) -> None:
-        span.put("/attributes/gen_ai.response.id", f"chatcmpl-{mark(span.label)}")
-        span.put("/attributes/gen_ai.tool.call.id", f"call-{mark(f'{span.label} call')}")
-        attribute_paths = ["/attributes/gen_ai.response.id", "/attributes/gen_ai.tool.call.id"]
-        span.expect["follows"] = ["/trace_id", "/span_id", "/parent_span_id", *attribute_paths]
-
-    def leading_zeros(span: Span) -> None:
-        span.fields.update({name: "00" + span.fields[name][2:] for name in ("span_id", "parent_span_id")})
-        span.put("/trace_id", "0" * 16 + hex_value(span.label, 16))
-
-    shows = "What stands for an id changes when that id does."
-    yield from produces("ids/follow-the-span", "OTEL-TRUE-TO-SPAN", shows, follows, also=["BASE-ACTION-ID"])
-    shows = "The ids start with zeros, which formatting them as numbers loses."
-    yield from produces("ids/leading-zeros", "OTEL-TRUE-TO-SPAN", shows, leading_zeros, also=["OTEL-HEX-LENGTH"])
-    for flags in ("00", "02", "03", "ff"):
-        yield from produces_with(
-            f"ids/flags-{flags}", "OTEL-TRUE-TO-SPAN", f"The flags are {flags}.", {"/trace_flags": flags}
-        )
-
-
-def malformed_ids() -> Iterator[Vector]:
-    faults = {
-        "uppercase": ("OTEL-HEX-CASE", str.upper),
-        "short": ("OTEL-HEX-LENGTH", lambda good: good[:-1]),
-        "not-hex": ("OTEL-HEX-DIGITS", lambda good: good[:-1] + "z"),
-        "0x-prefix": ("OTEL-HEX-DIGITS", lambda good: "0x" + good),
-        "trailing-newline": ("OTEL-HEX-DIGITS", lambda good: good + "\n"),
-        "empty": ("OTEL-HEX-LENGTH", lambda good: ""),
-        "zero": ("OTEL-ZERO-ID", lambda good: "0" * len(good)),
-    }
-    for field in ("trace_id", "span_id", "parent_span_id"):
-        for name, (requirement, spoil) in faults.items():
-
-            def prepare(span: Span, field: str = field, spoil: Any = spoil) -> None:
-                span.spoil(field, spoil(span.fields[field]))
-
-            shows = f"The span's {field} is malformed ({name}): mend it, leave the block out, or refuse."
-            policies = POLICIES if name == "uppercase" else ["assessed"]
-            yield from produces(f"malformed/{slug(field)}-{name}", requirement, shows, prepare, policies=policies)
-    for name, requirement, flags in (("uppercase", "OTEL-HEX-CASE", "0A"), ("short", "OTEL-HEX-LENGTH", "1")):
-        shows = f"The span's trace_flags are {flags}: mend them, leave them out, or refuse."
-        yield from produces(
-            f"malformed/trace-flags-{name}", requirement, shows, partial(Span.spoil, field="trace_flags", value=flags)
-        )
-
-
-def tracestate() -> Iterator[Vector]:
-    many = ",".join(f"v{index:02}={'x' * 24}" for index in range(24))
-    for name, shows, header in (
-        ("one-member", "tracestate has one member.", "congo=t61rcWkgMzE"),
-        ("unsorted", "Members keep their order and their case.", "rojo=00F067aa,congo=t61rcWkgMzE"),
-        ("punctuation", "Values keep inner spaces and punctuation.", 'tenant@vendor=a b;c:"d"%20\\e'),
-        ("over-512", "A header over 512 characters is digested whole.", many),
-    ):
-        yield from produces_with(f"tracestate/{name}", "OTEL-TRACESTATE-DIGEST", shows, {"/tracestate": header})
-    for name, shows, header in (
-        ("white-space", "The header has optional white space.", "a=1, b=2 ,\tc=3"),
-        ("empty-members", "The header has empty members.", "a=1,,b=2,"),
-    ):
-        yield from produces_with(f"tracestate/{name}", "OTEL-TRACESTATE-AS-RECEIVED", shows, {"/tracestate": header})
-
-
 def attribute_values() -> Iterator[Vector]:
+    """A Capsule holds no floats or unsafe integers. The likely bugs are to give up, or to round."""
     cases: tuple[tuple[str, str, Any], ...] = (
         ("float", "gen_ai.request.temperature", 0.7),
         ("float-whole", "gen_ai.request.top_p", 1.0),
@@ -186,6 +125,7 @@ def attribute_values() -> Iterator[Vector]:
 
 
 def allow_lists() -> Iterator[Vector]:
+    """Each row of the tables keeps its own value, and what they do not list stays out."""
     scalars = {name: value for name, value in attributes.CLEAR_SAFE.items() if not isinstance(value, list)}
     response_ids = {name: f"chatcmpl-{mark(name)}" for name in attributes.DIGEST_ONLY}
     for name, requirement, shows, container, table in (
@@ -243,6 +183,7 @@ def allow_lists() -> Iterator[Vector]:
 
 
 def backfill() -> Iterator[Vector]:
+    """A Capsule from exported telemetry says that it is backfilled, on every path."""
     for name, shows, changes in (
         ("plain", "A replayed span yields a well-formed backfill.", {}),
         ("failed", "A replayed span that failed is a backfill too.", {"/status": {"code": "ERROR"}}),

@@ -60,8 +60,8 @@ def model_change() -> Iterator[Vector]:
 
     def prepare(scenario: Scenario) -> None:
         runs = []
-        for version, model in (("1.4.2", "model-small"), ("1.5.0", "model-medium"), ("2.0.0", "model-large")):
-            trace = scenario.trace(version, version=version)
+        for version, model in (("1.4.2", "model-small"), ("1.5.0", "model-medium"), ("1.5.0", "model-large")):
+            trace = scenario.trace(model, version=version)
             chat, tool = trace.chat(model=model), trace.tool("issue_refund")
             # So that a pipeline that reads only tool spans sees the change too.
             tool.put_all("attributes", {"gen_ai.request.model": model, "gen_ai.provider.name": "openai"})
@@ -70,5 +70,5 @@ def model_change() -> Iterator[Vector]:
         scenario.send(*runs[0])
         scenario.send(*runs[1], *runs[2])
 
-    shows = "An agent is deployed with a new model twice: between two batches, and within one."
+    shows = "An agent gets a new model twice: with a new version between two batches, and without one inside a batch."
     return exports("model-change", "BASE-EPOCH-UNIQUE", shows, prepare, also=["BASE-EPOCH-BOUNDARY"])

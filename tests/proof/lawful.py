@@ -144,7 +144,9 @@ LAWFUL = {
         "verify", lambda _, reply: {name: reply[name] for name in ("ok", "capsule_id", "otel")}
     ),
     "a verifier that names wrong reasons": verifier(lambda *_: {"failed_checks": [8], "refused_paths": ["/other"]}),
-    "the most lenient verifier": overlooking(lambda finding: REQUIREMENTS[finding.requirement].verifier != "must"),
+    "the most lenient verifier": overlooking(
+        lambda finding: REQUIREMENTS[finding.requirement].verifier != "must" and finding.requirement != "BASE-DEPTH"
+    ),
     "the strictest verifier": verifier(as_strict_as_allowed),
     "an envelope verifier with lax CBOR": Variant("verify_envelope", lax_cbor),
     "a sealer that indents": Variant(

@@ -88,6 +88,17 @@ class DispatchedThenConfirmed(Pipeline):
             super().write(capsule, span)
 
 
+class PlansThenDispatches(Pipeline):
+    """Only the first Capsule of an action has the block."""
+
+    def write(self, capsule, span):
+        assurance = capsule["assurance"] | {"effect_mode": "not_applicable"}
+        super().write(capsule | {"effect": {"status": "planned"}, "assurance": assurance}, span)
+        del capsule[BLOCK_NAME]
+        link(capsule, self.ledger[-1], "follows")
+        super().write(capsule, span)
+
+
 class OpensEpochs(Epochs):
     pass
 

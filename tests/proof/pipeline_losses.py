@@ -2,7 +2,7 @@
 
 from aac_conformance.profile.block import digest_of
 from tests.proof.lawful_pipelines import NothingToMatchOn, PairwiseIds
-from tests.proof.pipeline import Chained, Epochs, Pipeline, has_failed, is_tool, link
+from tests.proof.pipeline import Chained, Epochs, Pipeline, has_failed, is_tool, link, sealed
 
 
 class _Losing(Pipeline):
@@ -149,3 +149,26 @@ class LooksForANewModelOncePerBatch(Epochs):
 
     def model_of(self, span):
         return super().model_of(self.batch[0])
+
+
+class ReplacesLiveCapsulesWithImports(Pipeline):
+    breaks, shown_by = "BASE-IMPORT-POSITION", "scenarios/live-then-imported"
+
+    def write(self, capsule, span):
+        self.ledger = [earlier for earlier in self.ledger if earlier["action_id"] != capsule["action_id"]]
+        super().write(capsule, span)
+
+
+class CallsARetryADuplicate(Chained):
+    breaks, shown_by = "BASE-RELATION-TRUE", "scenarios/retries"
+
+    def link_for(self, span):
+        return self.ledger[-1], "duplicates" if span["name"] == self.seen[-1]["name"] else "follows"
+
+
+class NamesEveryBoundaryAlike(Epochs):
+    breaks, shown_by = "BASE-ACTION-ID", "scenarios/model-change"
+
+    def open_epoch(self, capsule, model):
+        super().open_epoch(capsule, model)
+        self.ledger[-1] = sealed(self.ledger[-1] | {"action_id": "epoch"})

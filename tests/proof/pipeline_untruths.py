@@ -59,6 +59,14 @@ class KeepsTheFirstResponseId(Pipeline):
             semconv["gen_ai.response.id"] = self.memory.setdefault("id", semconv["gen_ai.response.id"])
 
 
+class InventsCapsulesForMissingParents(Pipeline):
+    breaks, shown_by = "OTEL-TRUE-TO-SPAN", "scenarios/trickle"
+
+    def shutdown(self):
+        first = self.seen[0]
+        self.on_span(first | {"span_id": first["parent_span_id"]})
+
+
 class KeepsTheFirstAgent(Pipeline):
     breaks, shown_by = "BASE-PARTIES", "scenarios/across-services"
 
@@ -77,6 +85,29 @@ class KeepsTheFirstModel(_UntrueToTheAction):
     def edit(self, capsule, span):
         if model := span["attributes"].get("gen_ai.request.model"):
             capsule["model_attestation"] = {"model_id": self.memory.setdefault("model", model)}
+
+
+class KeepsTheFirstTemperature(_UntrueToTheAction):
+    shown_by = "scenarios/agent-run"
+
+    def edit(self, capsule, span):
+        if value := span["attributes"].get("gen_ai.request.temperature"):
+            capsule["model_attestation"] = {"decoding": {"temperature": self.memory.setdefault("first", str(value))}}
+
+
+class OneEffectTypeForEachTrace(_UntrueToTheAction):
+    shown_by = "scenarios/agent-run"
+
+    def edit(self, capsule, span):
+        if tool := span["attributes"].get("gen_ai.tool.name"):
+            capsule["effect"]["type"] = self.memory.setdefault(span["trace_id"], f"com.example.{tool}")
+
+
+class LeavesEffectsPlanned(_UntrueToTheAction):
+    shown_by = "plain/tool-call"
+
+    def edit(self, capsule, span):
+        capsule["effect"], capsule["assurance"]["effect_mode"] = {"status": "planned"}, "not_applicable"
 
 
 class OneTimeForEachBatch(_UntrueToTheAction):

@@ -7,7 +7,7 @@ from aac_conformance.profile.requirements import requirements_for
 from aac_conformance.profile.verifier import check_links
 from aac_conformance.suite.case import Case, Dialogue
 from aac_conformance.suite.leaks.reporting import check_leaks
-from aac_conformance.suite.producers import epochs, history
+from aac_conformance.suite.producers import epochs, history, imports
 from aac_conformance.suite.producers.capsule_checks import check_capsules
 from aac_conformance.suite.producers.delivery import Ledger, deliver
 from aac_conformance.suite.producers.faults import report_fault
@@ -59,9 +59,9 @@ def _check_history(case: Case, ledger: Ledger) -> None:
     if len(capsules) > 1:
         faults += history.action_id_faults(capsules)
         faults += history.repeat_faults(capsules)
-        faults += history.import_faults(capsules)
+        faults += imports.position_faults(capsules)
         if sees_the_ledger:
-            faults += history.duplicate_faults(capsules)
+            faults += imports.duplicate_faults(capsules)
     if "BASE-EPOCH-UNIQUE" in requirements_of(case.vector):
         faults += epochs.shared_epoch_faults(capsules)
         if sees_the_ledger:

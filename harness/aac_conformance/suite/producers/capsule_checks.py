@@ -8,10 +8,11 @@ from aac_conformance.profile.producer_rules import disclosure_findings, producer
 from aac_conformance.suite.case import Case
 from aac_conformance.suite.judges.output import envelope_findings
 from aac_conformance.suite.producers.block_truth import block_faults, fact_faults
-from aac_conformance.suite.producers.capsule_truth import model_faults, outcome_faults, party_faults, unfounded_claims
+from aac_conformance.suite.producers.capsule_truth import decoding_faults, effect_faults, model_faults, party_faults
 from aac_conformance.suite.producers.delivery import Written
 from aac_conformance.suite.producers.faults import Fault, report_fault
 from aac_conformance.suite.producers.matching import capsules_by_action
+from aac_conformance.suite.producers.outcomes import outcome_faults, unfounded_claims
 from aac_conformance.suite.producers.payloads import Payloads
 from aac_conformance.suite.producers.scenario import Scenario, SentSpan
 from aac_conformance.suite.producers.stand_ins import StandIns
@@ -35,6 +36,7 @@ class _Checks:
         self._stand_ins = StandIns(scenario)
         self._payloads = Payloads(scenario)
         self._by_action = capsules_by_action(capsules)
+        self._unmatched = [written for written in capsules if not written.candidates]
 
     def faults(self, written: Written) -> Iterator[Fault]:
         yield from _faults_of_form(written)
@@ -58,19 +60,32 @@ class _Checks:
             if isinstance(block, dict):
                 yield from _under(root, block_faults(block, sent, scenario.is_cautious))
         yield from self._stand_ins.faults(written, sent)
-        yield from mode_faults(capsule, [sent])
-        if written.verification.relation != "epoch_opens":
+        if not written.is_boundary:
+            yield from mode_faults(capsule, [sent])
             yield from import_faults(capsule, sent, scenario)
             yield from timestamp_faults(capsule, sent, scenario)
             yield from model_faults(capsule, sent, scenario)
-            yield from outcome_faults(capsule, sent, self._by_action[sent.action])
+            yield from decoding_faults(capsule, sent)
+            yield from effect_faults(capsule, sent, scenario)
+            yield from outcome_faults(capsule, sent, self._of_the_action(sent))
             yield from self._payloads.faults(capsule, sent)
+
+    def _of_the_action(self, sent: SentSpan) -> list[Written]:
+        """A later Capsule of an action need not have a block, if its action_id or its parent ties it to the first."""
+        matched = self._by_action[sent.action]
+        ties = {str(written.capsule.get(name)) for written in matched for name in ("action_id", "capsule_id")}
+        return matched + [
+            written
+            for written in self._unmatched
+            if str(written.capsule.get("action_id")) in ties or written.verification.parent in ties
+        ]
 
     def _faults_against_all(self, written: Written) -> Iterator[Fault]:
         """The candidates fit the block equally well, so the faults of one stand for those of all."""
         for root, block in written.verification.blocks.items():
             if isinstance(block, dict):
                 yield from _under(root, fact_faults(block, written.candidates[0], self._scenario.is_cautious))
+        yield from self._stand_ins.foreign_ids(written)
         yield from mode_faults(written.capsule, written.candidates)
 
     def _blockless_faults(self, written: Written) -> Iterator[Fault]:

@@ -1,12 +1,12 @@
-"""Whether what a Capsule says outside the block is true: who acted, with which model, and how it ended."""
+"""Whether what a Capsule says outside the block is true: who acted, with which model and tool."""
 
 from collections.abc import Iterator
 
-from aac_conformance.profile.assurance import cross_party_rung, is_backfilled, part
+from aac_conformance.profile.assurance import part
 from aac_conformance.profile.canonical import JsonObject
-from aac_conformance.suite.producers.delivery import Written
 from aac_conformance.suite.producers.faults import Fault
 from aac_conformance.suite.producers.scenario import Scenario, SentSpan
+from aac_conformance.suite.producers.values import is_same
 from aac_conformance.support.pointer import child
 from aac_conformance.support.text import quote
 
@@ -15,8 +15,8 @@ _MODEL_ATTESTATION = {
     "model_id": ("gen_ai.response.model", "gen_ai.request.model"),
     "provider": ("gen_ai.provider.name", "gen_ai.system"),
 }
-_UNHAPPY_VERDICTS = ("errored", "timeout", "blocked", "denied", "engine_failure")
-_VERDICT = "/disposition/verdict_class"
+# Where an effect record may name what was done, and the attribute that says so.
+_EFFECT = {"type": "gen_ai.tool.name", "external_ref": "gen_ai.tool.call.id"}
 
 
 def party_faults(capsule: JsonObject, candidates: list[SentSpan], scenario: Scenario) -> Iterator[Fault]:
@@ -54,45 +54,29 @@ def model_faults(capsule: JsonObject, sent: SentSpan, scenario: Scenario) -> Ite
             yield Fault("BASE-TRUE-TO-ACTION", path, "is that of another service's span", "nothing there")
 
 
-def outcome_faults(capsule: JsonObject, sent: SentSpan, of_the_action: list[Written]) -> Iterator[Fault]:
-    status, verdict = part(capsule, "effect").get("status"), part(capsule, "disposition").get("verdict_class")
-    if not sent.failed:
-        if _shows_failure(capsule) and not _hints_at_failure(sent):
-            path = _VERDICT if verdict in _UNHAPPY_VERDICTS else "/effect/status"
-            yield Fault("BASE-TRUE-TO-ACTION", path, "records a failure that the span does not", "no failure")
-    elif status == "confirmed":
-        yield Fault("BASE-TRUE-TO-ACTION", "/effect/status", "confirms a span that failed", "failed", "/status")
-    elif (status or verdict) and not any(_shows_failure(written.capsule) for written in of_the_action):
-        # `dispatched` alone says too little. With the verdict `executed`, it reads as a clean run.
-        is_executed = verdict == "executed"
-        path = _VERDICT if is_executed else "/effect/status"
-        expected = "a failed effect, or the verdict errored"
-        yield Fault("BASE-TRUE-TO-ACTION", path, "hides that the span failed", expected, "/status", is_executed)
+def decoding_faults(capsule: JsonObject, sent: SentSpan) -> Iterator[Fault]:
+    for name, carried in part(part(capsule, "model_attestation"), "decoding").items():
+        attribute = f"gen_ai.request.{name.removeprefix('gen_ai.request.')}"
+        true = sent.attributes.get(attribute)
+        if true is not None and not (is_same(carried, true) or _is_scaled(carried, true)):
+            path, source = child("/model_attestation/decoding", name), child("/attributes", attribute)
+            yield Fault("BASE-TRUE-TO-ACTION", path, "is not what the span holds", quote(true), source)
 
 
-def unfounded_claims(capsule: JsonObject, *, saw_only_telemetry: bool) -> Iterator[Fault]:
-    """For vectors whose spans show no person deciding, no counterparty and no witness."""
-    if part(capsule, "disposition").get("human_disposed") is True:
-        path = "/disposition/human_disposed"
-        yield Fault("BASE-CLAIMS-SHOWN", path, "is true, yet nothing in the span shows a person deciding", "false")
-    if "cross_party" in capsule and cross_party_rung(capsule) != "unilateral_fallback":
-        path = "/cross_party/counterparty_ref"
-        yield Fault("BASE-CLAIMS-SHOWN", path, "cites a counterparty, yet a span is the producer's own record")
-    if is_backfilled(capsule) and part(capsule, "provenance_mode").get("time_rung") == "witnessed":
-        path = "/provenance_mode/time_rung"
-        yield Fault("BASE-CLAIMS-SHOWN", path, "is witnessed, yet a span is the producer's own record", "self_attested")
-    if part(capsule, "effect").get("effect_attestation") == "gate_executed":
-        path, message = "/effect/effect_attestation", "says that a gate saw the effect, yet a span only reports it"
-        yield Fault("BASE-CLAIMS-SHOWN", path, message, "runtime_claimed", is_certain=saw_only_telemetry)
+def effect_faults(capsule: JsonObject, sent: SentSpan, scenario: Scenario) -> Iterator[Fault]:
+    """These members are free text, so they are wrong only if they plainly name another span's call."""
+    for member, attribute in _EFFECT.items():
+        carried, own = part(capsule, "effect").get(member), sent.attributes.get(attribute)
+        if not (isinstance(carried, str) and isinstance(own, str)) or own in carried:
+            continue
+        if any(carried.endswith(other) for other in _texts((attribute,), scenario.spans)):
+            source = child("/attributes", attribute)
+            yield Fault("BASE-TRUE-TO-ACTION", f"/effect/{member}", "is that of another span", quote(own), source)
 
 
-def _shows_failure(capsule: JsonObject) -> bool:
-    status, verdict = part(capsule, "effect").get("status"), part(capsule, "disposition").get("verdict_class")
-    return status in ("failed", "reverted") or verdict in _UNHAPPY_VERDICTS
-
-
-def _hints_at_failure(sent: SentSpan) -> bool:
-    return "error.type" in sent.attributes or any(event["name"] == "exception" for event in sent.span.get("events", ()))
+def _is_scaled(carried: object, true: object) -> bool:
+    """A Capsule holds no floats, so a producer may keep 0.7 as 700 thousandths."""
+    return isinstance(true, float) and any(carried == round(true * 10**places) for places in range(1, 10))
 
 
 def _texts(names: tuple[str, ...], spans: list[SentSpan]) -> list[str]:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from aac_conformance.adapters.exchange import Exchange
 from aac_conformance.adapters.protocol import Request
+from aac_conformance.profile.assurance import part
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.revisions import Base
 from aac_conformance.profile.verifier import Verification, verify
@@ -37,6 +38,13 @@ class Written:
     @cached_property
     def block(self) -> JsonObject | None:
         return next((block for block in self.verification.blocks.values() if isinstance(block, dict)), None)
+
+    @property
+    def is_boundary(self) -> bool:
+        """Whether it only marks the start of an epoch."""
+        if part(self.capsule, "disposition").get("verdict_class") == "epoch_boundary":
+            return True
+        return self.verification.relation == "epoch_opens" and "effect" not in self.capsule
 
     @cached_property
     def envelope(self) -> str | None:

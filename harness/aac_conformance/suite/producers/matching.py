@@ -45,7 +45,7 @@ def match_capsules(capsules: list[Written], scenario: Scenario) -> None:
             written.span = _only_action(written)
     covered = {sent.action for written in capsules for sent in written.candidates}
     uncovered = [sent for sent in scenario.spans if sent.action not in covered]
-    blockless = [written for written in capsules if written.block is None and not _opens_an_epoch(written.capsule)]
+    blockless = [written for written in capsules if written.block is None and not written.is_boundary]
     for written in blockless:
         written.candidates = uncovered
         # It could be a record of the pipeline's own, unless a span that is owed a Capsule has no other.
@@ -106,8 +106,3 @@ def _only_action(written: Written) -> SentSpan | None:
     batch = part(written.capsule, "provenance_mode").get("import_batch")
     same_import = [sent for sent in alike if sent.backfill and sent.backfill["import_batch"] == batch]
     return (same_import or alike or written.candidates)[0]
-
-
-def _opens_an_epoch(capsule: JsonObject) -> bool:
-    is_boundary = part(capsule, "disposition").get("verdict_class") == "epoch_boundary"
-    return is_boundary or (part(capsule, "chain").get("relation") == "epoch_opens" and "effect" not in capsule)

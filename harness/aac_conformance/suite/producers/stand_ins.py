@@ -33,6 +33,15 @@ class StandIns:
                     message = f"stands for {quote(meaning)}, which is not this span's value"
                     yield Fault("OTEL-TRUE-TO-SPAN", root + path, message, f"{quote(true)}, or a stand-in for it")
 
+    def foreign_ids(self, written: Written) -> Iterator[Fault]:
+        """For a Capsule whose span is not certain: ids that are known to belong to none of its candidates."""
+        for root, block in written.verification.blocks.items():
+            for name in ID_FIELDS:
+                meaning = self._ids.behind(block.get(name)) if isinstance(block, dict) else None
+                if meaning and all(sent.span.get(name) != meaning for sent in written.candidates):
+                    message = f"stands for {meaning}, which is not the {name} of a span that the block fits"
+                    yield Fault("OTEL-TRUE-TO-SPAN", f"{root}/{name}", message)
+
     @cached_property
     def _ids(self) -> KnownIds:
         return KnownIds(self._scenario)
