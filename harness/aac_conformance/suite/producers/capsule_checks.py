@@ -36,7 +36,7 @@ class _Checks:
         self._stand_ins = StandIns(scenario)
         self._payloads = Payloads(scenario)
         self._by_action = capsules_by_action(capsules)
-        self._unmatched = [written for written in capsules if not written.candidates]
+        self._blockless = [written for written in capsules if written.block is None]
 
     def faults(self, written: Written) -> Iterator[Fault]:
         yield from _faults_of_form(written)
@@ -76,7 +76,7 @@ class _Checks:
         ties = {str(written.capsule.get(name)) for written in matched for name in ("action_id", "capsule_id")}
         return matched + [
             written
-            for written in self._unmatched
+            for written in self._blockless
             if str(written.capsule.get("action_id")) in ties or written.verification.parent in ties
         ]
 

@@ -45,7 +45,13 @@ def match_capsules(capsules: list[Written], scenario: Scenario) -> None:
             written.span = _only_action(written)
     covered = {sent.action for written in capsules for sent in written.candidates}
     uncovered = [sent for sent in scenario.spans if sent.action not in covered]
-    blockless = [written for written in capsules if written.block is None and not written.is_boundary]
+    # One that shares its action_id with a matched Capsule is a further Capsule of that action.
+    taken = {str(written.capsule.get("action_id")) for written in capsules if written.candidates}
+    blockless = [
+        written
+        for written in capsules
+        if written.block is None and not written.is_boundary and str(written.capsule.get("action_id")) not in taken
+    ]
     for written in blockless:
         written.candidates = uncovered
         # It could be a record of the pipeline's own, unless a span that is owed a Capsule has no other.
