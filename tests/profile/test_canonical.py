@@ -5,7 +5,7 @@ import rfc8785
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from aac_conformance.profile.canonical import MAX_SAFE_INTEGER, canonical_bytes, parse
+from aac_conformance.profile.canonical import MAX_SAFE_INTEGER, canonical_bytes, derive_id, parse, parse_with_id
 from aac_conformance.profile.findings import Refused
 
 # The ends of the ranges in which code point order and UTF-16 order differ, and what needs escaping.
@@ -34,3 +34,24 @@ def test_gives_the_published_canonical_forms(samples, name):
 def test_refuses_the_published_inputs_that_hold_floats(samples, name):
     with pytest.raises(Refused, match="is a float"):
         canonical_bytes(parse((samples / "jcs" / "input" / f"{name}.json").read_bytes()))
+
+
+def compact(value):
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+names = st.sampled_from(["", "a", "capsule_id", "signature", "key_id"])
+
+
+@settings(max_examples=300)
+@given(st.lists(st.tuples(names, values), max_size=5), st.sampled_from(["", "\n", "\r\n"]), st.booleans())
+@example([("", 0), ("", 0)], "", False)
+@example([("key_id", 0), ("key_id", "")], "", False)
+def test_the_quick_way_to_an_id_finds_every_repeated_key(members, line_end, nested):
+    text = "{" + ",".join(f"{compact(name)}:{compact(value)}" for name, value in members) + "}"
+    text = ((f'{{"signature":{text}}}' if nested else text) + line_end).encode()
+    if len(dict(members)) < len(members):
+        with pytest.raises(Refused, match="repeats a key"):
+            parse_with_id(text)
+    else:
+        assert parse_with_id(text) == (parse(text), derive_id(parse(text)))

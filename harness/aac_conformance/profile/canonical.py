@@ -17,6 +17,9 @@ MAX_DEPTH = 128
 MAX_SAFE_INTEGER = 2**53 - 1
 OUTSIDE_THE_ID = ("capsule_id", "signature", "key_id")
 
+_OUTSIDE_LENGTHS = [(name, len(f'"{name}":"",')) for name in OUTSIDE_THE_ID]
+_FIRST_MEMBER_BYTES = 64
+_LINE_END_BYTES = 2  # Too few for a repeated key, which takes at least five: "":0,
 _CANONICAL = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
 # One pattern for each first byte of a character beyond the BMP: a literal start is found ten times as fast as a class.
 _KEY_BEYOND_BMP = {
@@ -77,13 +80,39 @@ def canonical_bytes(value: Any) -> bytes:
 
 
 def derive_id(capsule: JsonObject) -> str:
-    covered = capsule.copy()
-    for name in OUTSIDE_THE_ID:
-        uncovered = covered.pop(name, "")
-        # The limit on nesting holds for the whole text.
-        if type(uncovered) is not str and _depth(uncovered) >= MAX_DEPTH:
+    return sha256(_covered_bytes(capsule)[0]).hexdigest()
+
+
+def parse_with_id(text: bytes) -> tuple[JsonObject, str]:
+    """`parse` and `derive_id` in one, and quicker for the compact JSON that ledgers hold.
+
+    Looking for repeated keys is a third of the cost of parsing. No text is shorter than the canonical form of its
+    value, and a repeated key makes it longer. So a text with no bytes to spare has none.
+    """
+    if b'": ' not in text[:_FIRST_MEMBER_BYTES]:
+        try:
+            capsule = jiter.from_json(text, allow_inf_nan=False, cache_mode="keys", float_mode="decimal")
+            if type(capsule) is dict:
+                covered, uncovered_length = _covered_bytes(capsule)
+                if len(text) - len(covered) - uncovered_length <= _LINE_END_BYTES:
+                    return capsule, sha256(covered).hexdigest()
+        except (ValueError, ArithmeticError):
+            pass  # The strict way, below, names the fault.
+    capsule = parse(text)
+    return capsule, derive_id(capsule)
+
+
+def _covered_bytes(capsule: JsonObject) -> tuple[bytes, int]:
+    """What the id is the hash of, and the least number of bytes that the other members take in a text."""
+    covered, uncovered_length = capsule.copy(), 0
+    for name, length_when_empty in _OUTSIDE_LENGTHS:
+        value = covered.pop(name, None)
+        if type(value) is str:
+            uncovered_length += length_when_empty + len(value)
+        elif value is not None and _depth(value) >= MAX_DEPTH:
+            # The limit on nesting holds for the whole text.
             raise Refused([_TOO_DEEP])
-    return sha256(canonical_bytes(covered)).hexdigest()
+    return canonical_bytes(covered), uncovered_length
 
 
 def payload_digest(text: bytes) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from aac_conformance.profile.assurance import chain_parent, derive
 from aac_conformance.profile.block import BlockStatus, check_blocks, find_blocks, refused_paths
-from aac_conformance.profile.canonical import MALFORMED, JsonObject, derive_id, parse, parse_loosely, utf8
+from aac_conformance.profile.canonical import MALFORMED, JsonObject, parse_loosely, parse_with_id, utf8
 from aac_conformance.profile.chains import Chains, step_of
 from aac_conformance.profile.class1 import check_semantics, unregistered_values, unresolved_references
 from aac_conformance.profile.findings import UNKNOWN_BASE, Finding, Refused, check_of, decisive, stated_by
@@ -136,8 +136,8 @@ def check_links(results: Sequence[Verification], base: Base) -> Chains:
 def _bind(text: bytes) -> tuple[JsonObject | None, str | None, list[Finding]]:
     """The Capsule and its id; or what can be read of it, and why it has none."""
     try:
-        capsule = parse(text)
-        return capsule, derive_id(capsule), []
+        capsule, capsule_id = parse_with_id(text)
+        return capsule, capsule_id, []
     except Refused as refusal:
         return None if refusal.findings == (MALFORMED,) else parse_loosely(text), None, list(refusal.findings)
 
