@@ -57,7 +57,7 @@ def _answer(text: str, store: list[str], result: Verification) -> tuple[Finding,
         return _firmest(reasons, result.base), {"ok": False}, {"ok": True}
     expect: Expectation = {"ok": True, "capsule_id": result.capsule_id}
     # Nothing firm can be said of the block once the verdict is open.
-    for doubt in _doubts_about_capsule(text, result):
+    for doubt in _doubts_about_capsule(text, store, result):
         if _level(doubt, result.base) in ("should", "open"):
             return doubt, expect, {"ok": False}
     expect["otel"] = result.otel
@@ -107,7 +107,7 @@ def _as_put_to_verifiers(finding: Finding, result: Verification, store: list[str
     return finding
 
 
-def _doubts_about_capsule(text: str, result: Verification) -> Iterator[Finding]:
+def _doubts_about_capsule(text: str, store: list[str], result: Verification) -> Iterator[Finding]:
     """Reasons why a lawful verifier might fail a Capsule that the reference passes."""
     yield from (finding for finding in producer_findings(result) if finding.requirement.startswith("BASE-"))
     # Overclaims came above, so a difference that gets this far is a claim of less.
@@ -118,6 +118,8 @@ def _doubts_about_capsule(text: str, result: Verification) -> Iterator[Finding]:
         times = [result.capsule["provenance_mode"][name] for name in ("source_asserted_at", "imported_at")]
         if not all(time.isupper() for time in times) or times[0][:_TO_THE_SECOND] == times[1][:_TO_THE_SECOND]:
             yield Finding("BASE-BACKFILL-FORM", "/provenance_mode", "has times in lower case, or of one instant")
+    if not all(verify(stored, base=result.base) for stored in store):
+        yield Finding("BASE-CHAIN-PARENT-INTACT", "", "has a record in its store that is not sound")
     if _NEGATIVE_ZERO.search(text):
         yield Finding("BASE-NEGATIVE-ZERO", "", "may hold -0")
     if len(text) > _SURELY_SMALL:
