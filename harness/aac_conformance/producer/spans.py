@@ -31,6 +31,9 @@ def check_shape(span: object) -> None:
         attributes = span.get(name)
         if attributes is not None and not (isinstance(attributes, Mapping) and _are_strings(attributes)):
             raise _misshapen(f"/{name}", "of the span is not a dict from attribute names to values")
+    # As OTLP and the console exporter write it. Its attributes would be lost without a word.
+    if "attributes" in (span.get("resource") or ()):
+        raise _misshapen("/resource", "of the span is to be the attributes themselves, not an object that holds them")
 
 
 def has_failed(span: Span) -> bool:

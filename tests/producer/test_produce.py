@@ -1,0 +1,114 @@
+import json
+from hashlib import sha256
+
+import pytest
+from opentelemetry.trace import Status, StatusCode
+
+from aac_conformance import api
+from aac_conformance.producer import pipeline
+from aac_conformance.producer.capsules import Producer
+from tests.adapters.spans import PARTIES, span
+
+BACKFILL = {"import_batch": "onboarding", "imported_at": "2026-12-01T00:00:00Z"}
+
+
+def produced(given, **options):
+    return json.loads(api.produce(given, **PARTIES, **options))
+
+
+def exported(*batches):
+    return [json.loads(text) for text in pipeline.export(batches, Producer(**PARTIES))]
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        *({"status": {"code": code}} for code in (2, "2", "ERROR", "Error", "STATUS_CODE_ERROR", StatusCode.ERROR)),
+        *({"status": bare} for bare in (2, "error", "StatusCode.ERROR", Status(StatusCode.ERROR))),
+        {"status": {"status_code": "ERROR", "description": "declined"}},
+        {"status": {"Code": "Error", "Description": "declined"}},
+        {"status_code": "ERROR"},
+        {"attributes": {"otel.status_code": "ERROR"}},
+    ],
+)
+def test_every_usual_spelling_of_a_failed_status(members):
+    assert produced(span(**members))["effect"]["status"] == "failed"
+
+
+@pytest.mark.parametrize("status", [None, {}, {"code": 0}, {"code": 1}, "OK", {"code": "STATUS_CODE_UNSET"}, Status()])
+def test_other_statuses_are_no_failure(status):
+    assert produced(span(status=status))["effect"]["status"] == "dispatched"
+
+
+@pytest.mark.parametrize(
+    ("given", "path"),
+    [
+        (None, ""),
+        ("a span", ""),
+        ({}, "/trace_id"),
+        (span(span_id=7), "/span_id"),
+        (span(end_time=1793871000), "/end_time"),
+        (span(end_time="yesterday"), "/end_time"),
+        (span(attributes=[{"key": "a", "value": {}}]), "/attributes"),
+        (span(resource={1: 2}), "/resource"),
+        (span(resource={"attributes": {"service.name": "nested"}}), "/resource"),
+        (span(status={"code": "FAILED"}), "/status"),
+        (span(status={"ok": False}), "/status"),
+    ],
+)
+def test_a_span_of_the_wrong_shape_is_refused_by_the_part_at_fault(given, path):
+    with pytest.raises(api.Refused) as refusal:
+        produced(given)
+    assert [finding.path for finding in refusal.value.findings] == [path]
+
+
+def test_a_misspelt_policy_is_not_taken_for_either():
+    with pytest.raises(ValueError, match="'cautious' or 'assessed'"):
+        produced(span(), policy="Assessed")
+
+
+def test_a_value_that_no_capsule_can_hold_does_not_cost_the_capsule():
+    capsule = produced(span(name="\ud800", attributes={"gen_ai.tool.name": "\udc00"}), policy="assessed")
+    assert capsule[api.BLOCK_NAME].keys() & {"span_name", "semconv"} == set()
+
+
+@pytest.mark.parametrize("arguments", ['{"b": 1, "a": "é"}', {"b": 1, "a": "é"}])
+def test_a_capsule_commits_to_the_tools_arguments(arguments):
+    capsule = produced(span(attributes={"gen_ai.tool.call.arguments": arguments}))
+    assert capsule["effect"]["request_digest"] == sha256('{"a":"é","b":1}'.encode()).hexdigest()
+
+
+def test_the_base_decides_what_is_lawful():
+    members = {
+        "effect": {"status": "planned", "request_digest": "a" * 64},
+        "assurance": {
+            "attestation_mode": "self_attested",
+            "effect_mode": "not_applicable",
+            "ledger_mode": "standalone",
+        },
+    }
+    assert produced(span(), members=members, base="06")["effect"] == members["effect"]
+    with pytest.raises(api.Refused):
+        produced(span(), members=members)
+
+
+def test_a_pipeline_seals_an_action_once_and_a_bad_span_costs_no_other():
+    first = span()
+    same_span_id = span(span_id=first["span_id"])
+    ledger = exported({"spans": [first, span(trace_id="x"), same_span_id]}, {"spans": [first]})
+    assert [capsule["capsule_id"] for capsule in ledger] == [
+        produced(one)["capsule_id"] for one in (first, same_span_id)
+    ]
+
+
+def test_an_import_of_a_live_action_is_chained_to_it_as_a_duplicate():
+    twice = span()
+    live, duplicate, other = exported({"spans": [twice]}, {"spans": [twice, span()], "backfill": BACKFILL})
+    assert duplicate["chain"] == {"parent_capsule_id": live["capsule_id"], "relation": "duplicates"}
+    assert (other["provenance_mode"]["mode"], "chain" in other) == ("backfilled", False)
+
+
+def test_a_pipeline_forgets_its_oldest_actions(monkeypatch):
+    monkeypatch.setattr(pipeline, "REMEMBERED_ACTIONS", 2)
+    spans = [span(), span(), span()]
+    assert len(exported({"spans": [*spans, spans[2], spans[0]]})) == 4
