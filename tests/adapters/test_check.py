@@ -58,7 +58,7 @@ def test_a_command_that_cannot_work_is_exit_2(cli, words, said):
 
 
 def test_a_sound_verifier_passes_and_one_that_only_crashes_passes_nothing(cli, tmp_path):
-    only = ["--only", "otel/accept/minimal", "--only", "binding/json/torn"]
+    only = ["--only", "binding/json/plain", "--only", "binding/json/torn"]
     cli("run", "--check", command(VERIFIER), *only, "--json", "sound.json")
     cli("run", "--check", command("raise KeyError"), *only, "--json", "crash.json")
     assert set(outcomes(read(tmp_path / "sound.json")).values()) == {"pass"}

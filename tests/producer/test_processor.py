@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from opentelemetry import baggage, context
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
@@ -111,3 +112,11 @@ def test_threads_and_processes_share_a_ledger(ledger):
 def test_the_rest_of_the_library_works_without_the_sdk():
     code = "import sys; sys.modules['opentelemetry.sdk'] = None; from aac_conformance.api import *; produce"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_members_cannot_copy_the_contexts_baggage(ledger):
+    application = Application(ledger, members=lambda span: {"com.example.who": baggage.get_baggage("user.id")})
+    token = context.attach(baggage.set_baggage("user.id", "u-2077-carried"))
+    application.act()
+    context.detach(token)
+    assert (application.processor.failures, application.capsules()) == (1, [])

@@ -112,3 +112,17 @@ def test_a_pipeline_forgets_its_oldest_actions(monkeypatch):
     monkeypatch.setattr(pipeline, "REMEMBERED_ACTIONS", 2)
     spans = [span(), span(), span()]
     assert len(exported({"spans": [*spans, spans[2], spans[0]]})) == 4
+
+
+@pytest.mark.parametrize("form", [str, lambda value: f"for {value}", lambda value: sha256(value.encode()).hexdigest()])
+def test_no_private_value_of_the_span_enters_through_members(form):
+    given = span(attributes={"user.id": "u-1042-private"})
+    with pytest.raises(api.Refused) as refusal:
+        produced(given, members={"com.example.note": form("u-1042-private")})
+    assert [finding.path for finding in refusal.value.findings] == ["/com.example.note"]
+    assert "u-1042" not in str(refusal.value)
+
+
+def test_members_that_are_not_json_are_refused():
+    with pytest.raises(api.Refused, match="not JSON values"):
+        produced(span(), members={"com.example.note": {1, 2}})

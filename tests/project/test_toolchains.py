@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -5,6 +6,10 @@ import sys
 
 import pytest
 
+from aac_conformance.report.attestation import blank_attestation
+from examples.otlp_receiver.receiver import Receiver
+from tests.adapters.receivers import running
+from tests.adapters.spans import PARTIES
 from tests.conftest import ROOT
 from tests.running import outcomes, read, unruly
 
@@ -43,12 +48,14 @@ def test_the_javascript_example_earns_every_claim_without_a_warning(cli, tmp_pat
     assert set(report["claims"].values()) == set(outcomes(report).values()) == {"pass"}
 
 
-@pytest.mark.parametrize("language", ["python", "node", "go"])
-def test_a_starter_completes_the_handshake_and_says_where_to_go_on(cli, tmp_path, language):
+@pytest.mark.parametrize("language", ["python", "node", "go", "rust"])
+def test_a_starter_works_at_the_first_try_and_says_where_to_go_on(cli, tmp_path, language):
+    cold_and_offline = {"GOCACHE": str(tmp_path / "cache"), "GOPROXY": "off", "CARGO_NET_OFFLINE": "true"}
     printed = cli("init", language).stdout.split("\n")[1]
     done = subprocess.run(
-        f"'{sys.executable}' -m {printed.strip().replace('-', '_', 1)} --timeout 60",
+        f"'{sys.executable}' -m {printed.strip().replace('-', '_', 1)}",
         shell=True,
+        env=os.environ | cold_and_offline,
         cwd=tmp_path,
         capture_output=True,
         text=True,
@@ -85,3 +92,25 @@ def test_the_action_writes_its_summary_and_takes_inputs_as_data(run_action, tmp_
     lines = done.stdout.strip().split("\n")
     assert (done.returncode, lines[0].replace("stop-commands::", "") + "::") == (1, lines[-1])
     assert run_action().returncode == 2
+
+
+def test_the_action_reaches_an_exporter_and_a_command(run_action, tmp_path):
+    factory = f"{ROOT}/examples/exporter/factory.py:make"
+    (tmp_path / "attestation.toml").write_text(blank_attestation())
+    inputs = {"python": sys.executable, "base": "6", "jobs": "2", "attest": "attestation.toml"}
+    done = run_action(exporter=factory, only="producer/poisoned/*", **inputs)
+    implementation = read(tmp_path / "aac-conformance-reports" / "report.json")["implementation"]
+    assert (done.returncode, implementation["driver"], implementation["base"]) == (0, "exporter", "06"), done.stdout
+    assert run_action(check="true {capsule}", only="binding/json/plain").returncode == 0
+
+    with running(Receiver(tmp_path / "ledger.jsonl", 0)) as receiver:
+        done = run_action(otlp=receiver.url, ledger="ledger.jsonl", only="producer/plain/*", **PARTIES)
+    assert done.returncode == 0, done.stdout
+
+
+def test_the_rust_starter_reads_and_writes_any_json(cli, tmp_path):
+    cli("init", "rust")
+    request_id = {"text": 'é\U0001f600"\\\n\t\x00/', "numbers": [2**70, -1.5e-7], "others": [True, False, None, {}, []]}
+    argv = ["cargo", "run", "--quiet", "--offline", "--manifest-path", tmp_path / "aac-adapter" / "Cargo.toml"]
+    reply = subprocess.check_output(argv, input=json.dumps({"id": request_id, "op": "verify"}).encode())
+    assert json.loads(reply)["id"] == request_id

@@ -106,8 +106,21 @@ def body_for(
             "imported_at": backfill["imported_at"],
         }
     if members:
-        body.update(parse(utf8(json.dumps(dict(members)))))
+        body.update(_admitted_members(members, span))
     return body
+
+
+def _admitted_members(members: Mapping[str, Any], span: Span) -> JsonObject:
+    # For start-up time: the leak search takes 0.1 s to import, which only callers with members need spend.
+    from aac_conformance.privacy.own_span import find_own_leaks
+
+    try:
+        as_json = parse(utf8(json.dumps(dict(members))))
+    except (TypeError, RecursionError):
+        raise Refused([Finding("BASE-JSON", "", "cannot hold members that are not JSON values")]) from None
+    if leaks := find_own_leaks(as_json, span):
+        raise Refused(leaks)
+    return as_json
 
 
 def _request_digest(span: Span) -> str | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from opentelemetry import baggage
 from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
 from opentelemetry.trace import format_span_id, format_trace_id
 
@@ -92,8 +93,9 @@ def _ids_of(span: ReadableSpan) -> tuple[int, int]:
 
 
 def _described(span: ReadableSpan) -> dict[str, Any]:
-    """In the shape that `produce` takes."""
+    """In the shape that `produce` takes, with all that `members` must be kept from copying."""
     assert span.context and span.end_time is not None
+    scope = span.instrumentation_scope
     return {
         "name": span.name,
         "trace_id": format_trace_id(span.context.trace_id),
@@ -105,5 +107,8 @@ def _described(span: ReadableSpan) -> dict[str, Any]:
         "attributes": dict(span.attributes or {}),
         "resource": dict(span.resource.attributes),
         "events": [{"name": event.name, "attributes": dict(event.attributes or {})} for event in span.events],
+        "links": [{"attributes": dict(link.attributes or {})} for link in span.links],
+        "scope": {"name": scope.name, "attributes": dict(scope.attributes or {})} if scope else None,
+        "baggage": {name: str(value) for name, value in baggage.get_all().items()},
         "status": {"code": span.status.status_code.name, "message": span.status.description},
     }
