@@ -7,8 +7,10 @@ import pytest
 
 from aac_conformance.adapters import pipes, process
 from aac_conformance.adapters.target import Target
+from aac_conformance.adapters.timeouts import reply_timeout
 from aac_conformance.adapters.transports import SETTINGS, TRANSPORTS, open_session, target_from
 from aac_conformance.support.errors import CannotRun
+from tests.adapters.spans import export, span
 from tests.conftest import ROOT
 
 NAMED_BY = """
@@ -80,7 +82,7 @@ def test_a_bare_interpreter_is_looked_up_on_the_path(tmp_path):
 
 
 def test_a_silent_start_suggests_building_first(monkeypatch):
-    monkeypatch.setattr("aac_conformance.adapters.supervisor.start_timeout", lambda timeout: 0.1)
+    monkeypatch.setattr("aac_conformance.adapters.timeouts.start_timeout", lambda timeout: 0.1)
     with pytest.raises(CannotRun, match="build it beforehand"):
         name_of(Target("cmd", shlex.join([sys.executable, "-c", "import time; time.sleep(60)"])))
 
@@ -116,3 +118,8 @@ def test_serve_takes_the_base_for_a_hello_that_names_none(cli):
 def test_the_action_has_an_input_for_every_transport_and_setting():
     action = (ROOT / "action.yml").read_text()
     assert [name for name in (*TRANSPORTS, *SETTINGS) if f'given {name} "$AAC_{name.upper()}"' not in action] == []
+
+
+@pytest.mark.parametrize(("spans", "seconds"), [(0, 10), (50, 10), (300, 60)])
+def test_a_large_export_gets_more_time(spans, seconds):
+    assert reply_timeout(export([span()] * spans), 10) == seconds

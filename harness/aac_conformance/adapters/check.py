@@ -5,7 +5,7 @@ import threading
 import time
 from pathlib import Path
 
-from aac_conformance.adapters import PROTOCOL, start_timeout
+from aac_conformance.adapters import PROTOCOL
 from aac_conformance.adapters.child import Child, how_it_ended
 from aac_conformance.adapters.exchange import Exchange
 from aac_conformance.adapters.launch import launch_command
@@ -13,6 +13,7 @@ from aac_conformance.adapters.protocol import Request
 from aac_conformance.adapters.replies import AdapterFault
 from aac_conformance.adapters.session import InlineSession
 from aac_conformance.adapters.target import Target
+from aac_conformance.adapters.timeouts import start_timeout
 from aac_conformance.support.errors import CannotRun
 
 PLACEHOLDER = "{capsule}"

@@ -1,5 +1,6 @@
 """The driver for an OpenTelemetry SDK exporter or processor: our side, which gives out ledgers and reads them."""
 
+import os
 import shutil
 import tempfile
 from itertools import count
@@ -15,6 +16,7 @@ from aac_conformance.ledger.texts import capsule_texts
 from aac_conformance.support.errors import CannotRun
 
 _SDK_SIDE = f"{Path(__file__).with_name('sdk_player.py')}:Player"
+_SHARED_MEMORY = "/dev/shm"
 
 
 class ExporterSession(ProcessSession):
@@ -25,7 +27,9 @@ class ExporterSession(ProcessSession):
         if not (source and factory):
             raise CannotRun(f"--exporter takes MODULE:FACTORY or FILE.py:FACTORY, not {target.subject!r}")
         super().__init__(launch_host(target, target.subject, _SDK_SIDE), target.base, timeout)
-        self._scratch = tempfile.TemporaryDirectory(prefix="aac-conformance-", ignore_cleanup_errors=True)
+        self._scratch = tempfile.TemporaryDirectory(
+            prefix="aac-conformance-", dir=_in_memory(), ignore_cleanup_errors=True
+        )
         self._numbers = count()
         self._folder: Path | None = None  # That of the last request.
 
@@ -48,6 +52,11 @@ class ExporterSession(ProcessSession):
     def close(self, *, gently: bool) -> None:
         super().close(gently=gently)
         self._scratch.cleanup()
+
+
+def _in_memory() -> str | None:
+    """Exporters sync their ledgers, which on a disk takes most of a run. A folder that the user chose comes first."""
+    return _SHARED_MEMORY if "TMPDIR" not in os.environ and os.access(_SHARED_MEMORY, os.W_OK) else None
 
 
 def _with_capsules(exchange: Exchange, ledger: Path) -> Exchange:

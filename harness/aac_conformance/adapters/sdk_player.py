@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -32,6 +33,9 @@ class Player:
     def __init__(self, factory: Callable[..., Any]) -> None:
         self._factory = factory
         os.environ.pop("OTEL_SDK_DISABLED", None)
+        # Exporters warn of what they drop. By default only the first such case would show why.
+        for category in (RuntimeWarning, UserWarning):
+            warnings.simplefilter("always", category)
 
     def hello(self, request: dict[str, Any]) -> dict[str, Any]:
         name = getattr(self._factory, "__name__", type(self._factory).__name__)

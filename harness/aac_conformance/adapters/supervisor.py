@@ -1,12 +1,12 @@
 """A session with an adapter process that may crash, hang or babble."""
 
-from aac_conformance.adapters import start_timeout
 from aac_conformance.adapters.exchange import Exchange
 from aac_conformance.adapters.launch import Launch
 from aac_conformance.adapters.process import Process
 from aac_conformance.adapters.protocol import Request
 from aac_conformance.adapters.replies import AdapterFault, ErrorReply, decode_reply, encode_request
 from aac_conformance.adapters.session import Session
+from aac_conformance.adapters.timeouts import reply_timeout
 from aac_conformance.profile.revisions import Base
 from aac_conformance.support.errors import CannotRun
 
@@ -65,7 +65,7 @@ class ProcessSession(Session):
 
     def _await(self, request: Request, charged_op: str) -> Exchange:
         assert self._process
-        timeout = start_timeout(self._timeout) if request["op"] == "hello" else self._timeout
+        timeout = reply_timeout(request, self._timeout)
         try:
             return Exchange(request, decode_reply(self._process.receive(timeout), request), self._process.take_stderr())
         except ErrorReply as error:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from aac_conformance.adapters import PROTOCOL, start_timeout
+from aac_conformance.adapters import PROTOCOL
 from aac_conformance.adapters.exchange import Exchange
 from aac_conformance.adapters.otlp.encoding import Inexpressible, encode_batch
 from aac_conformance.adapters.otlp.endpoint import Endpoint
@@ -11,6 +11,7 @@ from aac_conformance.adapters.protocol import Reply, Request, Span
 from aac_conformance.adapters.replies import AdapterFault
 from aac_conformance.adapters.session import InlineSession
 from aac_conformance.adapters.target import Target
+from aac_conformance.adapters.timeouts import reply_timeout, start_timeout
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.folders import files_under
 from aac_conformance.support.streams import to_stderr
@@ -67,9 +68,10 @@ class OtlpSession(InlineSession):
         # All are encoded first, so that nothing is sent of a request that cannot be sent whole.
         bodies = [encode_batch(batch["spans"]) for batch in batches]
         spans = [span for batch in batches for span in batch["spans"]]
+        timeout = reply_timeout(request, self._timeout)
         self._watch.begin(spans)
-        rejections = [said for body in bodies if (said := self._endpoint.post(body, self._timeout))]
-        reply = Reply(id=request["id"], capsules=self._watch.settle(spans, self._timeout))
+        rejections = [said for body in bodies if (said := self._endpoint.post(body, timeout))]
+        reply = Reply(id=request["id"], capsules=self._watch.settle(spans, timeout))
         if rejections:
             reply["detail"] = shorten(" ".join(rejections), 1000)
         return reply
