@@ -1,8 +1,10 @@
 """The released implementations, each in an environment of its own."""
 
 import json
+import shlex
 import subprocess
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 
@@ -88,7 +90,8 @@ def test_earlier_releases_show_their_own_faults(report_on, version, vector):
 def test_capsule_emit_0_13_loses_capsules_and_leaks_nothing(report_on):
     report = report_on("capsule-emit-0.13.0")
     assert with_outcome(report, "fail") == {"OTEL-PRODUCE"}
-    assert with_outcome(report, "warn") >= {"OTEL-TRACESTATE-AS-RECEIVED", "OTEL-SPAN-NAME-DIGEST", "OTEL-REVERSE-JOIN"}
+    assert with_outcome(report, "warn") == {"OTEL-SPAN-NAME-DIGEST", "BASE-OBSERVED-RESPONSE"}
+    assert len(report["causes"]) == 3
     assert with_outcome(report, "pass") >= {"OTEL-NO-IDENTITY", "OTEL-NO-CONTENT", "OTEL-NO-BAGGAGE"}
     lost = ("float", "two-to-the-53", "array", "array-of-escapes")
     assert {outcomes(report)[f"producer/values/{name}-cautious"] for name in lost} == {"fail"}
@@ -114,3 +117,12 @@ def test_upstream_computes_every_pinned_id_alike():
     texts = json.dumps([vector["input"].get("capsule", vector["input"].get("body")) for vector in pinned])
     theirs = subprocess.check_output([python_of("agent-action-capsule-0.12.0"), "-c", program], input=texts.encode())
     assert json.loads(theirs) == [sha256(vector["canonical"].encode()).hexdigest() for vector in pinned]
+
+
+def test_the_released_command_enters_with_no_adapter(cli, tmp_path):
+    command = shlex.join(
+        [str(Path(python_of("agent-action-capsule-0.12.0")).with_name("agent-action-capsule")), "verify"]
+    )
+    cli("run", "--check", f"{command} {{capsule}}", "--only", "binding/i-json/*", "--jobs", 2, "--json", "r.json")
+    results = outcomes(read(tmp_path / "r.json"))
+    assert (results["binding/i-json/shadowed-block"], "pass" in results.values()) == ("fail", True)
