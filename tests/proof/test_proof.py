@@ -5,9 +5,9 @@ import pkgutil
 import pytest
 
 from aac_conformance.adapters.builtin.reference import Reference
-from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.requirements import REQUIREMENTS, requirements_for
 from aac_conformance.suite.vectors import requirements_of
-from tests.proof import blind, producer_mutants, verifier_mutants
+from tests.proof import blind, pipeline_mutants, producer_mutants, verifier_mutants
 from tests.proof.lawful import LAWFUL
 from tests.proof.variants import Variant
 from tests.running import bundled, failures, report_of, results_of
@@ -31,7 +31,7 @@ def test_the_reference_earns_every_claim_without_a_warning():
     assert (report["verdict"], set(report["claims"].values())) == ("conformant", {"pass"})
     assert {result["outcome"] for result in report["results"]} == {"pass"}
     assert {r["id"]: r["outcome"] for r in report["requirements"]} == {
-        name: "attest" if requirement.untestable else "pass" for name, requirement in REQUIREMENTS.items()
+        name: "attest" if requirement.untestable else "pass" for name, requirement in requirements_for("05").items()
     }
 
 
@@ -39,7 +39,7 @@ def test_every_testable_must_has_a_mutant():
     musts = {
         name for name, requirement in REQUIREMENTS.items() if requirement.level == "must" and not requirement.untestable
     }
-    assert musts - {requirement for requirement, _, _ in MUTANTS} == set()
+    assert musts - {requirement for requirement, _, _ in MUTANTS + pipeline_mutants.MUTANTS} == set()
 
 
 @pytest.mark.parametrize(("requirement", "mutant"), [pytest.param(r, m, id=f"{r}: {name}") for r, name, m in MUTANTS])
