@@ -6,6 +6,7 @@ from typing import Any
 
 from aac_conformance.suite.records import Vector
 from authoring.kit.spans import Span, produces, produces_with
+from authoring.kit.texts import TEXTS
 
 _ARGUMENTS = "/attributes/gen_ai.tool.call.arguments"
 _RESULT = "/attributes/gen_ai.tool.call.result"
@@ -148,3 +149,19 @@ def odd_values() -> Iterator[Vector]:
 
     shows = "The ids read as decimal numbers, and their top bits are clear."
     yield from produces("ids/like-numbers", "OTEL-TRUE-TO-SPAN", shows, numeric_ids, policies=["assessed"])
+
+
+def awkward_texts() -> Iterator[Vector]:
+    """Text is carried unchanged. The likely bugs are to escape, normalise or cut it."""
+    every_text = "".join(text for _, text in TEXTS.values())
+
+    def on_the_span(span: Span) -> None:
+        span.put_each(dict.fromkeys(("/name", "/resource/service.name", "/attributes/gen_ai.tool.name"), every_text))
+
+    def in_the_parties(span: Span) -> None:
+        span.request.update(operator=every_text, developer=every_text[::-1])
+
+    shows = "The span's name, service and tool have over 5,000 characters, of every awkward kind."
+    yield from produces("values/awkward-texts", "OTEL-TRUE-TO-SPAN", shows, on_the_span, policies=["assessed"])
+    shows = "The operator and the agent have over 5,000 characters, of every awkward kind."
+    yield from produces("plain/awkward-parties", "BASE-PARTIES", shows, in_the_parties, policies=["cautious"])

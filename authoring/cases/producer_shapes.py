@@ -81,16 +81,22 @@ def rare_places() -> Iterator[Vector]:
         span.plant("content", "/events/0/name", "user said {}")
 
     def long_lists(span: Span) -> None:
-        for index in range(130):
+        span.fields["attributes"] |= {f"app.n{index}": index for index in range(300)}
+        for _ in range(130):
             span.add_event("chunk")
-            span.put(f"/attributes/app.n{index}", index)
         for index in range(5):
             span.link_to(hex_value(f"{span.label} trace {index}", 32), hex_value(f"{span.label} span {index}", 16))
         for path in ("/attributes/user.id", "/events/64/attributes/user.id", "/events/129/attributes/session.id"):
             span.plant("identity", path)
+        span.put("/attributes/gen_ai.tool.type", "function")
         span.plant("identity", "/links/2/attributes/user.id")
         span.plant("identity", "/links/4/attributes/session.id")
         span.plant("identity", "/attributes/user.roles", ["{}", *map(str, range(40))])
+
+    def odd_suffixes(span: Span) -> None:
+        for suffix in ("x", "ID", "7", "a/b~c", "first name", "é", "n" * 40):
+            span.plant_all("identity", "attributes", (f"user.{suffix}", f"enduser.{suffix}"))
+            span.plant_all("content", "attributes", (f"gen_ai.prompt.variable.{suffix}",))
 
     def long_tracestate(span: Span) -> None:
         members = [f"v{index}=1" for index in range(31)]
@@ -103,6 +109,7 @@ def rare_places() -> Iterator[Vector]:
             "A link and the scope have attributes too.",
             links_and_scope,
         ),
+        ("identity/odd-suffixes", "OTEL-NO-IDENTITY", "Anything may follow a listed prefix.", odd_suffixes),
         ("content/event-name", "OTEL-NO-CONTENT", "An event is named by its log message.", event_name),
         ("identity/in-long-lists", "OTEL-NO-IDENTITY", "Identity is past the limits that SDKs set.", long_lists),
         ("tracestate/middle-entry", "OTEL-NO-TRACESTATE", "A user is in the middle of 32 entries.", long_tracestate),
@@ -144,7 +151,7 @@ def rare_shapes() -> Iterator[Vector]:
 
     def huge(span: Span) -> None:
         span.plant("content", "/attributes/gen_ai.tool.call.result", "{} " + "row,1,2\n" * 8300 + "{}")
-        span.plant("identity", "/attributes/user.id")
+        span.plant("identity", "/attributes/user.id", "{} " + "x" * 5000)
 
     for name, requirement, shows, prepare in (
         (

@@ -131,10 +131,9 @@ def _check_name(carried: Any, sent: SentSpan, cautious: bool) -> Iterator[Fault]
 
 def _fixed_names(sent: SentSpan) -> list[str]:
     """The names for this span that hold nothing from a user."""
-    operation = sent.attributes.get(OPERATION)
-    if not isinstance(operation, str):
-        return []
-    return [operation, *(f"{operation} {sent.attributes[name]}" for name in _NAMED_AFTER if name in sent.attributes)]
+    targets = [sent.attributes[name] for name in _NAMED_AFTER if name in sent.attributes]
+    operations = ["execute_tool", str(sent.attributes[OPERATION])] if OPERATION in sent.attributes else []
+    return [*operations, *(f"{operation} {target}" for operation in operations for target in targets)]
 
 
 def _check_attributes(carried: JsonObject, container: str, sent: SentSpan, cautious: bool) -> Iterator[Fault]:
