@@ -103,6 +103,28 @@ def through_escalations() -> Iterator[Vector]:
         yield twin.breaks(f"{name}-other-effect", _EFFECT, shows, "/effect", body["effect"] | ORDER)
 
 
+def only_what_the_rule_names() -> Iterator[Vector]:
+    """The action_id is the parent's, the request is the first commitment's, and only `supersedes` is bound.
+
+    Likely bug: all the steps are merged into one commitment, or every link to an open item is held to the rule.
+    """
+    renamed = sealed(step("escalated", supersedes=DEFERRAL, action_id="act-renamed"))
+    shows = "It carries its parent's action_id, though the parent did not carry the deferral's."
+    body = step("resolved", supersedes=renamed, action_id="act-renamed")
+    twin = _closure("after-a-renaming", _ACTION, shows, body, [DEFERRAL, renamed])
+    yield twin.vector()
+    shows = "It carries the deferral's action_id, which is not its parent's."
+    yield twin.breaks("after-a-renaming-first-action", _ACTION, shows, "/action_id", ACTION)
+    store = _run(sealed(step("deferred", {"type": "send_payment"})), ("escalated", PAYMENT))
+    shows = "The first commitment names no request, so the one that an escalation names binds nothing."
+    body = step("executed", ORDER | {"type": "send_payment"}, supersedes=store[-1])
+    yield _closure("request-named-later", _EFFECT, shows, body, store).vector()
+    for relation in ("follows", "confirms"):
+        shows = f"A {relation} link to a deferral may record another effect."
+        body = chained(DEFERRAL.capsule_id, relation, step("executed", ORDER))
+        yield _closure(f"{relation}-with-other-effect", _EFFECT, shows, body, [DEFERRAL]).vector()
+
+
 def by_recomputed_id() -> Iterator[Vector]:
     """Each step is found by its recomputed id. What depends on a step that is not found is reported, not failed.
 

@@ -11,6 +11,13 @@ from authoring.kit.verify import Passing
 
 DONE = acting("confirmed", "executed")
 LINKED = chained(hex_value("parent capsule", 64), body=DONE) | {"references": [reference("first"), reference("second")]}
+RECEIPT = changed(LINKED, "/assurance/cross_party_rung", "acknowledged_receipt") | {
+    "cross_party": {
+        "initiator_ref": hex_value("initiator", 64),
+        "counterparty_ref": hex_value("counterparty", 64),
+        "correlator": "exchange-7",
+    }
+}
 _OVERCLAIM_REPORTED: dict[str, Any] = {"also": ["BASE-FINDINGS"], "findings": {"include": [7]}}
 
 
@@ -25,6 +32,7 @@ def overclaims() -> Iterator[Vector]:
         ("BASE-ANCHORED", LINKED, "ledger_mode", "anchored", "chained"),
         ("BASE-OVERCLAIM", DONE, "ledger_mode", "chained", "standalone"),
         ("BASE-OVERCLAIM", exchange, "cross_party_rung", "acknowledged_receipt", "unilateral_fallback"),
+        ("BASE-OVERCLAIM", RECEIPT, "cross_party_rung", "full_bilateral", "acknowledged_receipt"),
     ):
         name, shows = f"overclaim-{slug(mode)}-{slug(claim)}", f"{mode} claims {claim}, which is to be reported."
         body = changed(body, f"/assurance/{mode}", claim)
@@ -41,9 +49,10 @@ def overclaims() -> Iterator[Vector]:
     for mode, claim, derived in (
         ("effect_mode", "not_applicable", "confirmed"),
         ("ledger_mode", "standalone", "chained"),
+        ("cross_party_rung", "unilateral_fallback", "acknowledged_receipt"),
     ):
         shows = f"{mode} claims less than it derives, which is no finding."
-        body = changed(LINKED, f"/assurance/{mode}", claim)
+        body = changed(RECEIPT, f"/assurance/{mode}", claim)
         modest = _passing(f"underclaim-{slug(mode)}", "BASE-UNDERCLAIM", shows, body, derived={mode: derived})
         yield modest.vector(**unreported)
 
@@ -174,14 +183,17 @@ def time_cap() -> Iterator[Vector]:
     Likely bug: the rung is reported only when the Capsule claims one, or is raised by a chain or an anchor.
     """
     backfill = LINKED | {"provenance_mode": BACKFILL["provenance_mode"]}
-    anchored = changed(backfill, "/assurance/attestation_mode", "anchored")
-    live = DONE | {"provenance_mode": {"mode": "contemporaneous"}}
+    anchored = changed(
+        changed(backfill, "/assurance/attestation_mode", "anchored"), "/assurance/ledger_mode", "anchored"
+    )
+    derived = {"attestation_mode": "self_attested", "ledger_mode": "chained"}
+    live = LINKED | {"provenance_mode": {"mode": "contemporaneous"}}
     for name, requirement, shows, body in (
         ("live", "BASE-VALID", "The result states the mode contemporaneous.", live),
         ("chained", "BASE-VALID", "The result states that a chained backfill's time is self-attested.", backfill),
         ("anchored", "BASE-ANCHORED", "A backfill's time is self-attested though it claims an anchor.", anchored),
     ):
-        twin = _passing(f"time-cap-{name}", requirement, shows, body, derived={"attestation_mode": "self_attested"})
+        twin = _passing(f"time-cap-{name}", requirement, shows, body, derived=derived)
         yield twin.vector(also=["BASE-TIME-CAP"])
 
 

@@ -47,6 +47,8 @@ def key_authority() -> Iterator[Vector]:
             {"authorized": authorized},
             request={} if policy is None else {"authorized_keys": policy},
             fresh={"signing": envelope.signing_recipe()},
+            # A policy holds for its own request only.
+            before={"capsules": [signed.text], "authorized_keys": [ours]} if policy == [] else None,
         )
 
 
@@ -94,13 +96,20 @@ def spans_are_no_evidence() -> Iterator[Vector]:
 
     Likely bug: a Capsule that joins a span is counted as corroborated, or one that joins none is failed.
     """
+    unilateral = changed(PLAIN, "/assurance/cross_party_rung", "unilateral_fallback")
+    unilateral["cross_party"] = {"initiator_ref": hex_value("initiator", 64)}
+    elsewhere = _span("child") | {
+        "parent_span_id": hex_value("first span", 16),
+        "resource": {"service.name": "billing"},
+    }
     for name, shows, body, has_span in (
         ("joined", "The span of a confirmed action is there, and agrees.", acting("confirmed", "executed"), True),
         ("replayed", "The span that a backfill was made from is there.", BACKFILL, True),
+        ("unilateral", "The span is there, and no counterparty has answered.", unilateral, True),
         ("no-span", "No span is there for the Capsule, which stays ok.", acting("dispatched"), False),
     ):
         capsule = _observed("first", body)
-        request = {"spans": [_span("first", capsule.capsule_id)] if has_span else []}
+        request = {"spans": [_span("first", capsule.capsule_id), elsewhere] if has_span else []}
         shows = f"{shows} Nothing is corroborated."
         summary: dict[str, Any] = {"corroborated": []}
         yield ledger_vector(

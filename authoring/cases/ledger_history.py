@@ -1,11 +1,13 @@
 """Whole ledgers: a verdict for each Capsule, what is still open, how actions are counted, and epochs."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from aac_conformance.suite.records import Vector
 from authoring.kit.capsules import ABSENT, BACKFILL, PLAIN, Body, Sealed, acting, chained, changed, sealed, tampered
 from authoring.kit.history import ACTION, ORDER, PAYMENT, ledger_vector, step
 from authoring.kit.values import hex_value, slug
+from authoring.kit.verify import Passing
 
 OPEN = ("deferred", "needs_decision", "hitl_dispatched", "escalated", "blocked")
 _ITEMS = "BASE-OPEN-ITEMS"
@@ -34,6 +36,12 @@ def verdicts() -> Iterator[Vector]:
     shows = "An altered copy of a Capsule fails, though the original passed just before."
     copied = [first, second, tampered(second, "/developer", "other-agent@1")]
     yield ledger_vector("verdicts/altered-copy", "BASE-ID", shows, copied, failing=[2], twin=twin)
+    shows = "The parent was in the ledger of the request before, and is not in this one."
+    earlier: dict[str, Any] = {
+        "before": {"capsules": [first.text]},
+        "fresh": {"preimages": [first.preimage, second.preimage]},
+    }
+    yield ledger_vector("verdicts/remembered", "BASE-CHAIN-PARENT", shows, [second], failing=[0], twin=twin, **earlier)
     shows = "The last of 131 Capsules follows the first, and only the one before it is an orphan."
     long = [*_chain(129), orphan, branch]
     yield ledger_vector("verdicts/long", "BASE-CHAIN-PARENT", shows, long, failing=[129], twin=twin)
@@ -130,6 +138,9 @@ def epochs() -> Iterator[Vector]:
     ):
         ledger = [before, boundary, *later]
         yield ledger_vector(f"epochs/{name}", "BASE-EPOCH-MARKED", shows, ledger, {"outside_epoch": outside})
+    shows = "A Capsule outside the epoch that its store opened last stays ok."
+    body = PLAIN | {"epoch_id": "epoch-1"}
+    yield Passing("class1/store/outside-the-epoch", "BASE-VALID", shows, body, store=[before, boundary]).vector()
 
 
 def _action(name: str, body: Body = PLAIN, parent: Sealed | None = None, relation: str = "follows") -> Sealed:

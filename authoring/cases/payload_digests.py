@@ -49,6 +49,7 @@ def whole_value() -> Iterator[Vector]:
         ("null", "null", None),
         ("false", "false", False),
         ("empty-object", "An empty object", {}),
+        ("empty-string", "An empty string", ""),
         ("large", "All of 700 lines", {"order": ORDER_ID, "lines": lines}),
     )
     for name, what, value in cases:
