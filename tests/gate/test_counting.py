@@ -187,3 +187,10 @@ def test_figures_are_split_by_model_and_version():
         "m1": 12,
         "m2": 9,
     }
+
+
+@pytest.mark.parametrize(("until", "tasks"), [(15, 1), (25, 2)])
+def test_a_run_whose_parent_was_not_exported_belongs_to_the_run_around_it(until, tasks):
+    outer, lost, inner = tree(AGENT, tree({}, tree(AGENT, at=11, until=until)))()
+    assert report_of([outer, inner])["tasks"] == tasks
+    assert report_of([inner, *tree(AGENT)(lost)])["tasks"] == 2

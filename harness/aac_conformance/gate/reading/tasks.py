@@ -9,6 +9,7 @@ from aac_conformance.gate.findings import GateFindings
 from aac_conformance.gate.model import ContractEvent, Node, Task
 from aac_conformance.gate.reading.contents import Contents
 from aac_conformance.gate.reading.copies import SpanKey, merge_copies
+from aac_conformance.gate.reading.orphans import with_orphans_adopted
 from aac_conformance.gate.vocabulary import APPROVAL, COMPLETED, DECIDED, EVENTS, RECEIVED, VALIDATED
 from aac_conformance.traces.conventions import count_once
 from aac_conformance.traces.conventions.operation import CALL_KINDS, RUN_KINDS
@@ -30,6 +31,9 @@ def gather(nodes: Iterable[Node], contents: Contents, findings: GateFindings) ->
     spans, logs = merge_copies(nodes)
     parents = {node: spans.get((node.trace_id, node.parent_id)) for node in spans.values()}
     tree = parents_first(parents)
+    in_cycles = {node for node, parent in tree.items() if parent is not parents[node]}
+    if contents.runs_are_tasks:
+        tree = with_orphans_adopted(tree)
     _count_operations(tree)
     builder = _TaskBuilder(tree, contents)
     for node, parent in tree.items():
@@ -40,7 +44,7 @@ def gather(nodes: Iterable[Node], contents: Contents, findings: GateFindings) ->
             builder.place_event(event)
             if event.findings:
                 findings.count_carried(event)
-        if parent is not parents[node]:
+        if node in in_cycles:
             findings.fail("hierarchy", "a span is its own ancestor; parent span ids must form a tree", node)
     _count_log_findings(logs, spans, findings)
     tasks = [*builder.tasks.values()]
