@@ -1,95 +1,75 @@
-"""`gate` on a million spans: as many ordinary tasks, as one task, and as one chain of parents."""
+"""`gate` on a real framework's export, against a bare parse, and on a million spans of several shapes."""
 
 import json
-from collections.abc import Iterator
-from itertools import islice
+import sys
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measure import COMMAND, show, timed
+from benchmarks.gate_inputs import SHAPES, write_export
+from benchmarks.grown_export import SAMPLE, write_grown_export
+from benchmarks.measure import COMMAND, Timing, show, timed
 
-SPANS, SPANS_A_ROUND, SPANS_A_LINE = 1_000_000, 12, 512
-SHAPES = ("many tasks", "one task", "one chain")
-RESOURCE = {"service.name": "support-agent", "service.version": "2.1.0", "telemetry.sdk.language": "python"}
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT.parent / "shared" / "samples"
+SPANS_TIMED, MILLION = 50_000, 1_000_000
+SPANS_A_COPY, MODEL_CALLS_A_COPY = 26, 11
+_PARSE = "import sys, pathlib, benchmarks.grown_export as grown; grown.parse_bare(pathlib.Path(sys.argv[1]))"
 
 
 def main(scratch: Path) -> bool:
-    met = []
-    for shape in SHAPES:
-        tenth, whole = (_measure(scratch, shape, spans) for spans in (SPANS // 10, SPANS))
-        figure = f"{whole[0]:.1f} s, {whole[1]:,.0f} MB, {whole[0] / tenth[0]:.1f}x a tenth"
-        within = whole[0] < 60 and whole[1] < 2000
-        met.append(show(f"gate, {SPANS:,} spans, {shape}", figure, target="60 s, 2 GB", met=within))
+    met = [_contract_events(scratch, shape) for shape in SHAPES]
+    if (SAMPLES / SAMPLE).exists():
+        met += [_speed(scratch), _memory(scratch)]
+    else:
+        show("gate, a framework's export", "skipped: ../shared/samples is absent")
     return all(met)
 
 
-def _measure(scratch: Path, shape: str, spans: int) -> tuple[float, float]:
-    traces, report = scratch / "gate-spans.jsonl", scratch / "gate.json"
-    rounds = write_export(traces, shape, spans)
-    timing = timed([COMMAND, "gate", traces, "--json", report, "--html", scratch / "gate.html"], expect=1, repeat=1)
-    traces.unlink()
-    found, planted = json.loads(report.read_bytes())["executed_policy_violations"], len(range(0, rounds, 100))
-    if found != planted:
+def _speed(scratch: Path) -> bool:
+    traces = scratch / "gate-spans.jsonl"
+    write_grown_export(SAMPLES / SAMPLE, traces, SPANS_TIMED)
+    bare = timed([sys.executable, "-c", _PARSE, traces], cwd=ROOT).seconds
+    seconds = _gate_grown(traces, SPANS_TIMED, repeat=3).seconds
+    figure = f"{seconds:.1f} s, {seconds / bare:.1f}x a bare parse"
+    return show(f"gate, {SPANS_TIMED:,} spans of pydantic-ai", figure, target="5x", met=seconds <= 5 * bare)
+
+
+def _memory(scratch: Path) -> bool:
+    traces = scratch / "gate-spans.jsonl"
+    write_grown_export(SAMPLES / SAMPLE, traces, MILLION)
+    timing = _gate_grown(traces, MILLION, repeat=1)
+    figure = f"{timing.seconds:.1f} s, {timing.peak_megabytes:,.0f} MB"
+    return show(f"gate, {MILLION:,} spans of pydantic-ai", figure, target="500 MB", met=timing.peak_megabytes < 500)
+
+
+def _contract_events(scratch: Path, shape: str) -> bool:
+    tenth, whole = (_gate_generated(scratch, shape, spans) for spans in (MILLION // 10, MILLION))
+    figure = f"{whole.seconds:.1f} s, {whole.peak_megabytes:,.0f} MB, {whole.seconds / tenth.seconds:.1f}x a tenth"
+    # A task is judged whole, so one of a million spans is held whole.
+    megabytes = 500 if shape == "many tasks" else 2000
+    met = whole.seconds < 60 and whole.peak_megabytes < megabytes
+    return show(f"gate, {MILLION:,} spans, {shape}", figure, target=f"60 s, {megabytes:,} MB", met=met)
+
+
+def _gate_grown(traces: Path, spans: int, repeat: int) -> Timing:
+    timing, report = _gate(traces, repeat)
+    if report["totals"]["model_calls"] // MODEL_CALLS_A_COPY != spans // SPANS_A_COPY:
+        raise SystemExit(f"gate miscounted the model calls in {spans:,} spans")
+    return timing
+
+
+def _gate_generated(scratch: Path, shape: str, spans: int) -> Timing:
+    traces = scratch / "gate-spans.jsonl"
+    planted = len(range(0, write_export(traces, shape, spans), 100))
+    timing, report = _gate(traces, repeat=1)
+    if (found := report["executed_policy_violations"]) != planted:
         raise SystemExit(f"gate found {found} of {planted} planted violations in {shape}")
-    return timing.seconds, timing.peak_megabytes
+    return timing
 
 
-def write_export(path: Path, shape: str, spans: int) -> int:
-    """OTLP JSON Lines, in whole rounds of work. Returns how many rounds."""
-    rounds = -(-spans // SPANS_A_ROUND)
-    stream = (span for number in range(rounds) for span in _round(number, shape))
-    with path.open("w", encoding="utf-8") as file:
-        while batch := list(islice(stream, SPANS_A_LINE)):
-            entry = {"resource": {"attributes": _pairs(RESOURCE)}, "scopeSpans": [{"spans": batch}]}
-            file.write(json.dumps({"resourceSpans": [entry]}, separators=(",", ":")) + "\n")
-    return rounds
-
-
-def _round(number: int, shape: str) -> Iterator[dict[str, Any]]:
-    """One pass through all eight events. One round in a hundred executes a call that was blocked."""
-    alone, first = shape == "many tasks", number * SPANS_A_ROUND + 1
-    received = {"workflow_version": f"w{number % 3}", "channel": "web", "risk_class": "low"}
-    retrieved = {"source_ids": f"doc-{number}", "index_version": "i4", "result_count": 3, "latency_ms": number % 90}
-    model = {"provider": "acme", "model": "m1", "prompt_version": f"p{number % 2}", "usage": 900, "status": "ok"}
-    proposed = {"tool_name": "refund", "target_class": "payment", "action_class": "write"}
-    decided = {"policy_version": "v1", "decision": "allow" if number % 100 else "block", "reason_code": "limit"}
-    approval = {"approval_id": f"approval-{number}", "role": "lead", "decision": "approved", "wait_ms": number % 9000}
-    completed = {"tool_name": "refund", "idempotency_key": f"refund-{number}", "status": "ok", "latency_ms": 80}
-    validated = {"acceptance_version": "a1", "result": "accepted", "reviewer": "auto"}
-    chat = {"gen_ai.operation.name": "chat", "gen_ai.request.model": "m1", "gen_ai.response.id": f"reply-{number}"}
-    # Each span's name, its parent's place in this list, its attributes and its events.
-    layout: list[tuple[str, int, dict[str, Any], dict[str, dict[str, Any]]]] = [
-        ("task", -1, {"task_id": f"task-{number * alone}"}, {"task.received": received}),
-        ("retrieval", 0, {}, {}),
-        ("search", 1, {"url.full": f"https://search.example.org/v1/{number}"}, {"evidence.retrieved": retrieved}),
-        ("planning", 0, {}, {}),
-        ("chat m1", 3, chat, {"model.completed": {**model, "latency": number % 700, "cost": 0.01}}),
-        ("propose", 3, {}, {"tool.proposed": {**proposed, "argument_hash": f"{number * 7919:064x}"}}),
-        ("authorize", 3, {}, {"policy.decided": {**decided, "approval_required": True}}),
-        ("escalation", 0, {}, {}),
-        ("await approval", 7, {}, {"approval.resolved": approval}),
-        ("execution", 0, {}, {}),
-        ("execute_tool refund", 9, {"gen_ai.tool.name": "refund"}, {"tool.completed": completed}),
-        ("validation", 0, {}, {"task.validated": validated}),
-    ]
-    for place, (name, above, attributes, events) in enumerate(layout):
-        own = first + place
-        parent = own - 1 if shape == "one chain" else first + above if above >= 0 else int(number > 0 and not alone)
-        time = str(1_772_000_000 * 10**9 + own * 10**6)
-        yield {
-            "traceId": f"{number * alone + 1:032x}",
-            "spanId": f"{own:016x}",
-            "parentSpanId": f"{parent:016x}",
-            "name": name,
-            "startTimeUnixNano": time,
-            "endTimeUnixNano": time,
-            "attributes": _pairs(attributes),
-            "events": [
-                {"name": kind, "timeUnixNano": time, "attributes": _pairs(held)} for kind, held in events.items()
-            ],
-        }
-
-
-def _pairs(attributes: dict[str, Any]) -> list[dict[str, Any]]:
-    kinds = {str: "stringValue", bool: "boolValue", int: "intValue", float: "doubleValue"}
-    return [{"key": key, "value": {kinds[type(value)]: value}} for key, value in attributes.items()]
+def _gate(traces: Path, repeat: int) -> tuple[Timing, Any]:
+    """The export is deleted afterwards, since it may take gigabytes."""
+    report, page = traces.with_name("gate.json"), traces.with_name("gate.html")
+    timing = timed([COMMAND, "gate", traces, "--json", report, "--html", page], expect=1, repeat=repeat)
+    traces.unlink()
+    return timing, json.loads(report.read_bytes())

@@ -1,7 +1,6 @@
 import argparse
 from pathlib import Path
 
-from .export import Export
 from .scenarios import play
 from .variants import VARIANTS
 
@@ -10,7 +9,7 @@ parser.add_argument("folder", type=Path, help="where to write traces.jsonl and l
 parser.add_argument("--break", dest="check", choices=VARIANTS, help="make one change that fails this check")
 args = parser.parse_args()
 
-export = Export(play())
+export = play()
 if args.check:
     VARIANTS[args.check](export)
 export.write(args.folder)

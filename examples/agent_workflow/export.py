@@ -15,7 +15,7 @@ Json = dict[str, Any]
 
 class Export:
     def __init__(self, recording: Recording) -> None:
-        self.capsules = list(recording.capsules)
+        self.capsules = recording.ledger.read_text(encoding="utf-8").splitlines()
         finished = recording.exporter.get_finished_spans()
         self._lines = [MessageToDict(encode_spans([span]), use_integers_for_enums=True) for span in finished]
         self.spans: list[Json] = [line["resourceSpans"][0]["scopeSpans"][0]["spans"][0] for line in self._lines]

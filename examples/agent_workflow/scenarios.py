@@ -1,6 +1,10 @@
 """The requests that take the agent through every step of the gate."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 from .agent import Agent, Request
+from .export import Export
 from .telemetry import Recording, Telemetry
 
 SUCCESSES = (
@@ -29,11 +33,13 @@ FAILURES = (
 ACROSS_A_DEPLOYMENT = Request("resumed", "C1", amount=400)
 
 
-def play() -> Recording:
-    recording, paid = Recording(), set[str]()
-    agent = Agent(Telemetry(recording, "1.4.0"), paid)
-    for request in (*SUCCESSES, *FAILURES):
-        agent.serve(request)
-    agent.suspend_for_approval(ACROSS_A_DEPLOYMENT)
-    Agent(Telemetry(recording, "1.5.0"), paid).resume(ACROSS_A_DEPLOYMENT)
-    return recording
+def play() -> Export:
+    """The ledger is kept in memory, so that a variant can change it before it is written."""
+    with TemporaryDirectory() as folder:
+        recording, paid = Recording(Path(folder, "ledger.jsonl")), set[str]()
+        agent = Agent(Telemetry(recording, "1.4.0"), paid)
+        for request in (*SUCCESSES, *FAILURES):
+            agent.serve(request)
+        agent.suspend_for_approval(ACROSS_A_DEPLOYMENT)
+        Agent(Telemetry(recording, "1.5.0"), paid).resume(ACROSS_A_DEPLOYMENT)
+        return Export(recording)

@@ -1,12 +1,13 @@
 """One deployment's tracer and ledger. The clock is scripted too, so that an hour's wait takes no time."""
 
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from opentelemetry import trace
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import ReadableSpan, TracerProvider
@@ -17,13 +18,16 @@ from opentelemetry.util.types import AttributeValue
 
 from aac_conformance import api
 
+VERDICT = "refund.verdict"
+
 
 @dataclass
 class Recording:
     """What every deployment writes to."""
 
+    ledger: Path
+    key: Ed25519PrivateKey = field(default_factory=Ed25519PrivateKey.generate)
     exporter: InMemorySpanExporter = field(default_factory=InMemorySpanExporter)
-    capsules: list[str] = field(default_factory=list)
     now_ns: int = int(datetime(2026, 3, 2, 9, tzinfo=timezone.utc).timestamp()) * 10**9
 
 
@@ -32,6 +36,15 @@ class Telemetry:
         self._recording = recording
         resource = Resource({"service.name": "refund-agent", "service.version": service_version})
         provider = TracerProvider(ALWAYS_ON, resource, shutdown_on_exit=False)
+        sealer = api.CapsuleSpanProcessor(
+            recording.ledger,
+            key=recording.key,
+            operator="example-shop",
+            developer="refund-agent",
+            select=lambda span: bool(_verdict_of(span)),
+            members=lambda span: members_for(_verdict_of(span)),
+        )
+        provider.add_span_processor(sealer)
         provider.add_span_processor(SimpleSpanProcessor(recording.exporter))
         self._tracer = provider.get_tracer("refund-agent")
 
@@ -54,24 +67,15 @@ class Telemetry:
         trace.get_current_span().add_event(name, fields, self._recording.now_ns)
 
     def seal(self, verdict: str) -> None:
-        """Seal a Capsule for the current span, and name the Capsule on the span."""
+        """Have the span processor seal a Capsule when the current span ends."""
         span = trace.get_current_span()
-        assert isinstance(span, ReadableSpan)
-        context, now = span.get_span_context(), datetime.fromtimestamp(self._recording.now_ns / 1e9, timezone.utc)
-        described = {
-            "name": span.name,
-            "trace_id": trace.format_trace_id(context.trace_id),
-            "span_id": trace.format_span_id(context.span_id),
-            "attributes": dict(span.attributes or {}),
-            "resource": dict(span.resource.attributes),
-            "end_time": now.isoformat(),
-            "status": {"code": "ERROR" if verdict == "errored" else "OK"},
-        }
-        capsule = api.produce(
-            described, operator="example-shop", developer="refund-agent", members=members_for(verdict)
-        )
-        self._recording.capsules.append(capsule)
-        span.set_attribute(api.SPAN_ATTRIBUTE, json.loads(capsule)["capsule_id"])
+        span.set_attribute(VERDICT, verdict)
+        if verdict == "errored":
+            span.set_status(trace.StatusCode.ERROR)
+
+
+def _verdict_of(span: ReadableSpan) -> str:
+    return str((span.attributes or {}).get(VERDICT, ""))
 
 
 def members_for(verdict: str) -> dict[str, Any]:

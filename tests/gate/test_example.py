@@ -1,3 +1,4 @@
+import copy
 import json
 import subprocess
 import sys
@@ -8,7 +9,6 @@ from aac_conformance import api
 from aac_conformance.gate.config import load_config
 from aac_conformance.gate.findings import CHECKS
 from aac_conformance.traces import records_in
-from examples.agent_workflow.export import Export
 from examples.agent_workflow.scenarios import play
 from examples.agent_workflow.telemetry import members_for
 from examples.agent_workflow.variants import VARIANTS
@@ -19,7 +19,7 @@ CONFIG = ROOT / "examples" / "agent_workflow" / "gate.toml"
 
 
 @pytest.fixture(scope="module")
-def recording():
+def played():
     return play()
 
 
@@ -36,8 +36,8 @@ def test_the_example_passes_the_gate_and_the_audit(cli, tmp_path):
 
 
 @pytest.mark.parametrize("check", CHECKS)
-def test_each_variant_fails_its_check_and_no_other(recording, tmp_path, check):
-    export = Export(recording)
+def test_each_variant_fails_its_check_and_no_other(played, tmp_path, check):
+    export = copy.deepcopy(played)
     VARIANTS[check](export)
     export.write(tmp_path)
     report = report_of(
