@@ -82,6 +82,7 @@ runs:
         AAC_STRICT: ${{ inputs.strict }}
         AAC_REPORTS: ${{ inputs.reports }}
       run: |
+        # shellcheck disable=SC2153  # The variables come from env, above.
         if [ -z "$AAC_CMD$AAC_IMPORT$AAC_ADAPTER$AAC_EXPORTER$AAC_OTLP$AAC_CHECK" ]; then
           echo "::error::Give one of the inputs cmd, import, adapter, exporter, otlp and check."
           exit 2

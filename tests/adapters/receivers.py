@@ -7,7 +7,9 @@ from hashlib import sha256
 
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
+from aac_conformance import api
 from examples.otlp_receiver.receiver import Handler, Receiver
+from tests.adapters.spans import PARTIES
 
 
 @contextmanager
@@ -104,6 +106,21 @@ class Batching(Scripted):
             super().consume(batch[-1:])
             self._stopped.wait(0.02)
             super().consume(batch[-2::-1])
+
+
+class Chaining(Scripted):
+    last_id = None
+
+    def consume(self, spans):
+        with self.ledger.open("a") as ledger:
+            for span in spans:
+                body = json.loads(api.produce(span, **PARTIES))
+                if self.last_id:
+                    body["chain"] = {"parent_capsule_id": self.last_id, "relation": "follows"}
+                capsule = api.seal(json.dumps(body))
+                self.last_id = json.loads(capsule)["capsule_id"]
+                print(capsule, file=ledger)
+        return ExportTraceServiceResponse()
 
 
 class Anonymous(Scripted):

@@ -1,5 +1,6 @@
 import base64
 import json
+import socket
 from contextlib import contextmanager
 from hashlib import sha256
 
@@ -81,13 +82,21 @@ def test_a_capsule_that_no_request_caused_is_an_error_and_is_not_shown(ledger):
         assert len(span_ids(session.ask(export([span()])))) == 1
 
 
-def test_only_what_is_appended_is_given_and_earlier_records_make_the_history_unknown(ledger):
+def test_only_what_is_appended_is_given(ledger):
+    ledger.write_text(api.produce(span(), **PARTIES) + "\n")
     with session_with(Scripted(ledger)) as session:
-        first = session.ask(export([span()]))
-        assert json.loads(first.reply["capsules"][0])["capsule_id"] in session.ask(export([span()])).history
-    with session_with(Scripted(ledger)) as session:
-        exchange = session.ask(export([given := span()]))
-    assert (span_ids(exchange), exchange.history) == (digests([given]), None)
+        assert span_ids(session.ask(export([given := span()]))) == digests([given])
+
+
+@pytest.mark.parametrize(("older_records", "history"), [(0, set()), (1, None)])
+def test_a_parent_outside_the_reply_is_known_to_exist_or_to_be_missing_or_neither(older_records, history, ledger):
+    ledger.write_text(f"{api.produce(span(), **PARTIES)}\n" * older_records)
+    receiver = receivers.Chaining(ledger)
+    with session_with(receiver) as session:
+        marker_id = receiver.last_id
+        assert session.ask(export([span(), span()])).history == {marker_id}
+        receiver.last_id = "f" * 64
+        assert session.ask(export([span()])).history == history
 
 
 @pytest.mark.parametrize("status", [429, 502, 503, 504, None])
@@ -207,3 +216,11 @@ def test_the_example_receiver_is_conformant(cli, ledger, tmp_path):
     report = read(tmp_path / "r.json")
     assert (done.returncode, report["claims"]["otel-producer"]) == (0, "pass"), done.stdout
     assert set(outcomes(report).values()) == {"pass", "skip"}
+
+
+def test_an_endpoint_that_is_not_listening_is_exit_2(cli):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        url = f"http://user:sesame@127.0.0.1:{reserved.getsockname()[1]}/v1/traces"
+        done = cli("run", "--otlp", url, "--ledger", "l", "--operator", "o", "--developer", "d", "--timeout", 0.2)
+    assert (done.returncode, "cannot be reached" in done.stderr, "sesame" in done.stderr) == (2, True, False)

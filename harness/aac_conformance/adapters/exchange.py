@@ -33,5 +33,5 @@ class Exchange(NamedTuple):
     stderr: str = ""
     fault: str = ""  # Why there is no usable reply, if there is none.
     inexpressible: str = ""  # What in the request a driver cannot put to its subject, such as "baggage".
-    # The ids of the ledger's other Capsules, where the pipeline outlives the request. None if some are unknown.
+    # Where a pipeline outlives the request: the reply's parents that are elsewhere in its ledger. None if unknown.
     history: Container[str] | None = ()

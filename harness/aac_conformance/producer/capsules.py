@@ -8,8 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 import orjson
 
 from aac_conformance.producer.block import SEMCONV_SOURCE as SEMCONV_SOURCE
-from aac_conformance.producer.block import Policy as Policy
-from aac_conformance.producer.block import build_block as build_block
+from aac_conformance.producer.block import Policy, build_block
 from aac_conformance.producer.spans import Span, end_in_utc, has_failed
 from aac_conformance.profile import BASE_DRAFT
 from aac_conformance.profile.block import BLOCK_NAME, digest_of

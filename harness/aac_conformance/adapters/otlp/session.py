@@ -13,7 +13,6 @@ from aac_conformance.adapters.session import InlineSession
 from aac_conformance.adapters.target import Target
 from aac_conformance.adapters.timeouts import reply_timeout, start_timeout
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.support.folders import files_under
 from aac_conformance.support.streams import to_stderr
 from aac_conformance.support.text import as_text, shorten
 
@@ -29,7 +28,6 @@ class OtlpSession(InlineSession):
         # What a cautious pipeline writes is lawful under either policy, so it is sent the vectors of both.
         self._features = ["assessed_only"] if target.settings.get("policy") == "assessed" else []
         self._timeout = timeout
-        self._has_history = any(file.is_file() and file.stat().st_size for file in files_under(self._ledger))
         self._watch = LedgerWatch(self._ledger, self._post_marker)
 
     def _answer(self, request: Request) -> Exchange:
@@ -57,7 +55,7 @@ class OtlpSession(InlineSession):
         except (CannotRun, OSError, UnicodeError) as error:
             self._breakdowns.count("export", hung=False)
             return Exchange(request, {}, fault=f"the ledger cannot be read: {error}")
-        return Exchange(request, reply, history=None if self._has_history else self._watch.capsule_ids)
+        return Exchange(request, reply, history=self._watch.history())
 
     def _export(self, request: Request) -> Reply:
         batches = request["batches"]

@@ -1,6 +1,7 @@
 """Following a pipeline's ledger, and knowing when all that it was sent has gone through."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,7 +9,9 @@ from aac_conformance.adapters.otlp.markers import marks_in, marks_of_marker, mar
 from aac_conformance.adapters.protocol import Span
 from aac_conformance.adapters.replies import AdapterFault
 from aac_conformance.ledger.texts import Follower
+from aac_conformance.profile.assurance import chain_parent
 from aac_conformance.profile.canonical import parse_loosely
+from aac_conformance.support.folders import files_under
 from aac_conformance.support.text import plural
 
 _SHORTEST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.0005, 0.02
@@ -20,32 +23,32 @@ class LedgerWatch:
         """`post` delivers a marker."""
         self._follower = Follower(ledger)
         self._post = post
-        self.capsule_ids: set[str] = set()  # Of all that the ledger has gained.
+        self._gained_ids: set[str] = set()
+        self._has_older_records = any(file.is_file() and file.stat().st_size for file in files_under(ledger))
         self._marker_marks: set[str] = set()
         self._earlier_marks: set[str] = set()  # Of the spans of earlier requests.
         self._current_marks: set[str] = set()
         self._capsules: list[str] = []  # Those since `begin`, but for the markers'.
-        self._marks_seen: set[str] = set()
-        self._marker_capsules = 0
+        self._marks_seen: Counter[str] = Counter()  # In how many Capsules, since `begin`.
         self._late_capsules = 0
         self._marker_is_last = False
         self._capsules_per_span = 1
-        self._latency = 0.0  # How long a marker takes to reach the ledger.
+        self._latency = 0.0  # How long a marker takes to reach the ledger; 0 until one has.
 
     def calibrate(self, timeout: float) -> None:
         """Learn how long a span takes to reach the ledger, and how many Capsules it gets."""
-        self._await_marker(time.monotonic() + timeout)
-        before = self._marker_capsules
-        # Of the first, not all may have been written yet. Between two in a row lies the whole of one.
-        self._latency = 0.0
-        self._await_marker(time.monotonic() + timeout)
-        self._capsules_per_span = max(1, self._marker_capsules - before)
+        for _ in range(2):
+            # The first may be slowed by start-up, or come just before a flush. By the second it is written whole.
+            started = time.monotonic()
+            self._await_marker(timeout)
+            self._latency = time.monotonic() - started
+        self._capsules_per_span = max(self._marks_seen[mark] for mark in self._marker_marks)
 
     def begin(self, spans: list[Span]) -> None:
         """Call this before the spans are posted."""
         self._earlier_marks |= self._current_marks
         self._current_marks = set()
-        self._capsules, self._marks_seen = [], set()
+        self._capsules, self._marks_seen = [], Counter()
         self._read()
         self._late_capsules += len(self._capsules)
         self._capsules = []
@@ -53,10 +56,10 @@ class LedgerWatch:
 
     def settle(self, spans: list[Span], timeout: float) -> list[str]:
         """The Capsules for the spans. Only a later marker's Capsule, never silence, shows that some get none."""
-        self._await_marker(time.monotonic() + timeout)
+        self._await_marker(timeout)
         if not (self._marker_is_last and self._has_enough_for(spans)):
             # That marker may have shared a batch with the spans, and been written first. The next one cannot have.
-            self._await_marker(time.monotonic() + timeout)
+            self._await_marker(timeout)
             # Parallel workers may let a marker overtake. A missing Capsule fails the subject, so it gets more time.
             owed = [span for span in spans if span["attributes"].get("gen_ai.operation.name") == "execute_tool"]
             self._wait(lambda: self._has_enough_for(owed), time.monotonic() + min(self._patience(), timeout))
@@ -68,24 +71,32 @@ class LedgerWatch:
             )
         return self._capsules
 
+    def history(self) -> set[str] | None:
+        """The ids of the parents that the settled Capsules have in the rest of the ledger. None if it cannot tell."""
+        capsules = [parse_loosely(text.encode()) or {} for text in self._capsules]
+        own_ids = {str(capsule.get("capsule_id")) for capsule in capsules}
+        parents = {parent for parent in map(chain_parent, capsules) if parent} - own_ids
+        if self._has_older_records and not parents <= self._gained_ids:
+            return None
+        return parents & self._gained_ids
+
     def _has_enough_for(self, spans: list[Span]) -> bool:
         actions = {(span["trace_id"], span["span_id"]) for span in spans}
         return len(self._capsules) >= len(actions) * self._capsules_per_span
 
-    def _await_marker(self, deadline: float) -> None:
+    def _await_marker(self, timeout: float) -> None:
         """A marker that is overdue is followed by another, since a faulty pipeline may lose it from a batch."""
         marks: set[str] = set()
-        patience, started = self._patience(), time.monotonic()
+        patience, deadline = self._patience(), time.monotonic() + timeout
         while time.monotonic() < deadline:
             marker = new_marker()
             marks.update(marks_of_marker(marker))
             self._marker_marks |= marks
             self._post(marker)
             if self._wait(lambda: not marks.isdisjoint(self._marks_seen), min(deadline, time.monotonic() + patience)):
-                self._latency = self._latency or time.monotonic() - started
                 return
             patience *= 2
-        if self._capsules and not self._marker_capsules:
+        if self._capsules and not self._latency:
             raise AdapterFault(
                 "the ledger grew, but no Capsule holds a marker span's ids or its tool's name", hung=True
             )
@@ -107,14 +118,14 @@ class LedgerWatch:
 
     def _read(self) -> None:
         for line in self._follower.appended():
-            self.capsule_ids.add(str((parse_loosely(line) or {}).get("capsule_id")))
+            self._gained_ids.add(str((parse_loosely(line) or {}).get("capsule_id")))
             marks = marks_in(text := line.decode())
-            self._marks_seen |= marks
+            self._marks_seen.update(marks)
             is_current = not marks.isdisjoint(self._current_marks)
             self._marker_is_last = not is_current and not marks.isdisjoint(self._marker_marks)
             if self._marker_is_last:
-                self._marker_capsules += 1
-            elif not is_current and not marks.isdisjoint(self._earlier_marks):
+                continue
+            if not is_current and not marks.isdisjoint(self._earlier_marks):
                 self._late_capsules += 1
             else:
                 self._capsules.append(text)
