@@ -176,7 +176,7 @@ def _failing(twin: Passing, fault: Fault, spelling: str) -> Vector:
     if fault.requirement == "BASE-ID":
         capsule = tampered(twin.sealed, fault.path, fault.value)
     elif fault.requirement == "BASE-NO-FLOATS":
-        capsule = sealed(changed(twin.body, fault.path, "float")).respelled('"float"', "0.5", "0.5")
+        capsule = sealed(changed(twin.body, fault.path, "a number")).respelled('"a number"', "0.5", "0.5")
     else:
         capsule = sealed(changed(twin.body, fault.path, fault.value))
     shows = f"{fault.path} fails the Capsule, whatever else it holds."

@@ -21,7 +21,7 @@ _TYPED_DIGEST = ("type", "digest_alg", "digest")
 REQUIRED: dict[str, tuple[str, ...]] = {
     "BASE-REQUIRED": ("/spec_version", "/action_id", "/action_type", "/operator", "/developer", "/timestamp"),
     "BASE-DISPOSITION": ("/disposition/decision", "/disposition/approver", "/disposition/human_disposed"),
-    "BASE-BLOCK-SHAPE": ("/chain/parent_capsule_id", "/chain/relation"),
+    "BASE-BLOCK-SHAPE": ("/chain/parent_capsule_id", "/chain/relation", "/cross_party/initiator_ref"),
     "BASE-REFERENCE": tuple(f"{_REFERENCE}/{name}" for name in _TYPED_DIGEST),
     "BASE-RETENTION": (f"{_REFERENCE}/retention/declarant",),
     "BASE-CONFIRMED": ("/effect/response_digest",),
@@ -44,20 +44,22 @@ BLOCKS = {
     _PROVENANCE: "BASE-PROVENANCE-MODE",
 }
 # Under -05 either verdict is lawful for these with a wrong type, but an exception never is.
-OPTIONAL: dict[str, tuple[str, ...]] = {
-    "BASE-ASSURANCE": tuple(f"/assurance/{name}" for name in FULL["assurance"]),
-    "BASE-EFFECT-STATUS": ("/effect/status",),
-    "BASE-BACKFILL-FORM": (f"{_PROVENANCE}/time_rung",),
-    "BASE-MEMBER-TYPE": (
-        "/epoch_id",
-        *(f"/effect/{name}" for name in ("type", "request_digest", "irreversibility_class", "effect_attestation")),
-        *(f"/disposition/{name}" for name in ("verdict_class", "reason_digest", "expiry_policy/on_expiry")),
-        "/disposition/expiry_policy/ttl_seconds",
-        *(f"/cross_party/{name}" for name in ("initiator_ref", "counterparty_ref", "correlator", "substantive")),
-        *(f"{_REFERENCE}/{name}" for name in ("citation_purpose", "retention/retained_until")),
-        f"{_REFERENCE}/log_coordinates/leaf_index",
+OPTIONAL = (
+    "/epoch_id",
+    *(f"/assurance/{name}" for name in FULL["assurance"]),
+    *(
+        f"/effect/{name}"
+        for name in ("status", "type", "request_digest", "irreversibility_class", "effect_attestation")
     ),
-}
+    *(f"/disposition/{name}" for name in ("verdict_class", "reason_digest")),
+    *(f"/disposition/expiry_policy/{name}" for name in ("ttl_seconds", "on_expiry")),
+    *(f"/cross_party/{name}" for name in ("counterparty_ref", "correlator", "substantive")),
+    *(
+        f"{_REFERENCE}/{name}"
+        for name in ("citation_purpose", "retention/retained_until", "log_coordinates/leaf_index")
+    ),
+    f"{_PROVENANCE}/time_rung",
+)
 CLOSED_VALUES = {
     "/action_type": "BASE-REQUIRED",
     "/disposition/approver": "BASE-DISPOSITION",
@@ -135,9 +137,8 @@ def wrong_blocks() -> Iterator[Vector]:
 
 def wrong_optional_members() -> Iterator[Vector]:
     """A verifier never throws. The likely bug is to look an array up in a set, or to call a string's method on it."""
-    for requirement, paths in OPTIONAL.items():
-        for path in paths:
-            yield from _broken(requirement, path, {"array": ["x"], "object": {"x": 1}})
+    for path in OPTIONAL:
+        yield from _broken("BASE-MEMBER-TYPE", path, {"array": ["x"], "object": {"x": 1}})
 
 
 def near_misses() -> Iterator[Vector]:

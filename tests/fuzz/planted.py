@@ -1,4 +1,4 @@
-"""Faults that no pinned vector catches, and participants for a matrix."""
+"""Faults that only unusual inputs show, and participants for a matrix."""
 
 import json
 

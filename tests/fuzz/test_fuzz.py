@@ -4,15 +4,18 @@ import math
 import pytest
 
 from aac_conformance.adapters.builtin.reference import Reference
+from aac_conformance.adapters.exchange import Exchange
 from aac_conformance.adapters.session import ObjectSession
 from aac_conformance.adapters.target import Target
 from aac_conformance.adapters.transports import open_session
+from aac_conformance.api import verify
 from aac_conformance.fuzz.hunt import Hunt
 from aac_conformance.suite.selection import load_vectors
 from tests.conftest import ROOT
 from tests.fuzz.planted import FAULTS
 from tests.proof.lawful import LAWFUL
-from tests.running import failures, results_of
+from tests.proof.variants import Variant
+from tests.running import failures, read, results_of
 
 
 class Counted(Hunt):
@@ -22,8 +25,8 @@ class Counted(Hunt):
         return self.cases >= self.budget or bool(self.catches)
 
 
-def hunt(adapter, out, budget, seed=1):
-    with ObjectSession(adapter) as session:
+def hunt(adapter, out, budget, seed=1, base=None):
+    with ObjectSession(adapter, base) as session:
         search = Counted(session, seed, out, math.inf)
         search.budget = budget
         search.run()
@@ -31,8 +34,12 @@ def hunt(adapter, out, budget, seed=1):
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_finds_a_fault_that_no_pinned_vector_catches_and_writes_a_vector_for_it(tmp_path, name):
-    assert failures(results_of(FAULTS[name])) == {}
+def test_run_finds_what_fuzz_finds(name):
+    assert any(result["outcome"] == "fail" for result in results_of(FAULTS[name]))
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_finds_a_fault_and_writes_a_vector_for_it(tmp_path, name):
     assert hunt(FAULTS[name], tmp_path, 100_000).catches
     found = load_vectors(["fuzz"], [tmp_path])
     assert list(failures(results_of(FAULTS[name], found))) == [vector["id"] for vector in found]
@@ -84,8 +91,93 @@ def test_a_failure_that_needs_earlier_requests_is_called_so(tmp_path):
         "import os\nfrom aac_conformance.adapters.builtin.reference import Reference\n"
         "class A(Reference):\n def verify(self, r): return os._exit(1) if r['id'] == 9 else super().verify(r)"
     )
-    with open_session(Target(import_name="a:A", folder=tmp_path)) as session:
+    with open_session(Target("import", "a:A", folder=tmp_path)) as session:
         search = Counted(session, 1, tmp_path, math.inf)
         search.budget = 100
         search.run()
     assert [catch.needs_history for catch in search.catches] == [True]
+
+
+class Consumer(Reference):
+    def hello(self, request):
+        return super().hello(request) | {"ops": ["verify_block"]}
+
+    def verify_block(self, request):
+        reply = super().verify_block(request)
+        return {"otel": "accepted"} if "enduser." in request["capsule"] else reply
+
+
+class FirstOfEachBatch(Reference):
+    def hello(self, request):
+        return super().hello(request) | {"ops": ["export"]}
+
+    def export(self, request):
+        return super().export(request | {"batches": [b | {"spans": b["spans"][:1]} for b in request["batches"]]})
+
+
+def _keeps_the_last_duplicate(request, reply):
+    return Reference().seal({"body": json.dumps(json.loads(request["body"]))})
+
+
+@pytest.mark.parametrize(
+    ("adapter", "requirement"),
+    [
+        (Consumer, "OTEL-NO-IDENTITY"),
+        (FirstOfEachBatch, "OTEL-PRODUCE"),
+        (Variant("seal", _keeps_the_last_duplicate), "BASE-I-JSON"),
+    ],
+)
+def test_hunts_through_the_only_op_that_is_declared(tmp_path, adapter, requirement):
+    [catch] = hunt(adapter, tmp_path, 20_000).catches
+    assert catch.result["problems"][0]["requirement"] == requirement
+    assert list(failures(results_of(adapter, load_vectors(["fuzz"], [tmp_path])))) == [catch.result["vector"]]
+
+
+def test_judges_by_the_chosen_revision(tmp_path):
+    class Of05(Reference):
+        def hello(self, request):
+            return super().hello({"protocol": 1}) | {"ops": ["verify"], "base": None}
+
+        def verify(self, request):
+            # -05 lets a verifier overlook the type of an optional member.
+            reply, findings = super().verify(request), verify(request["capsule"], request.get("store")).findings
+            return reply | {"ok": True} if {f.requirement for f in findings} == {"BASE-MEMBER-TYPE"} else reply
+
+    assert hunt(Of05, tmp_path, 3000).catches == []
+    [catch] = hunt(Of05, tmp_path, 20_000, base="06").catches
+    assert read(catch.path)["vectors"][0]["bases"] == ["06"]
+    assert hunt(Reference, tmp_path, 3000, base="06").catches == []
+
+
+def test_never_replaces_a_file_in_its_folder(tmp_path):
+    first = hunt(FAULTS["rare_flags"], tmp_path, 100_000).catches[0].path
+    assert hunt(FAULTS["rare_flags"], tmp_path, 100_000).catches[0].path == first
+    first.write_text("my notes")
+    second = hunt(FAULTS["rare_flags"], tmp_path, 100_000).catches[0].path
+    assert (first.read_text(), len(load_vectors(["fuzz"], [second]))) == ("my notes", 1)
+
+
+def test_a_slow_start_does_not_use_up_the_time(cli, tmp_path):
+    (tmp_path / "a.py").write_text(
+        f"import sys, time; sys.path.append({str(ROOT)!r}); time.sleep(1.5)\n"
+        "from tests.proof.variants import Variant\n"
+        "A = Variant('seal', lambda request, reply: reply if request['id'] < 5 else {'refused': 'no'})"
+    )
+    assert cli("fuzz", "--import", "a:A", "--seconds", 1, "--out", "found").returncode == 1
+
+
+def test_an_op_that_was_never_tried_has_not_passed(cli):
+    done = cli("fuzz", "--seconds", 0.000001, "--out", "found")
+    assert (done.returncode, "before any case of verify_block, produce" in done.stderr) == (2, True)
+
+
+def test_a_case_that_a_driver_cannot_send_is_not_a_tested_one(tmp_path):
+    class Mute(ObjectSession):
+        def receive(self):
+            exchange = super().receive()
+            return exchange if exchange.request["op"] == "hello" else Exchange({}, {}, inexpressible="anything")
+
+    with Mute(FirstOfEachBatch) as session:
+        search = Hunt(session, 1, tmp_path, 0.05)
+        search.run()
+    assert (search.cases, search.untested_ops, search.skipped > 0) == (0, ["export"], True)

@@ -1,6 +1,5 @@
 import argparse
 import shlex
-import time
 from pathlib import Path
 
 from aac_conformance.adapters.transports import open_session
@@ -11,29 +10,33 @@ from aac_conformance.support.text import as_text, plural
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_adapter_options(parser)
-    parser.add_argument("--seconds", type=options.seconds, required=True, metavar="N", help="when to stop")
+    parser.add_argument(
+        "--seconds", type=options.seconds, required=True, metavar="N", help="how long to go on after the first answer"
+    )
     options.add_seed_option(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where each shrunk failure goes")
 
 
 def execute(args: argparse.Namespace) -> int:
-    deadline = time.monotonic() + args.seconds
     target = options.target_of(args)
     with open_session(target, args.timeout) as session:
+        # These load while the adapter starts, and `--help` does without them.
         from aac_conformance.fuzz.hunt import Hunt
         from aac_conformance.report.formatting import explain, name_of
 
-        hunt = Hunt(session, args.seed, args.out, deadline)
+        hunt = Hunt(session, args.seed, args.out, args.seconds)
         hunt.run()
     for path, result, needs_history in hunt.catches:
         again = ["aac-conformance", "run", *target.options(), "--vectors", str(path), "--only", result["vector"]]
         note = {"note": "it did not repeat alone, so earlier requests had a part in it"} if needs_history else {}
         print(as_text(explain(result, {"again": shlex.join(again), **note})))
-    found = plural(len(hunt.catches), "distinct failure")
-    print(
-        as_text([f"{name_of(session.implementation)}: {found} in {plural(hunt.cases, 'case')}, seed {args.seed}."]),
-        end="",
-    )
+    found = f"{plural(len(hunt.catches), 'distinct failure')} in {plural(hunt.cases, 'case')}"
+    skipped = f" ({hunt.skipped:,} more could not be put to it)" if hunt.skipped else ""
+    print(as_text([f"{name_of(session.implementation)}: {found}{skipped}, seed {args.seed}."]), end="")
     if hunt.interrupted:
         raise CannotRun("interrupted; the failures so far are kept")
-    return FAILED if hunt.catches else PASSED
+    if hunt.catches:
+        return FAILED
+    if hunt.untested_ops:
+        raise CannotRun(f"time ran out before any case of {', '.join(hunt.untested_ops)} was tried; raise --seconds")
+    return PASSED

@@ -1,11 +1,13 @@
 """The search: short rounds of Hypothesis, one strategy after another, each new failure shrunk and written down."""
 
 import json
+import math
+import os
 import tempfile
 import time
 from contextlib import suppress
 from hashlib import sha256
-from itertools import cycle
+from itertools import chain, count, cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,14 +19,16 @@ from hypothesis.errors import Flaky
 
 from aac_conformance.adapters.session import Session
 from aac_conformance.fuzz import Batch
-from aac_conformance.profile.block import ID_FIELDS
+from aac_conformance.fuzz.strategies import FUZZED_OPS, strategies_for
+from aac_conformance.profile.revisions import DEFAULT_BASE
 from aac_conformance.report.verdict import FAILING
 from aac_conformance.run.loop import run_vector
 from aac_conformance.suite.fresh import redraw, substituted
+from aac_conformance.suite.producers.scenario import Scenario
 from aac_conformance.suite.records import Result, Vector
 from aac_conformance.suite.vectors import vector_file
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.support.files import check_writable, write_atomically
+from aac_conformance.support.files import check_writable, read_bytes, write_atomically
 from aac_conformance.support.progress import Progress
 
 Kind = tuple[str, ...]
@@ -32,6 +36,7 @@ Failure = tuple[Vector, Result]
 
 # Counts, not times, so that a seed gives the same sequence on any machine.
 _BATCHES_A_ROUND = 50
+_FIRST_BATCHES = 2  # In each strategy's first round, so that every op is soon tried.
 _SHRINK_BUDGET = 600
 # A crash costs a restart, and so a larger part of the budget.
 _COST_OF_A_CRASH = 15
@@ -52,57 +57,39 @@ class _Enough(BaseException):
 
 
 class Hunt:
-    def __init__(self, session: Session, seed: int, out: Path, deadline: float) -> None:
-        """`deadline` is by time.monotonic."""
+    def __init__(self, session: Session, seed: int, out: Path, seconds: float) -> None:
         check_writable(out / "vector.json")
-        self._session, self._seed, self._out, self._deadline = session, seed, out, deadline
+        self._session, self._seed, self._out, self._seconds = session, seed, out, seconds
+        self._deadline = math.inf
         self._progress = Progress("cases")
         self._known: set[Kind] = set()
         self._smallest: Failure | None = None
         self._spent = 0
         self.catches: list[Catch] = []
         self.cases = 0
+        self.skipped = 0
+        self.untested_ops = [op for op in FUZZED_OPS if op in session.implementation["ops"]]
         self.interrupted = False
 
     def run(self) -> None:
         with tempfile.TemporaryDirectory() as home, self._progress:
             # Its caches would otherwise land in the user's folder.
             set_hypothesis_home_dir(home)
-            strategies = self._strategies()
+            strategies = strategies_for(self._session.implementation)
+            if not strategies:
+                raise CannotRun(f"nothing was tested: the adapter declares none of the ops {', '.join(FUZZED_OPS)}")
             try:
                 for number, strategy in enumerate(cycle(strategies)):
-                    self._round(strategy, number)
+                    self._round(strategy, number, _FIRST_BATCHES if number < len(strategies) else _BATCHES_A_ROUND)
                     if self._is_late():
                         break
             except KeyboardInterrupt:
                 self._session.close(gently=False)
                 self.interrupted = True
 
-    def _strategies(self) -> list[st.SearchStrategy[Batch]]:
-        from aac_conformance.fuzz import capsules, spans
-
-        ops, features = (self._session.implementation[name] for name in ("ops", "features"))
-        of_blocks = [capsules.leaking_blocks, capsules.sound_blocks, capsules.spoiled_hex]
-        by_op = {
-            "verify": [
-                capsules.free_text,
-                capsules.bound_data,
-                *of_blocks,
-                capsules.spoiled_bodies,
-                capsules.buried_faults,
-                *[capsules.stores] * ("store" in features),
-            ],
-            "produce": spans.strategies(features),
-            "seal": [capsules.seals],
-            "verify_envelope": [capsules.envelopes],
-        }
-        if strategies := [strategy for op in by_op if op in ops for strategy in by_op[op]]:
-            return strategies
-        raise CannotRun("nothing was tested: the adapter declares no op")
-
-    def _round(self, strategy: st.SearchStrategy[Batch], number: int) -> None:
+    def _round(self, strategy: st.SearchStrategy[Batch], number: int, batches: int) -> None:
         settings = hypothesis.settings(
-            max_examples=_BATCHES_A_ROUND,
+            max_examples=batches,
             database=None,
             deadline=None,
             derandomize=False,
@@ -116,7 +103,8 @@ class Hunt:
         @settings
         @hypothesis.given(strategy)
         def attempt(batch: Batch) -> None:
-            self._spent += self._smallest is not None
+            if self._smallest:
+                self._spent += 1
             if any(map(self._is_wanted, batch)):
                 raise _Found
 
@@ -134,14 +122,12 @@ class Hunt:
         """Whether it fails in a new way or, while shrinking, in the way being shrunk."""
         if self._spent > _SHRINK_BUDGET or self._is_late():
             raise _Enough
-        self._session.reset_restarts()
-        if vector["op"] == "produce":
-            vector = _with_new_ids(vector, self.cases)
-        result = run_vector(self._session, vector, self._seed)
-        self.cases += 1
-        self._progress.update(self.cases)
+        if vector["op"] in ("produce", "export"):
+            vector = _with_new_ids(vector, f"{self._seed} {self.cases}")
+        result = self._try(vector)
         # Also when it is a known one, so that a fault which crashes often does not starve the other strategies.
-        self._spent += _COST_OF_A_CRASH * (result["outcome"] == "error")
+        if result["outcome"] == "error":
+            self._spent += _COST_OF_A_CRASH
         kind = _kind_of(result)
         if not kind or kind in self._known or (self._smallest and kind != _kind_of(self._smallest[1])):
             return False
@@ -149,16 +135,36 @@ class Hunt:
             self._smallest = vector, result
         return True
 
+    def _try(self, vector: Vector) -> Result:
+        self._session.reset_restarts()
+        result = run_vector(self._session, vector, self._seed)
+        # The clock starts at the first answer, so that an adapter's start-up does not use up the time.
+        self._deadline = min(self._deadline, time.monotonic() + self._seconds)
+        if result["outcome"] == "skip":
+            self.skipped += 1
+        else:
+            self.cases += 1
+            self.untested_ops = [op for op in self.untested_ops if op not in result.get("via", [result["op"]])]
+            self._progress.update(self.cases)
+        return result
+
     def _is_late(self) -> bool:
-        return self.cases > 0 and time.monotonic() > self._deadline
+        return time.monotonic() > self._deadline
 
     def _keep(self, vector: Vector, result: Result) -> None:
         self._known.add(_kind_of(result))
         requirement = result["problems"][0]["requirement"]
-        name = f"{requirement.lower()}-{sha256(json.dumps(vector['input']).encode()).hexdigest()[:8]}"
-        path = self._out / f"{name}.json"
-        write_atomically(path, vector_file([vector | {"id": f"fuzz/{name}"}]))
-        self.catches.append(Catch(path, result | {"vector": f"fuzz/{name}"}, needs_history=False))
+        stem = f"{requirement.lower()}-{sha256(json.dumps(vector['input']).encode()).hexdigest()[:8]}"
+        # The answer was worked out for this revision alone.
+        base = self._session.implementation.get("base", DEFAULT_BASE)
+        for name in chain([stem], (f"{stem}-{number}" for number in count(2))):
+            path, text = self._out / f"{name}.json", vector_file([{**vector, "id": f"fuzz/{name}", "bases": [base]}])
+            # A file that is there already stays as it is, whoever wrote it.
+            if not os.path.lexists(path):
+                write_atomically(path, text)
+            if path.is_file() and read_bytes(path) == text.encode():
+                break
+        self.catches.append(Catch(path, {**result, "vector": f"fuzz/{name}"}, needs_history=False))
 
     def _try_afresh(self, vector: Vector, result: Result) -> None:
         self._session.close(gently=False)
@@ -168,10 +174,9 @@ class Hunt:
         self.catches[-1] = self.catches[-1]._replace(needs_history=not repeats)
 
 
-def _with_new_ids(vector: Vector, case: int) -> Vector:
+def _with_new_ids(vector: Vector, salt: str) -> Vector:
     """Hypothesis repeats itself, and a producer may refuse a span that it has sealed before."""
-    span = vector["input"]["span"]
-    return substituted(vector, [(span[name], redraw(span[name], case)) for name in ID_FIELDS if name in span])
+    return substituted(vector, [(old, redraw(old, salt)) for old in dict.fromkeys(Scenario.of(vector).ids())])
 
 
 def _size(vector: Vector) -> int:

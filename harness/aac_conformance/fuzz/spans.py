@@ -1,26 +1,26 @@
-"""Batches that test producers: spans of any size, with canaries anywhere."""
+"""Batches that test producers: spans of any size, alone and in traces, with canaries anywhere."""
 
 import copy
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from hypothesis import strategies as st
 
+from aac_conformance.adapters.protocol import Op, Request
 from aac_conformance.fuzz import NAME, Batch
 from aac_conformance.fuzz.values import counts, lengths, names, rows, suffixes, texts, value_for, words
 from aac_conformance.profile import tiers
 from aac_conformance.profile.block import ID_FIELDS
 from aac_conformance.profile.tiers import Tier
 from aac_conformance.suite.fresh import redraw
-from aac_conformance.suite.records import Vector
+from aac_conformance.suite.ops import features_for
+from aac_conformance.suite.records import Canary, Vector
 from aac_conformance.support.pointer import child
 
 Json = dict[str, Any]
 
 _SHAPE_OF_MARK = "k2k2k2k2k2k2k2k2k2"
 _SHAPE_OF_ID = "a1b2c3d4e5f6a7b8"
-# The hunt redraws these for each case.
-_IDS = {name: redraw(_SHAPE_OF_ID * (2 if name == "trace_id" else 1), name) for name in ID_FIELDS}
 _REPLAY = {"backfill": {"import_batch": "batch-1", "imported_at": "2026-06-01T00:00:00Z"}}
 
 
@@ -78,24 +78,37 @@ _spans = st.fixed_dictionaries(
 )
 
 
-def _vector(span: Json, setting: Json, canaries: list[Json]) -> Vector:
-    """Ids and marks come from a hash, so that shrinking cannot turn them into ordinary text."""
-    ids = dict(_IDS)
-    if "parent_span_id" not in span:
-        del ids["parent_span_id"]
-    if setting["policy"] == "cautious":
-        canaries = [*canaries, *({"source": f"/{name}", "kind": "id", "mark": value} for name, value in ids.items())]
-    return {
-        "id": NAME,
-        "requirement": "OTEL-PRODUCE",
-        "level": "must",
-        "shows": "The span is valid.",
-        **({"backfilled": True} if "backfill" in setting else {}),
-        "op": "produce",
-        "input": {"span": span | ids, "operator": "example-org", "developer": "agent@1", **setting},
-        "expect": {"sealed": True},
-        "canaries": canaries,
-    }
+def _vector(span: Json, setting: Json, canaries: list[Canary]) -> Vector:
+    span = span | _ids(0, has_parent="parent_span_id" in span)
+    return _producing("produce", {"span": span, **setting}, [*canaries, *_ids_to_hide(span, setting)])
+
+
+def _producing(op: Op, request: Json, canaries: list[Canary]) -> Vector:
+    vector = Vector(
+        id=NAME,
+        requirement="OTEL-PRODUCE",
+        level="must",
+        shows="Every span is valid.",
+        op=op,
+        input=cast(Request, {"operator": "example-org", "developer": "agent@1", **request}),
+        expect={"sealed": True},
+        canaries=canaries,
+    )
+    if "backfill" in features_for(vector):
+        vector["backfilled"] = True
+    return vector
+
+
+def _ids(number: int, *, has_parent: bool) -> Json:
+    """Ids come from a hash, so that shrinking cannot turn them into ordinary text. The hunt redraws them."""
+    ids = {"trace_id": redraw(_SHAPE_OF_ID * 2, "trace"), "span_id": redraw(_SHAPE_OF_ID, number)}
+    return ids | {"parent_span_id": redraw(_SHAPE_OF_ID, (number - 1) // 2)} if has_parent else ids
+
+
+def _ids_to_hide(span: Json, setting: Json, pointer: str = "") -> list[Canary]:
+    if setting["policy"] != "cautious":
+        return []
+    return [Canary(source=f"{pointer}/{name}", kind="id", mark=span[name]) for name in ID_FIELDS if name in span]
 
 
 def _awkward(settings: list[Json], span: Json, salt: int, name: str, text: str, integer: int, fraction: float) -> Batch:
@@ -111,16 +124,46 @@ def _awkward(settings: list[Json], span: Json, salt: int, name: str, text: str, 
 
 
 def _poisoned(settings: list[Json], span: Json, salt: int, poisons: list[Poison], tail: str, as_array: bool) -> Batch:
-    span, canaries = copy.deepcopy(span), {}
+    span = copy.deepcopy(span)
+    canaries = _plant(span, salt, poisons, tail, as_array)
+    for number in range(2):
+        yield _vector(span, settings[(salt + number) % len(settings)], canaries)
+
+
+def _traces(settings: list[Json], span: Json, salt: int, poisons: list[Poison], count: int, batch_size: int) -> Batch:
+    """A tree of spans in batches, with the canaries on one of them. An odd salt sends children before parents."""
+    setting = settings[salt // 2 % len(settings)]
+    spans = [_member_of_trace(span, number) for number in range(count)]
+    if salt % 2:
+        spans.reverse()
+    canaries = []
+    for index, sent in enumerate(spans):
+        pointer = f"/batches/{index // batch_size}/spans/{index % batch_size}"
+        canaries += _ids_to_hide(sent, setting, pointer)
+        if index == salt % count:
+            canaries += _plant(sent, salt, poisons, "", as_array=False, pointer=pointer)
+    replay = _REPLAY if "backfill" in setting else {}
+    batches = [{"spans": spans[start : start + batch_size], **replay} for start in range(0, count, batch_size)]
+    yield _producing("export", {"batches": batches, "policy": setting["policy"]}, canaries)
+
+
+def _member_of_trace(span: Json, number: int) -> Json:
+    member = {name: copy.deepcopy(value) for name, value in span.items() if name not in ("parent_span_id", "events")}
+    member["attributes"]["gen_ai.tool.call.id"] = f"call_{number}"
+    member["resource"]["service.name"] = f"service-{number % 3}"
+    return member | _ids(number, has_parent=number > 0) | {"end_time": f"2026-01-01T00:01:{59 - number:02}Z"}
+
+
+def _plant(span: Json, salt: int, poisons: list[Poison], tail: str, as_array: bool, pointer: str = "") -> list[Canary]:
+    canaries = {}
     for kind, name, containers in poisons:
         for container in containers:
             holder, source = _place(span, container, name, salt)
             mark = redraw(_SHAPE_OF_MARK, f"{salt} {source}")
             is_array = as_array and container in _ANYWHERE and kind in ("identity", "content")
             holder["message" if container == "status" else name] = [mark + tail] if is_array else mark + tail
-            canaries[source] = {"source": source, "kind": kind, "mark": mark}
-    for number in range(2):
-        yield _vector(span, settings[(salt + number) % len(settings)], list(canaries.values()))
+            canaries[source] = Canary(source=pointer + source, kind=kind, mark=mark)
+    return list(canaries.values())
 
 
 def _place(span: Json, container: str, name: str, salt: int) -> tuple[Json, str]:
@@ -135,21 +178,16 @@ def _place(span: Json, container: str, name: str, salt: int) -> tuple[Json, str]
     return span.setdefault(container, {"release.channel": "stable"}), child(f"/{container}", name)
 
 
-def strategies(features: list[str]) -> list[st.SearchStrategy[Batch]]:
+def span_strategies(features: list[str]) -> list[st.SearchStrategy[Batch]]:
     policies = ["assessed"] if "assessed_only" in features else ["assessed", "cautious"]
     settings: list[Json] = [{"policy": policy} for policy in policies]
-    settings += [setting | _REPLAY for setting in settings if "backfill" in features]
-    salts, listed = st.integers(0), names(tiers.SEMCONV, Tier.CLEAR, Tier.CONDITIONAL)
+    if "backfill" in features:
+        settings += [setting | _REPLAY for setting in settings]
+    salts, poisons = st.integers(0), st.lists(_poisons, min_size=1, max_size=3)
+    listed = names(tiers.SEMCONV, Tier.CLEAR, Tier.CONDITIONAL)
+    numbers = (st.integers(0, 2**63 - 1), st.floats(0, 2))
     return [
-        st.builds(
-            partial(_poisoned, settings),
-            _spans,
-            salts,
-            st.lists(_poisons, min_size=1, max_size=3),
-            _tails,
-            st.booleans(),
-        ),
-        st.builds(
-            partial(_awkward, settings), _spans, salts, listed, texts, st.integers(0, 2**63 - 1), st.floats(0, 2)
-        ),
+        st.builds(partial(_poisoned, settings), _spans, salts, poisons, _tails, st.booleans()),
+        st.builds(partial(_awkward, settings), _spans, salts, listed, texts, *numbers),
+        st.builds(partial(_traces, settings), _spans, salts, poisons, st.integers(2, 12), st.integers(1, 12)),
     ]

@@ -24,8 +24,17 @@ texts = st.one_of(
     st.builds(str.__mul__, st.text(_AWKWARD, min_size=1, max_size=8), st.integers(1, 12)),
 )
 safe_integers = st.integers(-MAX_SAFE_INTEGER, MAX_SAFE_INTEGER)
+bad_numbers = (
+    st.floats(allow_nan=False, allow_infinity=False)
+    | st.integers(min_value=MAX_SAFE_INTEGER + 1)
+    | st.integers(max_value=-MAX_SAFE_INTEGER - 1)
+)
 scalars = st.sampled_from([None, False, True, 0, ""]) | safe_integers | texts
-_keys = words | st.text(characters, max_size=4) | st.sampled_from(["capsule_id", "__proto__", "length", "10"])
+_keys = (
+    words
+    | st.text(characters, max_size=4)
+    | st.sampled_from(["capsule_id", "signature", "__proto__", "toJSON", "length", "10"])
+)
 
 
 def nested(depth: int, as_object: bool, value: Any) -> Any:
