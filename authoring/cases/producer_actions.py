@@ -159,9 +159,11 @@ def awkward_texts() -> Iterator[Vector]:
         span.put_each(dict.fromkeys(("/name", "/resource/service.name", "/attributes/gen_ai.tool.name"), every_text))
 
     def in_the_parties(span: Span) -> None:
-        span.request.update(operator=every_text, developer=every_text[::-1])
+        # A deployment's settings are printable, and do not look like a Capsule.
+        name = "".join(text for key, (_, text) in TEXTS.items() if key != "members" and text.isprintable())
+        span.request.update(operator=name, developer=name[::-1])
 
     shows = "The span's name, service and tool have over 5,000 characters, of every awkward kind."
     yield from produces("values/awkward-texts", "OTEL-TRUE-TO-SPAN", shows, on_the_span, policies=["assessed"])
-    shows = "The operator and the agent have over 5,000 characters, of every awkward kind."
+    shows = "The operator and the agent have over 5,000 characters, in several scripts and with punctuation."
     yield from produces("plain/awkward-parties", "BASE-PARTIES", shows, in_the_parties, policies=["cautious"])

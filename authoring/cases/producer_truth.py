@@ -131,6 +131,13 @@ def allow_lists() -> Iterator[Vector]:
     for name, requirement, shows, container, table in (
         ("clear-safe", "OTEL-TRUE-TO-SPAN", "Each clear-safe attribute has a value of its own.", "attributes", scalars),
         (
+            "clear-safe-on-a-tool",
+            "OTEL-TRUE-TO-SPAN",
+            "A tool's span has each clear-safe attribute.",
+            "attributes",
+            scalars | {"gen_ai.operation.name": "execute_tool"},
+        ),
+        (
             "conditional",
             "OTEL-TRUE-TO-SPAN",
             "Each conditional attribute has a value of its own.",

@@ -58,6 +58,7 @@ class BaseVerifier(Binding):
             and all(isinstance(capsule.get(name, {}), dict) for name in OBJECTS)
             and ("disposition" not in capsule or self.disposition(capsule["disposition"]))
             and ("chain" not in capsule or self.link(capsule["chain"]))
+            and ("cross_party" not in capsule or isinstance(capsule["cross_party"].get("initiator_ref"), str))
             and isinstance(references, list)
             and self.references(references)
         )
@@ -101,7 +102,7 @@ class BaseVerifier(Binding):
         return (
             isinstance(block, dict)
             and "log_id" in block
-            and "inclusion_proof" in block
+            and block.get("inclusion_proof") is not None
             and self.leaf_index(block.get("leaf_index"))
         )
 
