@@ -13,7 +13,7 @@ from urllib.parse import quote
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from aac_conformance.api import BLOCK_NAME, sign_envelope
-from aac_conformance.producer.capsules import SEMCONV_SOURCE
+from aac_conformance.producer.block import SEMCONV_SOURCE
 from aac_conformance.profile.block import digest_of
 from aac_conformance.profile.tiers import Tier, tier_of
 from tests.proof.variants import Variant, producer, setting
