@@ -1,6 +1,8 @@
 """The gate from start to end: the export is read, then each task is judged, then what holds across tasks."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from aac_conformance.gate.checking.capsules import Capsules, Owed, owed_by
 from aac_conformance.gate.checking.control import Boundary, Tally
@@ -33,11 +35,23 @@ def gate(
 ) -> GateResult:
     """With no `capsules`, there is no ledger check."""
     judge = _Judge(export.contents, config, capsules)
-    with Progress("spans judged") as progress:
+    with Progress("spans judged") as progress, _collector_paused():
         for nodes in export.whole_groups():
             judge.add(nodes)
             progress.update(judge.spans)
     return judge.finish(baseline)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Each task is freed as soon as it is judged, so looking for garbage would only take time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class _Judge:

@@ -46,18 +46,25 @@ def _resumed_at(task: Task) -> ContractEvent | None:
     approvals = [index for index, event in enumerate(task.events) if event.kind == APPROVAL]
     if not approvals:
         return None
+    deployments = {(event.node.deployment, event.node.deployment_id) for event in task.events}
+    if len(deployments) > 1 and (event := _first_after_a_deployment(task.events, approvals[-1])):
+        return event
+    marked = {node.trace_id for node in task.nodes if node.resumed}
+    return next((event for event in task.events[approvals[0] :] if event.node.trace_id in marked), None)
+
+
+def _first_after_a_deployment(events: list[ContractEvent], last_approval: int) -> ContractEvent | None:
     seen: dict[str | None, tuple[str, int]] = {}  # Each service's version, or the deployment id, at its latest event.
     waiting, approved_at = False, -1
-    for index, event in enumerate(task.events):
+    for index, event in enumerate(events):
         if event.kind == APPROVAL:
             waiting, approved_at = False, index
         service, version = event.node.deployment
         for source, value in ((service, version), (None, event.node.deployment_id)):
             if value:
                 earlier, then = seen.get(source, (value, index))
-                if value != earlier and (approved_at > then or (waiting and index < approvals[-1])):
+                if value != earlier and (approved_at > then or (waiting and index < last_approval)):
                     return event
                 seen[source] = value, index
         waiting |= event.kind == DECIDED and event.outcome == "require_approval"
-    marked = {node.trace_id for node in task.nodes if node.resumed}
-    return next((event for event in task.events[approvals[0] :] if event.node.trace_id in marked), None)
+    return None

@@ -57,7 +57,7 @@ def calls_of(task: Task) -> TaskCalls:
     reported = _calls_in_events(task)
     named = reported.get("model") or by_kind.get("model", [])
     for kind, calls in reported.items():
-        by_kind[kind] = max(calls, by_kind.get(kind, []), key=_completeness)
+        by_kind[kind] = max(calls, by_kind[kind], key=_completeness) if kind in by_kind else calls
     if "model" in reported and any(call.tokens for call in reported["model"]):
         run_tokens = []
     models = {call.name for call in named} or {name for name, _ in run_tokens}

@@ -6,6 +6,7 @@ group is handed out once the last chunk that holds any of it has been unpacked.
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from aac_conformance.gate.model import Node
 from aac_conformance.gate.reading.chunks import Chunk, trace_of, unpack
@@ -32,13 +33,14 @@ class Export:
             self._join_traces_of_twins()
 
     def whole_groups(self) -> Iterator[list[Node]]:
-        """Each list holds all of its traces and all of its tasks. The export is used up."""
+        """Each list holds all of its traces and all of its tasks. It is valid until the next is asked for."""
         waiting: defaultdict[int, list[Node]] = defaultdict(list)
         for number in range(len(self._packed)):
-            for node in unpack(self._packed.popleft()):
-                waiting[self._last_chunk[self._group_of(trace_of(node))]].append(node)
-            if number in waiting:
-                yield waiting.pop(number)
+            for trace, nodes in groupby(unpack(self._packed.popleft()), trace_of):
+                waiting[self._last_chunk[self._group_of(trace)]] += nodes
+            if whole := waiting.pop(number, None):
+                yield whole
+                _release(whole)
 
     def _join_traces_of_twins(self) -> None:
         """Where two instrumentations record one kind of call, each may put the same call in a trace of its own."""
@@ -63,3 +65,9 @@ class Export:
         if group != kept:
             self._joined_to[group] = kept
             self._last_chunk[kept] = max(self._last_chunk[kept], self._last_chunk.pop(group))
+
+
+def _release(nodes: list[Node]) -> None:
+    """With their cycles broken they are freed at once, and not whenever the garbage collector next looks."""
+    for node in nodes:
+        node.events, node.task, node.task_span, node.parent = (), None, None, None

@@ -18,6 +18,7 @@ _SHARED_WITH_EVENTS = ("tool_call_id", "replay", "replay_of", "owner")
 # A constant or a resource attribute may give these to a span that is no event.
 _DEFAULTS_FOR_SPANS = ("task_id", "workflow_version", "policy_version", "risk_class")
 _COSTS = ("cost", "total_cost")
+_ABOUT_THE_SPAN = frozenset((*_COSTS, "resumed", "deployment", "workflow_version", "policy_version"))
 _DURATIONS = ("latency", "latency_ms", "wait_ms")
 _LONGEST_EVENT_NAME = 100
 
@@ -32,22 +33,14 @@ class SpanReader:
 
     def read_span(self, span: Span) -> tuple[Node, list[ContractEvent]]:
         start, end = plausible_time(span.start_ns), plausible_time(span.end_ns)
-        node = Node(
-            intern(span.trace_id),
-            span.span_id,
-            span.parent_span_id,
-            intern(span.name),
-            start,
-            end,
-            span.file,
-            span.line,
-        )
+        trace_id, name = intern(span.trace_id), intern(span.name)
+        node = Node(trace_id, span.span_id, span.parent_span_id, name, start, end, span.file, span.line)
         own = self._describe(node, span)
         if operation := self._recogniser.operation_of(span):
             node.operation, operation.start_ns, operation.end_ns = operation, start, end
         kinds = self._dialect.kinds_of(span.name, span.attributes, span.events)
         if not kinds:
-            stated = word(own.get("stage"))
+            stated = word(own["stage"]) if "stage" in own else ""
             node.stage = self._dialect.stage_of(stated or span.name) or (stated and OTHER_STAGE)
         events = self._events_of(span, kinds, node) if kinds or span.events else []
         if "cost" in own or "total_cost" in own:
@@ -79,7 +72,9 @@ class SpanReader:
     def _describe(self, node: Node, record: Span | LogRecord) -> Fields:
         if record.resource is not self._resource:
             self._enter_resource(record.resource)
-        own = self._span_defaults | self._dialect.span_fields(record.attributes)
+        own = self._span_defaults
+        if record.attributes:
+            own = own | self._dialect.span_fields(record.attributes)
         node.deployment = self._deployment
         if own:
             node.task_id, node.capsule_id = word(own.get("task_id")), word(own.get("capsule_id"))
@@ -97,6 +92,8 @@ class SpanReader:
 
     def _note(self, node: Node, fields: Fields) -> None:
         """What a span's own fields, or one of its events', say about the span."""
+        if _ABOUT_THE_SPAN.isdisjoint(fields):
+            return
         for name in _COSTS:
             if name in fields and amount(fields[name]) is None and word(fields[name]):
                 finding = GateFinding("metrics", f"a {name} is not a number of zero or more, and is left out")
@@ -121,7 +118,8 @@ class SpanReader:
         held_kinds = {kind for kinds, _ in held for kind in kinds}
         shared = _only(own, _SHARED_WITH_EVENTS) if own and RECEIVED not in held_kinds else {}
         # A span that holds the event that it stands for only wraps that event.
-        events = self._span_as_events(span, [kind for kind in own_kinds if kind not in held_kinds], own, node)
+        unheld = [kind for kind in own_kinds if kind not in held_kinds]
+        events = self._span_as_events(span, unheld, own, node) if unheld else []
         for kinds, event in held:
             inherited = own if own_kinds and not set(kinds).isdisjoint(own_kinds) else shared
             fields = self._dialect.fields(event.attributes)
@@ -144,6 +142,8 @@ class SpanReader:
 
     def _read_events(self, kinds: list[str], fields: Fields, node: Node, time_ns: int) -> list[ContractEvent]:
         read = self._contract.read
+        if len(kinds) == 1:
+            return [read(kinds[0], self._defaults | fields, node, time_ns, is_span=False)]
         return _costed_once([read(kind, self._defaults | fields, node, time_ns, is_span=False) for kind in kinds])
 
 

@@ -1,7 +1,7 @@
 """Builds the span tree of some whole traces, and gives each span and event to its task."""
 
 from collections.abc import Iterable
-from itertools import groupby, islice, takewhile
+from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -155,6 +155,6 @@ def _id_from_events(node: Node) -> str:
 def _end_enclosing_decisions(completion: ContractEvent) -> None:
     """A decision written as a span is dated by its end, unless the call that it cleared runs inside it."""
     for node in islice(completion.node.lineage(), _LEVELS_INSIDE_A_DECISION):
-        for event in takewhile(attrgetter("is_span"), node.events):
-            if event.kind in (DECIDED, APPROVAL):
+        for event in node.events[: len(EVENTS)]:  # Those that the span itself stands for come first.
+            if event.is_span and event.kind in (DECIDED, APPROVAL):
                 event.time_ns = min(event.time_ns, node.start_ns)

@@ -42,10 +42,10 @@ class Recogniser:
 
     def operation_of(self, span: Span) -> Operation | None:
         """None for any other span, and for one that only sets up, embeds, or sums up other calls."""
-        kind, title = next(self._kinds.matches(span.name, span.attributes, span.events), ("ignore", ""))
+        kind, title = self._kinds.best(span.name, span.attributes, span.events) or ("ignore", "")
         if kind == "ignore":
             return None
-        marked = next(self._outcomes.matches(span.name, span.attributes, span.events), None)
+        marked = self._outcomes.best(span.name, span.attributes, span.events)
         outcome: Outcome = marked or ("error" if span.failed else "success")
         operation = Operation(kind, outcome, span.start_ns, span.end_ns, intern(span.trace_id), title, span.scope.name)
         fields = self._defaults_for(span.resource)[kind] | self._readers[kind].read(span.attributes)

@@ -1,7 +1,7 @@
 """Choosing spans, span events and log records by their names and attributes."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import translate
 from functools import cache, lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -72,13 +72,15 @@ class Selection(Generic[Meaning]):
         self._events = [selector.event and Selection([(selector.event, True)]) for selector, _ in self._selectors]
         self._candidates = lru_cache(SHAPES_REMEMBERED)(self._find_candidates)
 
-    def matches(self, name: str, attributes: Attributes, events: Sequence[Event] = ()) -> Iterator[Meaning]:
-        for rank, values, event in self._candidates(name, tuple(attributes), bool(events)):
-            if _values_fit(values, attributes) and (event is None or event.matches_any(events)):
-                yield self._selectors[rank][1]
+    def matches(self, name: str, attributes: Attributes, events: Sequence[Event] = ()) -> list[Meaning]:
+        candidates = self._candidates(name, tuple(attributes), bool(events))
+        return [self._selectors[one.rank][1] for one in candidates if _fits(one, attributes, events)]
 
-    def matches_any(self, events: Sequence[Event]) -> bool:
-        return any(any(self.matches(event.name, event.attributes)) for event in events)
+    def best(self, name: str, attributes: Attributes, events: Sequence[Event] = ()) -> Meaning | None:
+        for candidate in self._candidates(name, tuple(attributes), bool(events)):
+            if _fits(candidate, attributes, events):
+                return self._selectors[candidate.rank][1]
+        return None
 
     def _find_candidates(self, name: str, keys: tuple[str, ...], has_events: bool) -> list[_Candidate]:
         candidates = []
@@ -97,12 +99,12 @@ def _keys_like(glob: str, keys: tuple[str, ...]) -> list[str]:
     return list(filter(any_glob((glob,)).match, keys))
 
 
-def _values_fit(values: Iterable[tuple[list[str], re.Pattern[str]]], attributes: Attributes) -> bool:
-    for keys, pattern in values:
+def _fits(candidate: _Candidate, attributes: Attributes, events: Sequence[Event]) -> bool:
+    for keys, pattern in candidate.values:
         for key in keys:
             value = attributes[key]
             if value not in (None, "") and pattern.match(str(value)):
                 break
         else:
             return False
-    return True
+    return candidate.event is None or any(candidate.event.best(event.name, event.attributes) for event in events)
