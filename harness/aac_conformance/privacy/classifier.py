@@ -2,64 +2,94 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from aac_conformance.privacy import names, shapes
 from aac_conformance.privacy.error_text import values_of_error
-from aac_conformance.privacy.kinds import Kind, Value
+from aac_conformance.privacy.kinds import Kind, Value, Values
 from aac_conformance.privacy.looks import looks_in, pairs_in, personal_values_in, query_values, query_values_in
-from aac_conformance.privacy.structures import Memo, Splitter
+from aac_conformance.privacy.memo import Memo
+from aac_conformance.privacy.structures import Splitter
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 
 Place = tuple[str, Mapping[str, Any], str]  # The arguments of `Classifier.classify`.
-Classified = list[tuple[str, tuple[Value, ...]]]
 
 _NAME_FROM_CODE = re.compile(r"[A-Za-z_.-]+")
 _NAME_PARTS = frozenset(("span name", "event name", "scope name", "scope version", "severity"))
+_KINDS_WITH_A_SYNTAX = frozenset((Kind.ERROR_TEXT, Kind.QUERY, Kind.BAGGAGE, Kind.TRACESTATE, Kind.DEFINITION))
+
+
+class Attribute:
+    """The values in one attribute. While the classifier remembers an attribute, it gives the same object for it."""
+
+    __slots__ = ("name", "part", "values")
+
+    def __init__(self, part: str, name: str, values: Values) -> None:
+        self.part = part
+        self.name = name  # It may be private itself: show it only through `safe_name`.
+        self.values = values
+
+
+class _NameRule(NamedTuple):
+    kind: Kind | None
+    in_name: Values
+
+
+_NOTHING = Attribute("", "", ())
 
 
 class Classifier:
     """It remembers what it has met, within a fixed amount of memory, so keep one for many records."""
 
-    def __init__(self, team: TeamNames = NO_TEAM_NAMES, wanted: frozenset[Kind] = frozenset(Kind)) -> None:
+    def __init__(self, team: TeamNames = NO_TEAM_NAMES, wanted: frozenset[Kind] | None = None) -> None:
+        """With `wanted`, values of other kinds are left out."""
         self._team = team
         self._wanted = wanted
         self._splitter = Splitter(team)
-        self._memo = Memo()
+        self._memo = Memo[Attribute]()
+        self._rule_of = lru_cache(maxsize=4096)(self._rule_for)
 
-    def classify(self, part: str, attributes: Mapping[str, Any], event: str = "") -> Classified:
-        """Each attribute's name with the values in it, leaving out those that hold none of the wanted kinds.
+    def classify(self, part: str, attributes: Mapping[str, Any], event: str = "") -> list[Attribute]:
+        """Those of the attributes that hold any value.
 
         `part` is where in a span or log record they are, as `traces.Place` names it. A part that is one value, such as
-        a status message, has it under the name "". A name may be private itself: show it only through `safe_name`.
+        a status message, has it under the name "".
         """
         classified = []
-        memo = self._memo
-        for name, value in attributes.items():
+        known = self._memo.tables[part, event]
+        for item in attributes.items():
+            value = item[1]
             form = type(value)
-            if form is str or form is int:
-                key = (name or part, event, value)
-                values = memo.get(key)
-                if values is None:
-                    size = len(name) + (len(value) if form is str else 0)
-                    values = memo.keep(key, self._values(part, name, value, event), size)
-            else:
-                values = tuple(self._values(part, name, value, event))
-            if values:
-                classified.append((name, values))
+            if form is float or form is bool:
+                item = (item[0], repr(value))  # True equals 1, and so would share its entry.
+            elif form is list or form is dict:
+                item = (item[0], shapes.as_json(value) or repr(value))
+            attribute = known.get(item)
+            if attribute is None:
+                attribute = self._attribute(part, item[0], value, event)
+                self._memo.keep(known, item, attribute, len(item[0]) + len(str(item[1])))
+            if attribute is not _NOTHING:
+                classified.append(attribute)
         return classified
 
-    def _values(self, part: str, name: str, value: Any, event: str) -> list[Value]:
-        values = self._of_name_and_value(name, value, event) if name else self._of_unnamed(part, value, event)
-        return [found for found in values if found.kind in self._wanted]
+    def _attribute(self, part: str, name: str, value: Any, event: str) -> Attribute:
+        if name:
+            rule = self._rule_of(name, event)
+            values = rule.in_name + self._of_named(name, value, rule.kind or _kind_by_form(name, value))
+        else:
+            values = self._of_unnamed(part, value, event)
+        if self._wanted is not None:
+            values = tuple([found for found in values if found[0] in self._wanted])
+        return Attribute(part, name, values) if values else _NOTHING
 
-    def _of_name_and_value(self, name: str, value: Any, event: str) -> list[Value]:
-        in_name = self._memo.get(name)
-        if in_name is None:
-            in_name = self._memo.keep(name, [Value(look.kind, found) for look, found in looks_in(name)], len(name))
-        return [*in_name, *self._of_attribute(name, value, event)]
+    def _rule_for(self, name: str, event: str) -> _NameRule:
+        in_name = tuple(Value(look.kind, found) for look, found in looks_in(name))
+        if self._team.calls_sensitive(name):
+            return _NameRule(Kind.IDENTITY, in_name)
+        return _NameRule(Kind.ADMITTED if self._team.calls_harmless(name) else names.kind_of_name(name, event), in_name)
 
-    def _of_unnamed(self, part: str, value: Any, event: str) -> list[Value]:
+    def _of_unnamed(self, part: str, value: Any, event: str) -> Values:
         if part == "status message":
             return values_of_error(value)
         if part == "tracestate":
@@ -68,45 +98,38 @@ class Classifier:
             return _of_name(value)
         return self._splitter.split(value, Kind.CONTENT if names.is_message_event(event) else None, "")
 
-    def _of_attribute(self, name: str, value: Any, event: str) -> list[Value]:
-        kind = self._kind_of(name, value, event)
-        if type(value) is str:
+    def _of_named(self, name: str, value: Any, kind: Kind | None) -> Values:
+        if kind in _KINDS_WITH_A_SYNTAX and type(value) is str:
             if kind is Kind.ERROR_TEXT:
                 return values_of_error(value)
             if kind is Kind.QUERY:
-                return personal_values_in(value) + [Value(kind, found) for found in query_values(value)]
+                return (*personal_values_in(value), *(Value(kind, found) for found in query_values(value)))
             if kind in (Kind.BAGGAGE, Kind.TRACESTATE) and "=" in value:
                 return _of_header(value, kind)
             if kind is Kind.DEFINITION and names.is_statement(name):
-                return [*personal_values_in(value), Value(kind, value)]
+                return (*personal_values_in(value), Value(kind, value))
         return self._splitter.split(value, kind, name)
 
-    def _kind_of(self, name: str, value: Any, event: str) -> Kind | None:
-        if self._team.sensitive and self._team.calls_sensitive(name):
-            return Kind.IDENTITY
-        if self._team.harmless and self._team.calls_harmless(name):
-            return Kind.ADMITTED
-        if kind := names.kind_of_name(name, event):
-            return kind
-        if type(value) is str and shapes.is_label(value):
-            return Kind.ADMITTED if names.names_a_component(name) else None
-        if type(value) not in (str, list, dict):
-            return None
-        # Prose is no sign of content under a name that is known to describe the system, such as os.description.
-        if names.describes_the_system(name):
-            return Kind.UNLISTED
-        return Kind.CONTENT if names.suggests_content(name) else None
+
+def _kind_by_form(name: str, value: Any) -> Kind | None:
+    """Some names say something only of a value of a certain form."""
+    if type(value) is str and shapes.is_label(value):
+        return Kind.ADMITTED if names.names_a_component(name) else None
+    if type(value) not in (str, list, dict):
+        return None
+    # Prose is no sign of content under a name that is known to describe the system, such as os.description.
+    if names.describes_the_system(name):
+        return Kind.UNLISTED
+    return Kind.CONTENT if names.suggests_content(name) else None
 
 
-def _of_name(name: str) -> list[Value]:
+def _of_name(name: str) -> Values:
     """One word from code is the name of a tool or an agent. Anything else may have come from a user."""
-    values = personal_values_in(name) + [Value(Kind.QUERY, value) for value in query_values_in(name)]
-    if not values and _NAME_FROM_CODE.fullmatch(name):
-        return [Value(Kind.ADMITTED, name)]
-    return values
+    values = (*personal_values_in(name), *(Value(Kind.QUERY, value) for value in query_values_in(name)))
+    return (Value(Kind.ADMITTED, name),) if not values and _NAME_FROM_CODE.fullmatch(name) else values
 
 
-def _of_header(header: str, kind: Kind) -> list[Value]:
+def _of_header(header: str, kind: Kind) -> Values:
     entries = [entry.strip() for entry in header.split(",")]
     pieces = {header, *entries, *(value for _, value in pairs_in(header))}
-    return personal_values_in(header) + [Value(kind, piece) for piece in sorted(pieces) if piece]
+    return (*personal_values_in(header), *(Value(kind, piece) for piece in sorted(pieces) if piece))

@@ -1,12 +1,11 @@
 """What an export holds that should not have left the application."""
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Literal, NamedTuple
 
-from aac_conformance.privacy.classifier import Classifier, Place
-from aac_conformance.privacy.error_text import repeated_kind
-from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind, Value
+from aac_conformance.privacy.classifier import Attribute, Classifier, Place
+from aac_conformance.privacy.error_text import Quotable
+from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind
 from aac_conformance.privacy.safe_names import telltales_of
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 
@@ -35,26 +34,20 @@ class ExposureCheck:
 
     def exposures_in(self, records: Iterable[Iterable[Place]]) -> Exposures:
         """One exposure for each attribute at fault. Error text that quotes any of these records takes that kind."""
-        exposed: set[Value] = set()
-        found = [self._exposed_attributes(places, exposed) for places in records]
-        quoted = cache(lambda text: repeated_kind(text, exposed))
-
-        def gravest(values: tuple[Value, ...]) -> Kind:
-            kinds = {kind for kind, _ in values} | {quoted(text) for kind, text in values if kind is Kind.ERROR_TEXT}
-            return next(kind for kind in _EXPOSED if kind in kinds)
-
-        gravest_of = cache(gravest)
+        classify = self._classifier.classify
+        by_record = [[attribute for place in places for attribute in classify(*place)] for places in records]
+        distinct = {attribute for attributes in by_record for attribute in attributes}
+        values = {value for attribute in distinct for value in attribute.values}
+        quotable = Quotable(values)
+        exposure_of = {attribute: _exposure(attribute, quotable) for attribute in distinct}
         return Exposures(
-            [[Exposure(gravest_of(values), part, name) for part, name, values in attributes] for attributes in found],
-            {telltale for kind, text in exposed if kind in PERSONAL_KINDS for telltale in telltales_of(text)},
+            [[exposure_of[attribute] for attribute in attributes] for attributes in by_record],
+            {telltale for kind, text in values if kind in PERSONAL_KINDS for telltale in telltales_of(text)},
         )
 
-    def _exposed_attributes(
-        self, places: Iterable[Place], exposed: set[Value]
-    ) -> list[tuple[str, str, tuple[Value, ...]]]:
-        attributes = []
-        for place in places:
-            for name, values in self._classifier.classify(*place):
-                attributes.append((place[0], name, values))
-                exposed.update(values)
-        return attributes
+
+def _exposure(attribute: Attribute, quotable: Quotable) -> Exposure:
+    kinds = {kind for kind, _ in attribute.values}
+    if kinds == {Kind.ERROR_TEXT}:
+        kinds.update(*(quotable.kinds_in(text) for _, text in attribute.values))
+    return Exposure(min(kinds, key=_EXPOSED.index), attribute.part, attribute.name)

@@ -35,3 +35,6 @@ class Value(NamedTuple):
 
     kind: Kind
     text: str
+
+
+Values = tuple[Value, ...]

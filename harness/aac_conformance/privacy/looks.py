@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote
 
 import re2
 
 from aac_conformance.privacy import credentials, personal
-from aac_conformance.privacy.kinds import Kind, Value
+from aac_conformance.privacy.kinds import Kind, Value, Values
 from aac_conformance.privacy.names import personal_kind_of_key
 from aac_conformance.privacy.shapes import is_placeholder
 from aac_conformance.profile.canonical import utf8
@@ -27,6 +27,7 @@ _HARMLESS_PARAMETER = re.compile(
     re.IGNORECASE,
 )
 _MIN_PAIRED_LENGTH = 4
+_MAX_REMEMBERED_LENGTH = 1000
 
 
 class Look(NamedTuple):
@@ -57,18 +58,25 @@ def may_hold_a_look(data: bytes) -> bool:
     return any(number != _PAIRS for number in _hinted(data))
 
 
-def personal_values_in(text: str) -> list[Value]:
+def personal_values_in(text: str) -> Values:
     """The identity and secrets in `text`."""
+    return _recent_personal_values(text) if len(text) <= _MAX_REMEMBERED_LENGTH else _personal_values(text)
+
+
+def _personal_values(text: str) -> Values:
     hinted = _hinted(utf8(text))
     if not hinted:
-        return []
+        return ()
     values = [Value(look.kind, found) for look, found in _found_by_look(text, hinted)]
     if _PAIRS in hinted:
         for key, value in pairs_in(text):
             kind = personal_kind_of_key("", key)
             if kind and len(value) >= _MIN_PAIRED_LENGTH and value != key and not is_placeholder(value):
                 values.append(Value(kind, value))
-    return values
+    return tuple(values)
+
+
+_recent_personal_values = lru_cache(maxsize=1024)(_personal_values)
 
 
 def pairs_in(text: str) -> Iterator[tuple[str, str]]:
@@ -82,7 +90,7 @@ def pairs_in(text: str) -> Iterator[tuple[str, str]]:
 
 def query_values_in(text: str) -> list[str]:
     """From every URL in `text`."""
-    return [value for query in _QUERY.findall(text) for value in query_values(query)]
+    return [value for query in _QUERY.findall(text) for value in query_values(query)] if "?" in text else []
 
 
 def query_values(query: str) -> list[str]:
@@ -98,7 +106,9 @@ def _found_by_look(text: str, hinted: list[int]) -> Iterator[tuple[Look, str]]:
     for number in sorted(hinted):
         if number != _PAIRS:
             look = LOOKS[number]
-            yield from ((look, found) for found in look.find(text) if not is_placeholder(found))
+            for found in look.find(text):
+                if not is_placeholder(found):
+                    yield look, found
 
 
 def _hinted(data: bytes) -> list[int]:

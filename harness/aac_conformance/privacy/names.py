@@ -201,10 +201,3 @@ def _is_content(words: str, event: str) -> bool:
         return True
     in_message_event = is_message_event(event) and (_SUGGESTS_CONTENT.search(words) or words == "message")
     return bool(in_message_event or _CONTENT.search(words)) and not is_message_form(words, True)
-
-
-Sensitivity = Kind
-
-
-def sensitivity_of(name: str, event: str = "") -> Kind | None:
-    return never_enters(name) or (Kind.CONTENT if kind_of_name(name, event) is Kind.CONTENT else None)

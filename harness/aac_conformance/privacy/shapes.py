@@ -14,10 +14,11 @@ _MAX_LABEL_LENGTH = 128
 _MAX_REPR_LENGTH = 2**20
 _WITHHELD = r"(?:redacted|masked|removed|omitted|filtered|scrubbed|hidden|suppressed|elided|withheld|truncated)"
 _PLACEHOLDER = re.compile(
-    rf"[\W_]*(?:(?:{_WITHHELD}|none|null|undefined|not[ _]?given|n/a|x{{3,}})[\W_]*)?"
     # As in "[Scrubbed due to 'auth']", "<content not recorded>" and "[REDACTED_EMAIL]".
-    rf"|(?:[\[<(]|__|\*\*)(?:\w+[ _]){{0,3}}(?:{_WITHHELD}|not \w+|disabled)[\w '\":.,-]{{0,60}}(?:[\]>)]|__|\*\*)"
-    rf"|{_WITHHELD}[ _-]by[ _-][\w-]+|(?:\w+[ _]){_WITHHELD}|<[\w.]+ object at 0x[0-9a-f]+>",
+    rf"(?:[\[<(]|__|\*\*)(?:[a-z]+[ _]){{0,3}}(?:{_WITHHELD}|not \w+|disabled)[\w '\":.,-]{{0,60}}(?:[\]>)]|__|\*\*)"
+    r"|<[\w.]+ object at 0x[0-9a-f]+>"
+    rf"|(?!.*[0-9@])(?:[\W_]*(?:(?:{_WITHHELD}|none|null|undefined|not[ _]?given|n/a|x{{3,}})[\W_]*)?"
+    rf"|{_WITHHELD}[ _-]by[ _-][\w-]+|[a-z]+[ _]{_WITHHELD})",
     re.IGNORECASE,
 )
 _DIGEST = re.compile(r"(?:sha\d+[:-])?[0-9a-f]{32,128}")
@@ -38,7 +39,7 @@ def is_placeholder(text: str) -> bool:
 
 
 def is_digest(text: str) -> bool:
-    return _DIGEST.fullmatch(text) is not None
+    return len(text) >= 32 and _DIGEST.fullmatch(text) is not None
 
 
 def is_label(text: str) -> bool:

@@ -13,9 +13,11 @@ _MAX_LAYERS = 3
 _MAX_GROWTH = 32  # Compressed text could unpack a thousandfold at each layer.
 _MAX_INFLATED_BYTES = 2**20
 _MAX_FRAGMENT_LENGTH = 11
+_MAX_WORD_LENGTH = 24
 _HEX_RUN = re.compile(r"[0-9a-fA-F]{10,}")
 _LONG_HEX_RUN = re.compile(r"[0-9a-fA-F]{16}")
 _BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]{7,}")
+_CAMEL_CASE = re.compile(r"(?:(?:[A-Z]|^|[_/-])[a-z]{3,}(?![a-z]))+")
 _BASE32_RUN = re.compile(r"[A-Za-z2-7]{10,}")
 _READABLE_RUN = re.compile(r"[^\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd]{8,}")
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x([0-9a-fA-F]{2})|&#x([0-9a-fA-F]{2,4});|&#(\d{2,4});|\\([nrt])")
@@ -82,13 +84,14 @@ def _views(text: str, encoding: str, layers: int) -> Iterator[View]:
 def _unpacked(text: str) -> Iterator[tuple[str, bytes]]:
     for run in _BASE64_RUN.findall(text):
         # Ordinary names and hex are in the base64 alphabet too, but real base64 mixes the cases.
-        if run.lower() != run != run.upper():
+        if run.lower() != run != run.upper() and not _CAMEL_CASE.fullmatch(run):
             # A run may start in the middle of a group, so each alignment is tried.
             for start in range(4):
                 digits = run[start:].translate(_TO_STANDARD_BASE64)
                 yield "in base64", binascii.a2b_base64(digits + "A" * (-len(digits) % 4))[: len(digits) * 6 // 8]
     for run in _BASE32_RUN.findall(text):
-        if not _LONG_HEX_RUN.search(run) and run[1:].strip("abcdefABCDEF234567"):
+        is_a_word = run.isalpha() and not run.isupper() and len(run) <= _MAX_WORD_LENGTH
+        if not is_a_word and not _LONG_HEX_RUN.search(run) and run[1:].strip("abcdefABCDEF234567"):
             yield "in base32", base64.b32decode(run + "A" * (-len(run) % 8), casefold=True)[: len(run) * 5 // 8]
 
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate
 
 from aac_conformance.privacy.respellings import is_hex, respellings
-from aac_conformance.privacy.search import words as lengths
+from aac_conformance.privacy.search import words as sizes
 from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.words import Tag, digest_fingerprint, fingerprint, split_at_ids, weight, words_of
 from aac_conformance.privacy.views import View
@@ -30,15 +31,22 @@ class Anchors:
     def __init__(self) -> None:
         self.outline = Outline()
         self.digests_made = 0
+        self.of_admitted = cache(self._of_admitted)
 
     def of_id(self, digits: str) -> list[int]:
-        """A UUID or hex of a usual length may be a value in clear, or a digest."""
+        return [anchors[0] for anchors in self.of_ids([digits])]
+
+    def of_ids(self, ids: list[str]) -> list[list[int]]:
+        """Each sort of anchor, for every one of these ids of one length. An id may be a value in clear, or a digest."""
+        length = len(ids[0])
         self.digests_made += 1
-        self.outline.digest_widths.add(lengths.DIGEST_DIGITS)
-        if len(digits) >= lengths.LONG_HEX_DIGITS:
-            return [digest_fingerprint(digits)]
-        self.outline.window_lengths.add(len(digits))
-        return [digest_fingerprint(digits), fingerprint(digits)]
+        self.outline.digest_widths.add(sizes.DIGEST_DIGITS)
+        as_digests = [int(digits[: sizes.DIGEST_DIGITS], 16) for digits in ids]
+        if length >= sizes.LONG_HEX_DIGITS:
+            return [as_digests]
+        self.outline.run_lengths.add(length)
+        self.outline.window_lengths.add(length)
+        return [as_digests, list(map(fingerprint, ids))]
 
     def of_view(self, view: View, *, is_whole: bool = True) -> set[int]:
         """`is_whole` is false for what is left of a string beside its ids."""
@@ -63,6 +71,7 @@ class Anchors:
             return
         letters = "".join(words)
         yield fingerprint(letters)
+        self.outline.run_lengths.add(len(letters))
         if is_whole:
             yield fingerprint(letters, Tag.WHOLE)
             self.outline.part_lengths.add(len(letters))
@@ -71,15 +80,19 @@ class Anchors:
             yield from self._excerpts(words)
         if " " in text or "+" in text or not text.isascii():
             yield from self._phrases(text)
-        elif is_whole and text.istitle() and text.isalpha() and len(text) >= lengths.MIN_RUN_LENGTH:
+        elif is_whole and text.istitle() and text.isalpha() and len(text) >= sizes.MIN_RUN_LENGTH:
             yield self._phrase(words, Tag.WORD)
+
+    def _of_admitted(self, text: str) -> list[int]:
+        return list(self.of_words(text, is_whole=True))
 
     def _runs(self, words: list[str]) -> Iterator[int]:
         for start, word in enumerate(words):
-            for run in accumulate(words[start : start + lengths.MAX_RUN_WORDS]):
-                if weight(run) >= lengths.MIN_RUN_LENGTH:
+            for run in accumulate(words[start : start + sizes.MAX_RUN_WORDS]):
+                if weight(run) >= sizes.MIN_RUN_LENGTH:
                     yield fingerprint(run)
-                if len(run) >= lengths.MIN_PART_LENGTH and not run.isalpha() and _THREE_DIGITS.search(run):
+                    self.outline.run_lengths.add(len(run))
+                if len(run) >= sizes.MIN_PART_LENGTH and not run.isalpha() and _THREE_DIGITS.search(run):
                     self.outline.window_lengths.add(len(run))
             # A value may follow a prefix with no separator.
             if len(word) > _TAIL_LENGTH and not word.isalpha() and not is_hex(word):
@@ -111,14 +124,14 @@ class Anchors:
                     yield self._phrase(uncut, Tag.EXCERPT)
 
     def _phrase(self, words: list[str], tag: Tag) -> int:
-        self.outline.phrases.setdefault(lengths.first_word_key(words[0]), set()).add((tag, len(words)))
+        self.outline.phrases.setdefault(sizes.first_word_key(words[0]), set()).add((tag, len(words)))
         return fingerprint("".join(words), tag)
 
     def _digests(self, text: str) -> Iterator[int]:
         """Hex of an unusual length may have a digest anywhere in it."""
         grouped = ["".join(words_of(groups)) for groups in _GROUPED_HEX.findall(text)]
         for run in _HEX_RUN.findall(text) + [run for run in grouped if not run.isdecimal()]:
-            width = next((width for width in lengths.DIGEST_WIDTHS if len(run) >= width), None)
+            width = next((width for width in sizes.DIGEST_WIDTHS if len(run) >= width), None)
             if width:
                 self.digests_made += 1
                 self.outline.digest_widths.add(width)
@@ -128,7 +141,7 @@ class Anchors:
     def _of_bytes(self, digits: str) -> set[int]:
         """Decoded bytes may be a digest or an id, perhaps after a prefix that was decoded with them."""
         anchors: set[int] = set()
-        if len(digits) >= lengths.DIGEST_DIGITS:
+        if len(digits) >= sizes.DIGEST_DIGITS:
             anchors.update(self.of_id(digits), self.of_id(digits[-_SHA_256_DIGITS:]))
         return anchors
 

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -28,7 +28,7 @@ class Column(NamedTuple):
     member: Member
     first_entry: int
     rows: "array[int]"
-    entries: "array[int]"  # For each row, less `first_entry`. Empty if all rows hold the first.
+    entries: Sequence[int]  # For each row, less `first_entry`. Empty if all rows hold the first.
 
 
 @dataclass
@@ -93,17 +93,34 @@ class _ColumnReader:
             return
         digests_before = self._anchors.digests_made
         # Ids differ in every Capsule, but what is around them seldom does. So each gets a column of its own.
-        splits = {text: _split(text) for text in distinct}
-        if any(ids for _, ids in splits.values()):
-            of_id = self._anchors.of_id
-            by_text = {text: [anchor for one in ids for anchor in of_id(one)] for text, (_, ids) in splits.items()}
-            self._add_column(member, rows, texts, by_text)
-        self._read_wording(member, rows, [splits[text][0] for text in texts])
+        prefix = _prefix_of_ids(distinct)
+        if prefix is None:
+            self._read_mixed(member, rows, texts, distinct)
+        else:
+            self._read_ids(member, rows, texts, prefix)
         if member.in_block and not member.is_block_id and self._anchors.digests_made > digests_before:
             if member.role is Role.STANDARD and not str(member.steps[-1]).endswith((".name", ".version", "_name")):
                 self.result.outline.has_expected_digest_in_block = True
             else:
                 self.result.outline.has_other_digest_in_block = True
+
+    def _read_mixed(self, member: Member, rows: "array[int]", texts: Sequence[str], distinct: Iterable[str]) -> None:
+        splits = {text: _split(text) for text in distinct}
+        of_id = self._anchors.of_id
+        by_text = {text: [anchor for one in ids for anchor in of_id(one)] for text, (_, ids) in splits.items()}
+        self._add_column(member, rows, texts, by_text)
+        self._read_wording(member, rows, [splits[text][0] for text in texts])
+
+    def _read_ids(self, member: Member, rows: "array[int]", texts: Sequence[str], prefix: str) -> None:
+        """The usual case, which is worth doing in bulk: each text is the same prefix, and then one id."""
+        result = self.result
+        entries = range(result.entry_count, result.entry_count + len(texts))
+        result.columns.append(Column(member, result.entry_count, rows, range(len(texts))))
+        for anchors in self._anchors.of_ids([text[len(prefix) :] for text in texts]):
+            result.anchors.extend(anchors)
+            result.anchor_entries.extend(entries)
+        result.entry_count += len(texts)
+        self._read_wording(member, rows, [(prefix, "")] * len(texts))
 
     def _read_wording(self, member: Member, rows: "array[int]", wordings: list[tuple[str, ...]]) -> None:
         by_encoding: defaultdict[str, dict[tuple[str, ...], set[int]]] = defaultdict(dict)
@@ -159,11 +176,30 @@ def _grouped(
 
 
 def _split(text: str) -> tuple[tuple[str, ...], list[str]]:
-    """Hex that spells text is an encoding and no id."""
     pieces, ids = split_at_ids(text)
-    if any("\ufffd" not in bytes.fromhex(digits).decode(errors="replace") for digits in ids):
+    if any(map(_spells_text, ids)):
         return (text,), []
     return tuple(pieces), ids
+
+
+def _prefix_of_ids(texts: Collection[str]) -> str | None:
+    """What comes before the id, if every text is that and then random hex of one length."""
+    first = next(iter(texts))
+    pieces, ids = _split(first)
+    if len(texts) == 1 or len(ids) != 1 or pieces[0] + ids[0] != first:
+        return None
+    prefix = pieces[0]
+    if set(map(len, texts)) != {len(first)} or not all(text.startswith(prefix) for text in texts):
+        return None
+    digits = [text[len(prefix) :] for text in texts]
+    if "".join(digits).encode(errors="replace").translate(None, b"0123456789abcdef") or any(map(_spells_text, digits)):
+        return None
+    return prefix
+
+
+def _spells_text(digits: str) -> bool:
+    """Such hex is an encoding and no id."""
+    return "\ufffd" not in bytes.fromhex(digits).decode(errors="replace")
 
 
 def _is_a_plain_name(text: str) -> bool:

@@ -67,7 +67,7 @@ class LedgerIndex:
             found, places = self._find(probes >> cut_bits << cut_bits)
             groups = np.searchsorted(probed.group_ends, found, side="right")
             for group, place in zip(groups.tolist(), places.tolist(), strict=True):
-                origin = probed.origins[probed.group_origins[group]]
+                origin = probed.origin_of(group)
                 if width != DIGEST_DIGITS and origin.clue.form != DIGESTED:
                     continue
                 if width == SHORT_DIGEST_DIGITS:
@@ -135,12 +135,13 @@ class _TracesOfValues:
     """Turned round from the values of each trace, and only if a match needs it."""
 
     def __init__(self, probed: Probed) -> None:
-        self._values_by_trace = probed.values_by_trace
+        self._probed = probed
         self._traces: defaultdict[int, list[int]] = defaultdict(list)
 
     def __getitem__(self, value: int) -> list[int]:
         if not self._traces:
-            for trace, values in self._values_by_trace.items():
-                for one in values:
+            values_of = self._probed.values_of_attributes
+            for trace, attributes in self._probed.attributes_of_traces.items():
+                for one in {one for attribute in attributes for one in values_of[attribute]}:
                     self._traces[one].append(trace)
         return self._traces[value]

@@ -9,6 +9,7 @@ from aac_conformance.privacy.search.words import Tag
 class Outline:
     """What sorts of anchor a ledger has. Probes that could match none of them are never made."""
 
+    run_lengths: set[int] = field(default_factory=set)
     part_lengths: set[int] = field(default_factory=set)  # Of what could be the start or end of a longer value.
     window_lengths: set[int] = field(default_factory=set)  # Of what could be from its middle.
     # The tag and the number of words of each phrase, by its first word.
@@ -18,6 +19,7 @@ class Outline:
     has_other_digest_in_block: bool = False
 
     def update(self, other: "Outline") -> None:
+        self.run_lengths |= other.run_lengths
         self.part_lengths |= other.part_lengths
         self.window_lengths |= other.window_lengths
         for first_word, shapes in other.phrases.items():

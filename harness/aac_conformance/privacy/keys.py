@@ -1,0 +1,55 @@
+"""What the keys of an object inside a value say of its members."""
+
+import re
+from typing import Any, NamedTuple
+
+from aac_conformance.privacy import names, shapes
+from aac_conformance.privacy.kinds import Kind
+from aac_conformance.privacy.team import TeamNames
+
+_DATA_AS_KEY = re.compile(r"[ @]|\d{4}")
+
+
+class KeyRule(NamedTuple):
+    """The kind of a member, by its form. None leaves it to the value."""
+
+    key: str
+    of_label: Kind | None  # One token, or a whole number.
+    of_object: Kind | None
+    of_other: Kind | None
+    key_is_data: bool = False  # As where orders are listed by their numbers.
+
+
+def rules_for(holder: dict[Any, Any], kind: Kind | None, parent: str, team: TeamNames) -> list[KeyRule]:
+    """One for each key. They depend on the object's keys and its `type`, and on no other value.
+
+    `kind` is what the names around the object have said of it, and `parent` is the nearest of those names.
+    """
+    if kind is Kind.DEFINITION or shapes.is_definition(holder):
+        return [_alike("", Kind.DEFINITION) for _ in holder]
+    if kind is None and "role" in holder and not {"content", "parts", "text"}.isdisjoint(holder):
+        kind = Kind.CONTENT
+    in_message = shapes.is_message(holder)
+    rules = [_rule(str(key), kind, parent, in_message, team) for key in holder]
+    return [rule._replace(key_is_data=bool(_DATA_AS_KEY.search(rule.key))) for rule in rules]
+
+
+def _rule(key: str, kind: Kind | None, parent: str, in_message: bool, team: TeamNames) -> KeyRule:
+    if team.calls_sensitive(key):
+        return _alike(key, Kind.IDENTITY)
+    if kind is None and team.calls_harmless(key):
+        return _alike(key, Kind.ADMITTED)
+    of_structure = Kind.CONTENT if kind is None and names.suggests_content(key) else kind
+    if personal := names.personal_kind_of_key(parent, key):
+        return KeyRule(key, of_label=personal, of_object=of_structure, of_other=personal)
+    if names.names_a_call(f"{parent}.{key}") or (kind is None and names.names_a_component(key)):
+        of_label: Kind | None = Kind.ADMITTED
+    elif kind is Kind.CONTENT and names.is_message_form(key, in_message):
+        of_label = Kind.UNLISTED
+    else:
+        of_label = kind
+    return KeyRule(key, of_label, of_object=of_structure, of_other=of_structure)
+
+
+def _alike(key: str, kind: Kind) -> KeyRule:
+    return KeyRule(key, kind, kind, kind)

@@ -1,0 +1,64 @@
+"""The first digits of a value's digests."""
+
+import hashlib
+import struct
+from collections.abc import Sequence
+
+import orjson
+
+from aac_conformance.privacy import shapes
+from aac_conformance.privacy.digests import digests_of_bytes, preimages
+from aac_conformance.privacy.kinds import Kind
+from aac_conformance.privacy.rules import RULES
+from aac_conformance.privacy.search.clues import strength_of
+from aac_conformance.privacy.search.outline import Outline
+from aac_conformance.privacy.search.words import words_of
+from aac_conformance.profile.canonical import utf8
+
+_FIRST_BYTES = struct.Struct("8s")  # It cuts a longer digest short, and pads a shorter one with zeros.
+_MIN_CONTENT_LENGTH = 8
+
+
+class DigestProbes:
+    """Content is large, so it is hashed only as far as the blocks of this ledger hold digests."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._ledger_has_digests = bool(outline.digest_widths)
+        self._by_every_algorithm = outline.has_other_digest_in_block
+        self.of_content_are_wanted = outline.has_expected_digest_in_block or outline.has_other_digest_in_block
+
+    def of_value(self, text: str, kind: Kind) -> Sequence[int]:
+        rule = RULES[kind]
+        if rule.digest_outside and self._ledger_has_digests:
+            return _of_identifier(text, kind)
+        if rule.digest_inside and self.of_content_are_wanted and len(text) >= _MIN_CONTENT_LENGTH:
+            return _probes(preimages(text), every_algorithm=self._by_every_algorithm)
+        return ()
+
+    def of_structure(self, text: str) -> Sequence[int]:
+        """Of JSON text as it is written, as a JSON string, and in its canonical form."""
+        written = [utf8(text), shapes.as_json(text), shapes.as_json(shapes.parsed(text) or text, orjson.OPT_SORT_KEYS)]
+        return _probes(written, every_algorithm=self._by_every_algorithm)
+
+    def of_admitted(self, text: str) -> Sequence[int]:
+        return _probes([utf8(text)], every_algorithm=False)
+
+
+def _of_identifier(text: str, kind: Kind) -> Sequence[int]:
+    words = words_of(text)
+    letters = "".join(words)
+    if strength_of(text, words, letters, kind) is None:
+        return ()
+    written = preimages(text)
+    # Cards and phone numbers are tidied before they are hashed.
+    if len(words) > 1 and letters.isdecimal():
+        written += [letters.encode(), f"+{letters}".encode()]
+    return _probes(written, every_algorithm=True)
+
+
+def _probes(written: list[bytes], *, every_algorithm: bool) -> Sequence[int]:
+    if every_algorithm:
+        digests = [digest for data in written for digest in digests_of_bytes(data)]
+    else:
+        digests = [hashlib.sha256(data).digest() for data in written]
+    return struct.unpack(f">{len(digests)}Q", b"".join(map(_FIRST_BYTES.pack, digests)))
