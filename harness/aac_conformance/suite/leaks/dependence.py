@@ -12,7 +12,7 @@ from aac_conformance.privacy.rules import RULES
 from aac_conformance.profile.block import digest_of, within_block
 from aac_conformance.suite.case import Case, Dialogue
 from aac_conformance.suite.leaks import subjects, variations
-from aac_conformance.suite.leaks.observation import Observation, Sighting
+from aac_conformance.suite.leaks.observation import Observation, Sighting, scraps_in
 from aac_conformance.suite.leaks.search import Leak
 from aac_conformance.suite.producers.delivery import Ledger, Written, deliver, outlives_requests
 from aac_conformance.suite.producers.scenario import Scenario
@@ -27,7 +27,6 @@ _GROUPS_WITH_HANDLES = (("identity",), ("secret",), ("content", "baggage"))
 # Whether each trial is changed, in an order with no period. Chance passes for dependence once in 2^24.
 _TRIALS = [digit == "1" for digit in "110100011100101101000110"]
 _OPAQUE = re.compile(r"[0-9a-fA-F]{16}|(?=[\w+/-]*[A-Z])(?=[\w+/-]*[a-z])[\w+/-]{22}")
-_SCRAP = 4
 _PATHS_NAMED = 5
 
 
@@ -48,7 +47,8 @@ class _Experiment:
         self._scenario = scenario
         self._canaries = canaries
         self._rules = {RULES[canary["kind"]] for canary in canaries}
-        self._blocks_only = not any(rule.digest_outside for rule in self._rules)
+        self._scraps = scraps_in(ledger.capsules, canaries)
+        self._blocks_only = not (self._scraps or any(rule.digest_outside for rule in self._rules))
         self._original = Observation(ledger.capsules, blocks_only=self._blocks_only)
         self._known = {(leak.requirement, leak.path) for leak in known}
         self._allows_handles = subjects.FEATURE in case.features and canaries[0]["kind"] == "identity"
@@ -67,7 +67,7 @@ class _Experiment:
         changed = self._original.missing_from(altered)
         if not changed:
             return []
-        scraps = self._scraps(changed, altered)
+        scraps = self._confirm_scraps(changed, altered)
         suspects = self._forbidden(changed)
         if not suspects:
             return scraps
@@ -157,18 +157,15 @@ class _Experiment:
             found += self._leaks(sighting, left[0], form, digested=True)
         return found
 
-    def _scraps(self, changed: set[Sighting], altered: Observation) -> Found:
-        """An end of a value, too short to search for, is beyond doubt when it follows the value."""
+    def _confirm_scraps(self, changed: set[Sighting], altered: Observation) -> Found:
+        """A scrap is beyond doubt when it follows the value."""
         found = []
-        for sighting in sorted(changed):
-            for canary in self._canaries:
-                for end in (slice(_SCRAP), slice(-_SCRAP, None)):
-                    scrap = canary["mark"][end]
-                    # Four hex digits turn up in digests by chance.
-                    if scrap in sighting.value.lower() and scrap.strip("0123456789abcdef"):
-                        values = [other.value.lower() for other in altered.holders if other.path == sighting.path]
-                        if any(variations.other_mark(canary)[end] in value for value in values):
-                            found += self._leaks(sighting, canary, "in part", digested=False)
+        for canary, end in self._scraps:
+            other_scrap = variations.other_mark(canary)[end]
+            paths = {sighting.path for sighting in altered.holders if other_scrap in sighting.value.lower()}
+            for sighting in sorted(changed):
+                if sighting.path in paths and canary["mark"][end] in sighting.value.lower():
+                    found += self._leaks(sighting, canary, "in part", digested=False)
         return found
 
     def _leaks(self, sighting: Sighting, canary: Canary, form: str, *, digested: bool) -> Found:

@@ -10,8 +10,10 @@ from aac_conformance.profile.block import find_blocks
 from aac_conformance.profile.canonical import OUTSIDE_THE_ID, JsonObject, parse_loosely, utf8
 from aac_conformance.suite.leaks.search import ENVELOPE_PATH
 from aac_conformance.suite.producers.delivery import Written
+from aac_conformance.suite.records import Canary
 from aac_conformance.support.pointer import leaves
 
+_ENDS = (slice(4), slice(-4, None))
 _KEY_IN_ENVELOPE = re.compile(r"045820([0-9a-f]{64})")
 
 
@@ -61,6 +63,18 @@ class Observation:
         body = {name: value for name, value in capsule.items() if name == "key_id" or name not in OUTSIDE_THE_ID}
         key = _KEY_IN_ENVELOPE.search(str(written.exchange.reply.get("envelope") or capsule.get("signature")).lower())
         return {"": body, ENVELOPE_PATH: key[1]} if key else {"": body}
+
+
+def scraps_in(capsules: list[Written], canaries: list[Canary]) -> list[tuple[Canary, slice]]:
+    """The ends of canaries that the Capsules hold. They are too short for the search, and may be there by chance."""
+    text = " ".join(written.text for written in capsules).lower()
+    return [
+        (canary, end)
+        for canary in canaries
+        for end in _ENDS
+        # Four hex digits turn up in most digests.
+        if canary["mark"][end].strip("0123456789abcdef") and canary["mark"][end] in text
+    ]
 
 
 def _values_in(parts: JsonObject) -> Iterator[tuple[str, str]]:
