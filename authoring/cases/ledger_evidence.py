@@ -12,7 +12,7 @@ from authoring.kit.history import ledger_vector
 from authoring.kit.values import hex_value
 
 TOP, NESTED = PATHS.values()
-TRACE_ID = hex_value("trace", 32)
+TRACE_ID, OTHER_TRACE_ID = hex_value("trace", 32), hex_value("other trace", 32)
 
 
 def key_authority() -> Iterator[Vector]:
@@ -58,11 +58,14 @@ def advisory_attribute() -> Iterator[Vector]:
     Likely bug: the mismatch fails the Capsule, or a matching attribute is trusted in place of recomputing the id.
     """
     first, second = _observed("first"), _observed("second", root=NESTED)
+    third = sealed(changed(PLAIN, TOP, {"trace_id": OTHER_TRACE_ID, "span_id": hex_value("first span", 16)}))
     right, wrong = _span("first", first.capsule_id), hex_value("other capsule", 64)
+    other_trace = _span("first", third.capsule_id) | {"trace_id": OTHER_TRACE_ID}
     for name, shows, spans, defects in (
         ("agree", "Both spans name their Capsules.", [right, _span("second", second.capsule_id)], []),
         ("unset", "A span need not name its Capsule.", [_span("first")], []),
         ("wrong", "The first span names no Capsule of the ledger.", [_span("first", wrong)], [0]),
+        ("other-trace", "A span of another trace has the same span_id.", [right, other_trace], []),
         ("nested", "The span of the nested block has a wrong id.", [right, _span("second", wrong)], [1]),
         (
             "swapped",
@@ -76,7 +79,7 @@ def advisory_attribute() -> Iterator[Vector]:
             f"spans/{name}",
             "OTEL-SPAN-ADVISORY",
             f"{shows} The Capsules stay ok.",
-            [first, second],
+            [first, second, third],
             {"span_defects": defects},
             request={"spans": spans},
         )

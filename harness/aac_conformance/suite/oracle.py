@@ -19,7 +19,7 @@ from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.profile.verifier import Verification, verify
 from aac_conformance.suite.records import Expectation, Tolerance, Vector
-from aac_conformance.support.pointer import child, leaves, steps_of
+from aac_conformance.support.pointer import child, leaves, resolve, steps_of
 from aac_conformance.support.schemas import schema
 
 _NEGATIVE_ZERO = re.compile(r"[:,\[]\s*-0\s*[,\]}]")
@@ -27,6 +27,11 @@ _PLAIN_SOURCE = re.compile(r"[\w.-]+/[\w.-]+@([0-9a-f]{7,40}|v\d+\.\d+\.\d+)")
 _PLAINLY_NAMESPACED = re.compile(r"(com|org|net|io)\.[a-z][a-z0-9-]*\.\w|https://\w|urn:\w")
 # -05 sets no limit on nesting, and the limits of some parsers start not far above this.
 _SURELY_SHALLOW = 32
+# A verifier may read null in place of one of these as its absence.
+_OPTIONAL_BLOCKS = (
+    *("/effect", "/disposition", "/chain", "/cross_party", "/provenance_mode"),
+    *("/references", "/retention", "/log_coordinates"),
+)
 _SURELY_SMALL = 2**20
 _TO_THE_SECOND = len("2026-10-01T08:00:00")
 
@@ -99,6 +104,8 @@ def _as_put_to_verifiers(finding: Finding, result: Verification, store: list[str
     """The finding under the weaker requirement that a reading gives it, if there is one."""
     if is_stray_name(finding, result.capsule):
         return finding._replace(requirement="OTEL-STRAY-NAME")
+    if finding.path.endswith(_OPTIONAL_BLOCKS) and resolve(result.capsule, finding.path) is None:
+        return finding._replace(requirement="BASE-MEMBER-FORM")
     if finding.requirement == "BASE-CHAIN-PARENT":
         if any(verify(stored).capsule.get("capsule_id") == result.parent for stored in store):
             return finding._replace(requirement="BASE-CHAIN-PARENT-INTACT")
