@@ -1,21 +1,22 @@
 """Causes of wrong verdicts, from what the failing inputs share and the passing ones lack."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.report.causes.groups import Failure, Group, cover, not_in, rule_text, smallest, split_by
+from aac_conformance.profile.revisions import Base
+from aac_conformance.report.causes.breaches import Breach, breach_in, breaking
+from aac_conformance.report.causes.groups import Failure, Group, cover, not_in, smallest, split_by
 from aac_conformance.report.causes.traits import traits_of
 from aac_conformance.report.verdict import OPS_OF_CLAIM
 from aac_conformance.suite.records import Expectation, Result, Vector
 
-# A trait explains failures if this share of the inputs that have it fail.
 _NEARLY_ALL = 0.9
+# A trait explains failures if this share of the inputs that have it fail. Some hold a second fault, which is noticed.
+_MOST = 0.75
 # Any set of failures can be covered by many rare traits, which explains nothing.
 _MOST_TRAITS = 3
-_ID_CHECK, _RIGHT_ID = 2, "the rule that a Capsule hashes to the id it carries"
 # A filtered run can fail all of its few vectors for one narrow reason.
 _ENOUGH_TO_SAY_ALL = 40
 
@@ -56,7 +57,7 @@ def symptom_of(failure: Failure) -> Symptom | None:
 
 
 def by_contrast(
-    symptom: Symptom, failures: list[Failure], results: list[Result], vectors: Mapping[str, Vector]
+    symptom: Symptom, failures: list[Failure], results: list[Result], vectors: Mapping[str, Vector], base: Base
 ) -> list[Group]:
     """`results` are the whole run's."""
     ops = {failure.result["op"] for failure in failures}
@@ -70,9 +71,10 @@ def by_contrast(
     if len(failed) >= _ENOUGH_TO_SAY_ALL and _nearly_all_fail(len(failed), len(passes)):
         return [Group(symptom.every, failures, is_explained=True)]
     if symptom.is_lenient:
-        # Many rules are tested by an id that breaks them, and one check that is left out lets all of those through.
-        wrong_ids = {vector["id"] for vector in failed if vector["expect"].get("failed_checks") == [_ID_CHECK]}
-        return _by_rules(symptom, failures, _telling(_rules_of, failed, passes) | {_RIGHT_ID: wrong_ids})
+        breaches = {vector["id"]: breach_in(vector, base) for vector in (*failed, *passes)}
+        return _by_rules(
+            symptom, failures, breaches, _telling(lambda vector: breaches[vector["id"]].kinds, failed, passes)
+        )
     return _by_inputs(symptom, failures, _telling(lambda vector: traits_of(vector["input"]), failed, passes))
 
 
@@ -83,7 +85,7 @@ def _nearly_all_fail(failing: int, passing: int) -> bool:
 def _telling(
     describe: Callable[[Vector], Iterable[str]], failed: list[Vector], passes: list[Vector]
 ) -> dict[str, set[str]]:
-    """The traits that nearly always go with a failure, each with the failing vectors that have it."""
+    """The traits that mostly go with a failure, each with the failing vectors that have it."""
     failing: dict[str, set[str]] = defaultdict(set)
     for vector in failed:
         for trait in describe(vector):
@@ -93,31 +95,24 @@ def _telling(
         for trait in describe(vector):
             if trait in passing:
                 passing[trait] += 1
-    return {trait: names for trait, names in failing.items() if _nearly_all_fail(len(names), passing[trait])}
+    return {trait: names for trait, names in failing.items() if len(names) >= _MOST * (len(names) + passing[trait])}
 
 
-def _rules_of(vector: Vector) -> Iterator[str]:
-    """What a refusal is about, from the narrowest to the widest. Each is worded to follow "that breaks"."""
-    yield _one_rule(vector["requirement"])
-    checks = vector["expect"].get("failed_checks", [])
-    yield from (f"check {check} of Class 1" for check in checks)
-    yield f"any rule of `{vector['id'].rpartition('/')[0]}`"
-    if requirement := REQUIREMENTS.get(vector["requirement"]):
-        yield f'any rule of the section "{requirement.section}"'
+def _by_rules(
+    symptom: Symptom, failures: list[Failure], breaches: dict[str, Breach], telling: dict[str, set[str]]
+) -> list[Group]:
+    def broken_rule(failure: Failure) -> str:
+        return breaches[failure.vector].requirement if failure.vector in breaches else failure.problem["requirement"]
 
-
-def _one_rule(requirement: str) -> str:
-    return f"this rule: {rule_text(requirement)}"
-
-
-def _by_rules(symptom: Symptom, failures: list[Failure], telling: dict[str, set[str]]) -> list[Group]:
-    groups = []
-    for rules, taken in cover(failures, telling):
-        # Part of one requirement's failures is no cause of its own.
-        if len({failure.problem["requirement"] for failure in taken}) > 1:
-            groups.append(Group(f"{symptom.title} that breaks {rules}", taken))
-    rest = split_by(not_in(groups, failures), lambda failure: failure.problem["requirement"])
-    return groups + [Group(f"{symptom.title} that breaks {_one_rule(name)}", taken) for name, taken in rest.items()]
+    groups = [
+        Group(f"{symptom.title} {kind}", taken)
+        for kind, taken in cover(failures, telling)
+        # Part of one rule's failures is no cause of its own.
+        if len(set(map(broken_rule, taken))) > 1
+    ]
+    for requirement, taken in split_by(not_in(groups, failures), broken_rule).items():
+        groups.append(Group(f"{symptom.title} {breaking(requirement)}", taken, known_rule=requirement))
+    return groups
 
 
 def _by_inputs(symptom: Symptom, failures: list[Failure], telling: dict[str, set[str]]) -> list[Group]:

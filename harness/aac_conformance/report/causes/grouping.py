@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from aac_conformance.profile.block import within_block
+from aac_conformance.profile.revisions import Base
 from aac_conformance.report.causes.contrast import REFUSES, by_contrast, symptom_of
 from aac_conformance.report.causes.groups import (
     Failure,
@@ -23,12 +24,12 @@ from aac_conformance.suite.records import Result, Vector
 _AFTERMATH = ("not sent", "after a restart")
 
 
-def find_causes(results: list[Result], vectors: Mapping[str, Vector]) -> list[Cause]:
+def find_causes(results: list[Result], vectors: Mapping[str, Vector], base: Base) -> list[Cause]:
     """The one that fails the most vectors first."""
     failures = [failure for result in results if result["outcome"] == "fail" for failure in _failures_of(result)]
     groups = by_mistake([failure for failure in failures if not _is_produced(failure)])
     for symptom, alike in split_by(not_in(groups, failures), symptom_of).items():
-        groups += by_contrast(symptom, alike, results, vectors) if symptom else _by_place(alike)
+        groups += by_contrast(symptom, alike, results, vectors, base) if symptom else _by_place(alike)
     errors = [Failure(result, result["problems"][0]) for result in results if result["outcome"] == "error"]
     groups = [*_merged(groups), *_by_fault(errors)]
     return sorted(map(_cause, groups), key=lambda cause: -len(cause["vectors"]))
@@ -71,9 +72,12 @@ def _by_place(failures: list[Failure]) -> Iterator[Group]:
 
 
 def _place_of(failure: Failure) -> str:
-    """The member of the Capsule or of its block. Without one, the requirement stands for it."""
+    """The member of the Capsule, of its block, or of the reply. Without one, the requirement stands for it."""
+    if not _is_produced(failure):
+        member, colon, _ = failure.problem["expected"].partition(":")
+        return member if colon else failure.problem["requirement"]
     path = re.sub(r"^/capsules/\d+", "", failure.problem["path"])
-    if not path or not _is_produced(failure):
+    if not path:
         return failure.problem["requirement"]
     if inside := within_block(path):
         return f"the block's `{inside.split('/')[1]}`"
@@ -96,7 +100,9 @@ def _absorbs(host: Group, group: Group) -> bool:
     if host.title == REFUSES.every:
         # Until it accepts valid input, its other answers to these ops say nothing.
         return {f.result["op"] for f in group.failures} <= {f.result["op"] for f in host.failures}
-    return not group.is_explained and group.requirement in {failure.problem["requirement"] for failure in host.failures}
+    if group.is_explained or group.known_rule:
+        return False
+    return group.requirement in {failure.problem["requirement"] for failure in host.failures}
 
 
 def _cause(group: Group) -> Cause:

@@ -26,10 +26,13 @@ class Group:
     failures: list[Failure]
     # The grouping rests on evidence, such as an id that is matched exactly, and not merely on a shared requirement.
     is_explained: bool = False
+    known_rule: str = ""  # The requirement that it breaks, where its vectors are about others too.
 
     @property
     def requirement(self) -> str:
-        """A wrong id fails vectors about every rule, but the rule that it breaks is one of binding."""
+        if any(failure.problem["requirement"] == self.known_rule for failure in self.failures):
+            return self.known_rule
+        # A wrong id fails vectors about every rule, but the rule that it breaks is one of binding.
         of_binding = [failure for failure in self.failures if _tier(failure.problem["requirement"]) == 1]
         return commonest_requirement(of_binding if self.is_explained and of_binding else self.failures)
 

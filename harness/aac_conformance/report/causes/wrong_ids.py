@@ -4,7 +4,7 @@ from hashlib import sha256
 from itertools import zip_longest
 from typing import NamedTuple
 
-from aac_conformance.profile.canonical import JsonObject, canonical_bytes, parse_loosely, utf8
+from aac_conformance.profile.canonical import JsonObject, canonical_bytes, parse, parse_loosely, utf8
 from aac_conformance.profile.findings import Refused
 from aac_conformance.report.causes.groups import Failure, Group, cover
 from aac_conformance.report.causes.mistakes import MISTAKES, covered
@@ -71,10 +71,10 @@ def _wrong_id(failure: Failure) -> WrongId | None:
     request, reply = failure.result["request"], failure.result["reply"]
     returned = parse_loosely(utf8(reply.get("capsule") or "")) or {}
     computed = reply.get("capsule_id") or returned.get("capsule_id")
-    sent = parse_loosely(utf8(request.get("capsule") or request.get("body") or ""))
-    if not sent or not isinstance(computed, str):
+    if not isinstance(computed, str):
         return None
     try:
+        sent = parse(utf8(request.get("capsule") or request.get("body") or ""))
         canonical = canonical_bytes(covered(sent))
     except Refused:
         return None

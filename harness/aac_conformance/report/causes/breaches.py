@@ -1,0 +1,53 @@
+"""What is wrong with an input that is to be refused. The reference says, since one input can break several rules."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from aac_conformance.profile.block import is_digest, within_block
+from aac_conformance.profile.envelope import verify_envelope
+from aac_conformance.profile.findings import Finding, decisive
+from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.profile.revisions import Base
+from aac_conformance.profile.verifier import verify
+from aac_conformance.report.causes.groups import rule_text
+from aac_conformance.suite.records import Vector
+from aac_conformance.support.pointer import resolve, steps_of
+
+
+class Breach(NamedTuple):
+    requirement: str  # The first that it breaks.
+    kinds: list[str]  # From the narrowest to the widest. Each is worded to follow "input" or "a block".
+
+
+def breach_in(vector: Vector, base: Base) -> Breach:
+    request = vector["input"]
+    capsule: object = None
+    if "envelope" in request:
+        findings = list(verify_envelope(request["capsule_id"], bytes.fromhex(request["envelope"]), base=base).findings)
+    else:
+        result = verify(request.get("capsule") or request.get("body", ""), request.get("store"), base=base)
+        capsule = result.capsule
+        findings = decisive(result.block_findings if vector["expect"].get("ok") else result.findings)
+        if "body" in request:
+            findings = [finding for finding in findings if finding.path != "/capsule_id"]
+    first = findings[0] if findings else Finding(vector["requirement"], "", "")
+    return Breach(first.requirement, list(_kinds(first, resolve(capsule, first.path))))
+
+
+def breaking(requirement: str) -> str:
+    return f"that breaks this rule: {rule_text(requirement)}"
+
+
+def _kinds(finding: Finding, value: object) -> Iterator[str]:
+    yield breaking(finding.requirement)
+    requirement = REQUIREMENTS[finding.requirement]
+    if is_digest(value):
+        yield "whose faulty member holds a digest"
+    inside = within_block(finding.path)
+    if steps := steps_of(finding.path if inside is None else inside):
+        yield f"whose fault is in `{steps[0]}`"
+    if inside is not None:
+        yield f"at `{finding.path.removesuffix(inside)}`, whatever its fault"
+    if requirement.check:
+        yield f"that fails check {requirement.check} of Class 1"
+    yield f'that breaks any rule of the section "{requirement.section}"'
