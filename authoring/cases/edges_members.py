@@ -65,8 +65,16 @@ CLOSED_VALUES = {
     "/disposition/approver": "BASE-DISPOSITION",
     f"{_PROVENANCE}/mode": "BASE-PROVENANCE-MODE",
 }
-# A broken member may also upset these checks.
-_ANY_CHECK = (1, 3, 5, 6, 7)
+# By top-level member, the checks besides the first that a fault in it may upset.
+_CHECKS_OF = {
+    "effect": (3, 5, 7),
+    "disposition": (4,),
+    "chain": (6, 7),
+    "references": (6,),
+    "assurance": (7,),
+    "cross_party": (7,),
+    "provenance_mode": (9,),
+}
 
 
 def sound_capsules() -> Iterator[Vector]:
@@ -103,7 +111,7 @@ def wrong_names() -> Iterator[Vector]:
             for how, body in bodies.items():
                 shows = f"{path} is missing, and its value is under another name ({how})."
                 yield twin.fails(
-                    f"{slug(path)}-{how}", requirement, shows, sealed(body), checks=_ANY_CHECK, path=holder
+                    f"{slug(path)}-{how}", requirement, shows, sealed(body), checks=_checks(path), path=holder
                 )
 
 
@@ -139,6 +147,16 @@ def wrong_optional_members() -> Iterator[Vector]:
     """A verifier never throws. The likely bug is to look an array up in a set, or to call a string's method on it."""
     for path in OPTIONAL:
         yield from _broken("BASE-MEMBER-TYPE", path, {"array": ["x"], "object": {"x": 1}})
+
+
+def null_members() -> Iterator[Vector]:
+    """Taking null for absent is lawful, and so is failing it. The likely bug is to throw, as for `typeof null`."""
+    own_rules = {path: "BASE-ASSURANCE" for path in ("/assurance", *OPTIONAL) if path.startswith("/assurance")}
+    own_rules |= {"/effect/status": "BASE-EFFECT-STATUS", f"{_PROVENANCE}/time_rung": "BASE-BACKFILL-FORM"}
+    for path in ("/assurance", *OPTIONAL):
+        # class1/ has these.
+        if path not in (_REFERENCE, "/epoch_id", "/effect/effect_attestation"):
+            yield from _broken(own_rules.get(path, "BASE-MEMBER-FORM"), path, {"null": None})
 
 
 def near_misses() -> Iterator[Vector]:
@@ -200,7 +218,11 @@ def _twin(path: str) -> Passing:
     return TWINS.get("cross_party" if top == "assurance" else top, TWINS["parties"])
 
 
+def _checks(path: str) -> tuple[int, ...]:
+    return (1, *_CHECKS_OF.get(path.split("/")[1], ()))
+
+
 def _broken(requirement: str, path: str, values: dict[str, Any]) -> Iterator[Vector]:
     for name, value in values.items():
         shows = f"{path} is malformed ({name})."
-        yield _twin(path).breaks(f"{slug(path)}-{name}", requirement, shows, path, value, checks=_ANY_CHECK)
+        yield _twin(path).breaks(f"{slug(path)}-{name}", requirement, shows, path, value, checks=_checks(path))

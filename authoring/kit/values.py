@@ -20,6 +20,7 @@ _ORDINARY_TIME = re.compile(r"20[23][0-9]-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0
 
 
 def redrawable(value: str) -> str:
+    assert len(value) >= 8, "a shorter value would be replaced wherever it occurs by chance"
     _REDRAWABLE.add(value)
     return value
 

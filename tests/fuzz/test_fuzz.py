@@ -7,10 +7,13 @@ from aac_conformance.adapters.builtin.reference import Reference
 from aac_conformance.adapters.exchange import Exchange
 from aac_conformance.adapters.session import ObjectSession
 from aac_conformance.adapters.target import Target
-from aac_conformance.adapters.transports import open_session
+from aac_conformance.adapters.transports import open_session, target_from
 from aac_conformance.api import verify
 from aac_conformance.fuzz.hunt import Hunt
 from aac_conformance.suite.selection import load_vectors
+from examples.otlp_receiver.receiver import Receiver
+from tests.adapters.receivers import running
+from tests.adapters.spans import PARTIES
 from tests.conftest import ROOT
 from tests.fuzz.planted import FAULTS
 from tests.proof.lawful import LAWFUL
@@ -181,3 +184,29 @@ def test_a_case_that_a_driver_cannot_send_is_not_a_tested_one(tmp_path):
         search = Hunt(session, 1, tmp_path, 0.05)
         search.run()
     assert (search.cases, search.untested_ops, search.skipped > 0) == (0, ["export"], True)
+
+
+def test_finds_a_fault_of_an_exporter_and_can_send_it_most_cases(tmp_path):
+    (tmp_path / "lossy.py").write_text(
+        "from aac_conformance.api import CapsuleSpanProcessor\n"
+        "from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey as Key\n"
+        "def make(**settings):\n"
+        "    return CapsuleSpanProcessor(key=Key.generate(), select=lambda span: not span.parent, **settings)"
+    )
+    with open_session(Target("exporter", "lossy:make", folder=tmp_path)) as session:
+        search = Counted(session, 1, tmp_path, math.inf)
+        search.budget = 300
+        search.run()
+    assert search.catches[0].result["problems"][0]["requirement"] == "OTEL-PRODUCE"
+    assert search.skipped < search.cases / 4
+
+
+def test_finds_nothing_in_the_example_receiver_and_can_send_it_most_cases(tmp_path):
+    with running(Receiver(tmp_path / "ledger.jsonl", 0)) as receiver:
+        target = target_from({"otlp": receiver.url, "ledger": str(receiver.ledger), **PARTIES})
+        with open_session(target) as session:
+            search = Counted(session, 1, tmp_path / "found", math.inf)
+            search.budget = 40
+            search.run()
+    assert (search.catches, search.untested_ops) == ([], [])
+    assert search.skipped < search.cases / 4

@@ -25,6 +25,11 @@ def declared_members(name, node, path=""):
         yield from declared_members(name, described, f"{path}/{member}")
 
 
+def in_one_span(path):
+    """A span of a batch has the same paths as a span that is sent alone."""
+    return "/span" + path.removeprefix("/batches/*/spans/*") if path.startswith("/batches/*/spans/*") else path
+
+
 class Measures:
     """By path, the values that it takes; and over all paths, the extremes."""
 
@@ -41,7 +46,7 @@ class Measures:
         elif isinstance(value, list):
             self._note("items", len(value), "depth", depth)
             for item in value:
-                self.add(item, f"{path}/*", depth + 1)
+                self.add(item, in_one_span(f"{path}/*"), depth + 1)
         elif isinstance(value, str):
             self._note("characters", len(value), "code point", ord(max(value, default="\0")))
         elif isinstance(value, int):

@@ -10,9 +10,12 @@ from aac_conformance.support.schemas import schema
 from authoring.cases import combined_blocks, combined_checks
 from authoring.kit.combinations import every_option, every_pair
 from tests.running import bundled
-from tests.suite.dimensions import declared_members, requests_of, sound_capsules_of
+from tests.suite.dimensions import declared_members, in_one_span, requests_of, sound_capsules_of
 
 OPS = sorted({vector["op"] for vector in bundled()})
+# Each takes the vectors of the other too.
+PRODUCING = ("produce", "export")
+SPAN_BESIDE_A_LEDGER = {"/spans/*/trace_id", "/spans/*/span_id", "/spans/*/attributes"}
 # The drafts allow a sound Capsule one value of each of these.
 FIXED = {"/format_version", "/canonicalization_id", "/assurance/attestation_mode"}
 # A sealer must write this revision, and is given no id.
@@ -21,8 +24,12 @@ FIXED_FOR_SEALERS = {"/spec_version", "/capsule_id"}
 
 @pytest.mark.parametrize("op", OPS)
 def test_every_member_of_a_request_varies(op):
-    members = set(declared_members("protocol", schema("protocol")["$defs"][f"{op}_request"])) - {"/id", "/op"}
-    assert sorted(path for path in members if len(requests_of(op).values[path]) < 2) == []
+    request = schema("protocol")["$defs"][f"{op}_request"]
+    members = set(map(in_one_span, declared_members("protocol", request))) - {"/id", "/op"}
+    # Of a span beside a ledger, only the ids and attributes bear on the answer.
+    members = {path for path in members if not path.startswith("/spans/*/") or path in SPAN_BESIDE_A_LEDGER}
+    values = requests_of(*PRODUCING if op in PRODUCING else [op]).values
+    assert sorted(path for path in members if len(values[path]) < 2) == []
 
 
 @pytest.mark.parametrize("op", ["verify", "seal"])
@@ -75,7 +82,7 @@ def test_some_request_is_large(ops, least):
 def test_spans_start_and_end_at_many_times():
     values = requests_of("produce", "export").values
     for name in ("start_time", "end_time"):
-        assert len(values[f"/span/{name}"] | values[f"/batches/*/spans/*/{name}"]) >= 8
+        assert len(values[f"/span/{name}"]) >= 8
 
 
 def test_sound_envelopes_have_many_keys_and_zeros_at_both_ends_of_each_part():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from aac_conformance.fuzz import NAME, Batch, bodies
 from aac_conformance.fuzz.bodies import Json, Spoiler, at_either_path, sealed, spoiled
 from aac_conformance.fuzz.values import counts, json_values, names, safe_integers, suffixes, texts, value_for, words
-from aac_conformance.producer.capsules import SEMCONV_SOURCE
+from aac_conformance.producer.block import SEMCONV_SOURCE
 from aac_conformance.profile import tiers
 from aac_conformance.profile.revisions import Base
 from aac_conformance.profile.tiers import Tier

@@ -10,7 +10,7 @@ import rfc8785
 from hypothesis import strategies as st
 
 from aac_conformance.fuzz.values import characters, counts, hex_digits, rows, scalars, words
-from aac_conformance.producer.capsules import SEMCONV_SOURCE
+from aac_conformance.producer.block import SEMCONV_SOURCE
 from aac_conformance.profile import BASE_DRAFT, tiers
 from aac_conformance.profile.assurance import derive
 from aac_conformance.profile.block import BLOCK_NAME

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from hypothesis import strategies as st
 
+from aac_conformance.adapters.exchange import Driver
 from aac_conformance.adapters.protocol import Op, Request
 from aac_conformance.fuzz import NAME, Batch
 from aac_conformance.fuzz.values import counts, lengths, names, rows, suffixes, texts, value_for, words
@@ -178,16 +179,29 @@ def _place(span: Json, container: str, name: str, salt: int) -> tuple[Json, str]
     return span.setdefault(container, {"release.channel": "stable"}), child(f"/{container}", name)
 
 
-def span_strategies(features: list[str]) -> list[st.SearchStrategy[Batch]]:
+def _sendable(driver: Driver | None, span: Json) -> Json:
+    """The SDK exports only sampled spans, and OTLP always has flags."""
+    if driver == "exporter":
+        return span | {"trace_flags": "01"}
+    return {"trace_flags": "01"} | span if driver == "otlp" else span
+
+
+def _without_baggage(poison: Poison) -> Poison:
+    return poison._replace(containers=tuple(name for name in poison.containers if name != "baggage"))
+
+
+def span_strategies(features: list[str], driver: Driver | None) -> list[st.SearchStrategy[Batch]]:
     policies = ["assessed"] if "assessed_only" in features else ["assessed", "cautious"]
     settings: list[Json] = [{"policy": policy} for policy in policies]
     if "backfill" in features:
         settings += [setting | _REPLAY for setting in settings]
-    salts, poisons = st.integers(0), st.lists(_poisons, min_size=1, max_size=3)
+    spans, salts = _spans.map(partial(_sendable, driver)), st.integers(0)
+    # OTLP does not carry baggage.
+    poisons = st.lists(_poisons.map(_without_baggage) if driver == "otlp" else _poisons, min_size=1, max_size=3)
     listed = names(tiers.SEMCONV, Tier.CLEAR, Tier.CONDITIONAL)
     numbers = (st.integers(0, 2**63 - 1), st.floats(0, 2))
     return [
-        st.builds(partial(_poisoned, settings), _spans, salts, poisons, _tails, st.booleans()),
-        st.builds(partial(_awkward, settings), _spans, salts, listed, texts, *numbers),
-        st.builds(partial(_traces, settings), _spans, salts, poisons, st.integers(2, 12), st.integers(1, 12)),
+        st.builds(partial(_poisoned, settings), spans, salts, poisons, _tails, st.booleans()),
+        st.builds(partial(_awkward, settings), spans, salts, listed, texts, *numbers),
+        st.builds(partial(_traces, settings), spans, salts, poisons, st.integers(2, 12), st.integers(1, 12)),
     ]

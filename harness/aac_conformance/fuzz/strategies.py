@@ -24,7 +24,7 @@ def strategies_for(implementation: Implementation) -> list[st.SearchStrategy[Bat
     if ops & {"verify", "verify_block"}:
         by_role.append(block_strategies(base))
     if ops & {"produce", "export"}:
-        by_role.append(span_strategies(features))
+        by_role.append(span_strategies(features, implementation.get("driver")))
     if "seal" in ops:
         by_role.append(seal_strategies(base))
     if "verify_envelope" in ops:
