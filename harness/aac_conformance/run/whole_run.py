@@ -66,7 +66,7 @@ def make_report(
         "suite": {
             "version": __version__,
             "digest": suite_digest(),
-            "drafts": [EXTENSION_DRAFT, REVISIONS, Base[base].draft],
+            "drafts": [EXTENSION_DRAFT, REVISIONS[base].draft],
         },
         "seed": options.seed,
         "run": {
