@@ -10,7 +10,7 @@ from tests.proof.variants import Variant, overlooking, verifier
 from tests.run.producers import leaky_and_untidy
 from tests.running import report_of
 
-BINDING = ["binding/order", "binding/scope", "binding/strings"]
+BINDING = ["binding/order", "binding/scope", "binding/strings", "*signature*"]
 
 
 def titles(adapter, only):

@@ -17,6 +17,8 @@ _NEARLY_ALL = 0.9
 _MOST = 0.75
 # Any set of failures can be covered by many rare traits, which explains nothing.
 _MOST_TRAITS = 3
+# Inputs hold hundreds of names and values, so a few failures share one of them by chance.
+_BEYOND_CHANCE = 8
 # A filtered run can fail all of its few vectors for one narrow reason.
 _ENOUGH_TO_SAY_ALL = 40
 
@@ -115,13 +117,19 @@ def _by_rules(
     return groups
 
 
+def _quotes(trait: str) -> bool:
+    return "`" in trait
+
+
 def _by_inputs(symptom: Symptom, failures: list[Failure], telling: dict[str, set[str]]) -> list[Group]:
     # Of traits that go with the same failures, one that quotes no name or value is the likelier cause.
-    plainest_first = dict(sorted(telling.items(), key=lambda item: ("`" in item[0], len(item[0]), item[0])))
+    plainest_first = {
+        trait: telling[trait]
+        for trait in sorted(telling, key=lambda trait: (_quotes(trait), len(trait), trait))
+        if not _quotes(trait) or len(telling[trait]) >= max(_BEYOND_CHANCE, len(failures) / 4)
+    }
     chosen = list(islice(cover(failures, plainest_first), _MOST_TRAITS))
     groups = [Group(f"{symptom.title}: any with {trait}", taken, is_explained=True) for trait, taken in chosen]
-    while groups[1:] and "`" in groups[-1].title and len(groups[-1].failures) < len(groups[0].failures) / 4:
-        groups.pop()
     rest = not_in(groups, failures)
     if groups and _nearly_all_fail(len(failures) - len(rest), len(rest)):
         groups[0].failures += rest
