@@ -82,7 +82,10 @@ class LedgerIndex:
         self._anchors, self._entries = np.empty(0, np.uint64), np.empty(0, np.uint32)
 
     def leaks(self, trace_of_row: Sequence[int] | Numbers) -> Iterator[Leak]:
-        """One for each Capsule, member and requirement. `trace_of_row` has the numbers that stood for the traces."""
+        """One for each Capsule, member and requirement, and no warning where a member fails.
+
+        `trace_of_row` has the numbers that stood for the traces.
+        """
         best: dict[tuple[int, Member, str], Verdict] = {}
         for number, by_entry in self._judged.items():
             column, first_row = self._columns[number], self._first_rows[number]
@@ -93,7 +96,10 @@ class LedgerIndex:
                     if verdict:
                         key = (first_row + row, member, verdict.requirement)
                         best[key] = max(verdict, best.get(key, verdict), key=lambda one: (one.rank, one.message))
-        return (Leak(row, member, verdict) for (row, member, _), verdict in best.items())
+        failed = {(row, member) for (row, member, _), verdict in best.items() if verdict.level == "must"}
+        for (row, member, _), verdict in best.items():
+            if verdict.level == "must" or (row, member) not in failed:
+                yield Leak(row, member, verdict)
 
     def _judged_entries(self) -> dict[int, dict[int, list[_Judged]]]:
         """By column, and by entry within it."""
