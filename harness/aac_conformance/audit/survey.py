@@ -11,7 +11,7 @@ from aac_conformance.audit.config import Config
 from aac_conformance.audit.handles import id_number
 from aac_conformance.privacy.classifier import Classifier
 from aac_conformance.privacy.search.outline import Outline
-from aac_conformance.privacy.search.probing import Probed, Prober
+from aac_conformance.privacy.search.probing import Probed, Prober, classifier_for
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.traces import Gap, LogRecord, Record, Span, own_places, shared_places
 from aac_conformance.traces.conventions import Operation, Recogniser
@@ -86,7 +86,7 @@ class Surveyor:
 
     @cached_property
     def _classifier(self) -> Classifier:
-        return Classifier(self.config.team)
+        return classifier_for(self.outline, self.config.team)
 
     @cached_property
     def _recogniser(self) -> Recogniser:

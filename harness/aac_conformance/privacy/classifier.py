@@ -10,10 +10,12 @@ from aac_conformance.privacy.error_text import values_of_error
 from aac_conformance.privacy.kinds import Kind, Value, Values
 from aac_conformance.privacy.looks import looks_in, pairs_in, personal_values_in, query_values, query_values_in
 from aac_conformance.privacy.memo import Memo
-from aac_conformance.privacy.structures import Splitter
+from aac_conformance.privacy.structures import Splitter, holds_content
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 
 Place = tuple[str, Mapping[str, Any], str]  # The arguments of `Classifier.classify`.
+
+PIECES = frozenset(Kind) - {Kind.STRUCTURE}
 
 _NAME_FROM_CODE = re.compile(r"[A-Za-z_.-]+")
 _NAME_PARTS = frozenset(("span name", "event name", "scope name", "scope version", "severity"))
@@ -42,11 +44,12 @@ _NOTHING = Attribute("", "", ())
 class Classifier:
     """It remembers what it has met, within a fixed amount of memory, so keep one for many records."""
 
-    def __init__(self, team: TeamNames = NO_TEAM_NAMES, wanted: frozenset[Kind] | None = None) -> None:
-        """With `wanted`, values of other kinds are left out."""
+    def __init__(self, team: TeamNames = NO_TEAM_NAMES, wanted: frozenset[Kind] = PIECES) -> None:
+        """Values of other kinds than those `wanted` are left out."""
         self._team = team
-        self._wanted = wanted
-        self._splitter = Splitter(team)
+        self._with_structures = Kind.STRUCTURE in wanted
+        self._wanted = None if wanted >= PIECES else wanted
+        self._splitter = Splitter(team, self._with_structures)
         self._memo = Memo[Attribute]()
         self._rule_of = lru_cache(maxsize=4096)(self._rule_for)
 
@@ -79,6 +82,8 @@ class Classifier:
             values = rule.in_name + self._of_named(name, value, rule.kind or _kind_by_form(name, value))
         else:
             values = self._of_unnamed(part, value, event)
+        if self._with_structures and type(value) in (list, dict) and holds_content(values):
+            values += (Value(Kind.STRUCTURE, shapes.as_json(value).decode()),)
         if self._wanted is not None:
             values = tuple([found for found in values if found[0] in self._wanted])
         return Attribute(part, name, values) if values else _NOTHING

@@ -26,15 +26,16 @@ _MORE_FORMATS = (
     r"|(?:hf|gsk|r8|npm)_[A-Za-z0-9]{30}|(?:xai|pplx)-[A-Za-z0-9]{30}"
 )
 _AFTER_A_SCHEME = r"(?:[Bb]earer ([\w.~+/-]{12,}=*)|Basic ([A-Za-z0-9+/]{10,}=+))"
+_SPOKEN = r"(?i:pass(?:word|code|phrase)(?: is|:) )([A-Za-z!#$%&*_-]{0,40}\d[\w!#$%&*-]{2,60})"
 _PRIVATE_KEY = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[^-]*(?:-----[^-]*)?"
 _URL_PASSWORD = r"://[^\s/:@]{0,100}:([^\s/@]{1,200})@"
 # Every format of the library has a long run with a capital in it, but for Slack's.
 _LONG_RUN = r"[A-Z][\w+/-]{11}|[\w+/-]{11}[A-Z][\w+/-]{4}|xox[a-z]-"
 
-HINT = "|".join((_MORE_FORMATS, _LONG_RUN, "[Bb]earer |Basic |PRIVATE KEY", _URL_PASSWORD))
+HINT = "|".join((_MORE_FORMATS, _LONG_RUN, "[Bb]earer |Basic |PRIVATE KEY", _SPOKEN, _URL_PASSWORD))
 
 _TOKEN = re.compile(r"(?:AccountKey=|\d{8,10}:)[\w+/=-]{35,}|(?<![\w-])[\w-][\w.-]{17,4096}")
-_IN_CONTEXT = re.compile("|".join((_AFTER_A_SCHEME, f"({_PRIVATE_KEY})", _URL_PASSWORD)))
+_IN_CONTEXT = re.compile("|".join((_AFTER_A_SCHEME, f"({_PRIVATE_KEY})", _SPOKEN, _URL_PASSWORD)))
 _OWN_FORMATS = re.compile(_MORE_FORMATS)
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z_-]+\.?")
 _RANDOM = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|xox|A[KS]IA|_[A-Za-z]{20}")
@@ -42,9 +43,9 @@ _RANDOM = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|xox|A[KS]IA|_[A-Za-z]{20}")
 
 def credentials_in(text: str) -> Iterator[str]:
     for found in _IN_CONTEXT.finditer(text):
-        bearer, basic, private_key, password = found.groups()
-        if not (bearer and _PLAIN_WORDS.fullmatch(bearer)):
-            yield bearer or basic or private_key or password
+        credential = found[found.lastindex or 0]
+        if not (found[1] and _PLAIN_WORDS.fullmatch(credential)):
+            yield credential
     for token in _TOKEN.findall(text):
         if _is_key(token):
             yield token.rstrip(".")

@@ -8,6 +8,7 @@ from aac_conformance.privacy.kinds import Kind
 from aac_conformance.privacy.team import TeamNames
 
 _DATA_AS_KEY = re.compile(r"[ @]|\d{4}")
+_CONTACT = re.compile(r"e_?mail\w*|phone\w*|mobile", re.IGNORECASE)
 
 
 class KeyRule(NamedTuple):
@@ -30,7 +31,11 @@ def rules_for(holder: dict[Any, Any], kind: Kind | None, parent: str, team: Team
     if kind is None and "role" in holder and not {"content", "parts", "text"}.isdisjoint(holder):
         kind = Kind.CONTENT
     in_message = shapes.is_message(holder)
-    rules = [_rule(str(key), kind, parent, in_message, team) for key in holder]
+    is_a_person = not in_message and any(_CONTACT.fullmatch(str(key)) for key in holder)
+    rules = [
+        _alike(key, Kind.IDENTITY) if is_a_person and key == "name" else _rule(str(key), kind, parent, in_message, team)
+        for key in holder
+    ]
     return [rule._replace(key_is_data=bool(_DATA_AS_KEY.search(rule.key))) for rule in rules]
 
 

@@ -10,6 +10,7 @@ class Kind(str, Enum):
     IDENTITY = "identity"  # Of a user or a session, or personal data such as an address or a card number.
     SECRET = "secret"
     CONTENT = "content"  # What a user, a model or a tool said.
+    STRUCTURE = "structure"  # JSON text or the like, as a whole, that has content in it.
     QUERY = "query"  # A value in a URL's query string.
     ERROR_TEXT = "error-text"  # Free text about a failure, which may or may not quote content.
     DEFINITION = "definition"  # What the developer wrote: a tool's description or schema, a database statement.
@@ -27,7 +28,7 @@ class Kind(str, Enum):
 
 
 PERSONAL_KINDS = frozenset((Kind.IDENTITY, Kind.SECRET))
-CONTENT_KINDS = frozenset((Kind.CONTENT, Kind.QUERY, Kind.ERROR_TEXT, Kind.DEFINITION))
+CONTENT_KINDS = frozenset((Kind.CONTENT, Kind.STRUCTURE, Kind.QUERY, Kind.ERROR_TEXT, Kind.DEFINITION))
 
 
 class Value(NamedTuple):

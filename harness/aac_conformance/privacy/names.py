@@ -41,7 +41,8 @@ _IDENTITY = _any_of(
     rf"\b(?:{_PERSON}|session|conversation) ?(?:id|uuid|ref|key|number|identity|login)" + _OR_ITS_HASH,
     rf"\b(?:{_PERSON} ?name|(?:first|last|full|given|family) name|surname)" + _OR_ITS_HASH,
     r"\b(?:e ?mail(?: address)?|(?:tele)?phone(?: number)?|ssn|iban|dob|date of birth|birth ?date)" + _OR_ITS_HASH,
-    r"\b(?:(?:card|passport|account) number|credit card|(?:home|street|postal|billing|shipping) address)$",
+    r"\b(?:(?:card|passport|account) number|credit card)$",
+    r"\b(?:(?:home|street|postal|billing|shipping|delivery) address|ship to)$",
     r"^(?:(?:llm|gen ai|gen ai request|openai request) )?user$|^(?:enduser|session previous id)$",
     # A bare thread.id is the operating system's.
     r". (?:thread|chat) id$",

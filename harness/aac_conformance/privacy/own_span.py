@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from aac_conformance.privacy.classifier import Classifier, Place
+from aac_conformance.privacy.classifier import Place
 from aac_conformance.privacy.plain import find_plain_leaks
 from aac_conformance.privacy.safe_names import hide_names, safe_path
 from aac_conformance.privacy.search.columns import columns_of
 from aac_conformance.privacy.search.index import LedgerIndex
-from aac_conformance.privacy.search.probing import Prober
+from aac_conformance.privacy.search.probing import Prober, classifier_for
 from aac_conformance.profile.block import ID_FIELDS
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
@@ -24,7 +24,7 @@ def find_own_leaks(capsule: JsonObject, span: Mapping[str, Any]) -> list[Finding
     """
     index = LedgerIndex()
     index.add(columns_of([capsule]), 0)
-    prober = Prober(Classifier(), index.outline)
+    prober = Prober(classifier_for(index.outline), index.outline)
     prober.add(_THE_TRACE, [str(span[name]) for name in ID_FIELDS if span.get(name)], _places(span))
     index.look_up(prober.probed())
     index.finish()

@@ -4,13 +4,12 @@ from typing import Any
 
 from aac_conformance.privacy import shapes
 from aac_conformance.privacy.keys import KeyRule, rules_for
-from aac_conformance.privacy.kinds import Kind, Value, Values
+from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind, Value, Values
 from aac_conformance.privacy.leaves import values_of_number, values_of_text
 from aac_conformance.privacy.memo import Memo
 from aac_conformance.privacy.team import TeamNames
 
 _MAX_DEPTH = 100
-_SHORT_STRUCTURE = 64
 _STRUCTURE_STARTS = ("{", "[", '"', "(")
 _SEQUENCES = (list, tuple, set)
 
@@ -18,7 +17,8 @@ _SEQUENCES = (list, tuple, set)
 class Splitter:
     """Each method takes the kind that the names so far have given to the value: None if they said nothing."""
 
-    def __init__(self, team: TeamNames) -> None:
+    def __init__(self, team: TeamNames, with_structures: bool) -> None:
+        self._with_structures = with_structures
         self._team = team
         self._values = Memo[Values]()
         self._rules = Memo[list[KeyRule]]()
@@ -88,12 +88,10 @@ class Splitter:
         if not text.startswith(_STRUCTURE_STARTS) or (structure := shapes.parsed(text)) is None:
             return values_of_text(text, kind, key)
         values = self.split(structure, kind, key, depth + 1)
-        # A short object may have no piece that is long enough to look for.
-        if len(text) <= _SHORT_STRUCTURE and type(structure) is dict and _has_only_short_content(values):
-            return (*values, Value(Kind.CONTENT, text))
+        if self._with_structures and holds_content(values):
+            return (*values, Value(Kind.STRUCTURE, text))
         return values
 
 
-def _has_only_short_content(values: Values) -> bool:
-    content = [text for kind, text in values if kind is Kind.CONTENT]
-    return bool(content) and all(len(text) < 6 or text.isalpha() for text in content)
+def holds_content(values: Values) -> bool:
+    return any(kind in CONTENT_KINDS or kind in PERSONAL_KINDS for kind, _ in values)

@@ -89,6 +89,11 @@ def _unpacked(text: str) -> Iterator[tuple[str, bytes]]:
             for start in range(4):
                 digits = run[start:].translate(_TO_STANDARD_BASE64)
                 yield "in base64", binascii.a2b_base64(digits + "A" * (-len(digits) % 4))[: len(digits) * 6 // 8]
+        elif len(run) % 4 != 1 and not _HEX_RUN.fullmatch(run) and not run.islower():
+            # Digits, such as a card number, can come out all in capitals.
+            data = binascii.a2b_base64(run.translate(_TO_STANDARD_BASE64) + "==")
+            if data.replace(b" ", b"").isdigit():
+                yield "in base64", data
     for run in _BASE32_RUN.findall(text):
         is_a_word = run.isalpha() and not run.isupper() and len(run) <= _MAX_WORD_LENGTH
         if not is_a_word and not _LONG_HEX_RUN.search(run) and run[1:].strip("abcdefABCDEF234567"):

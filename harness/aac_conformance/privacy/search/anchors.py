@@ -8,21 +8,24 @@ from itertools import accumulate
 from aac_conformance.privacy.respellings import is_hex, respellings
 from aac_conformance.privacy.search import words as sizes
 from aac_conformance.privacy.search.outline import Outline
+from aac_conformance.privacy.search.pieces import names_in
 from aac_conformance.privacy.search.words import Tag, digest_fingerprint, fingerprint, split_at_ids, weight, words_of
 from aac_conformance.privacy.views import View
 from aac_conformance.privacy.vocabulary import are_common
 
 _EXCERPT_WORDS, _EXCERPT_LETTERS = 5, 20
-_WHOLE_EXCERPT_LETTERS = 14
+_WHOLE_EXCERPT_LENGTH = 15
 _MIN_PHRASE_LETTERS = 6
 _TAIL_LENGTH = 12
 _MAX_DIGEST_OFFSETS = 1024
 _SHA_256_DIGITS = 64
+_STRUCTURE = re.compile(r"""[\[{]\s*\\?[\[{'"]""")
 _HEX_RUN = re.compile(r"[0-9a-f]{8,}")
 _GROUPED_HEX = re.compile(r"(?<![0-9a-z])[0-9a-f]{2,8}(?:[-: ][0-9a-f]{2,12}){2,}")
 _THREE_DIGITS = re.compile(r"\d\D*\d\D*\d")
+# As in "execute_tool issue_refund", whose words an error message may well have in the same order.
+_TWO_NAMES_FROM_CODE = re.compile(r"(?=.*_)[a-z_]+ [\w./:-]+", re.ASCII)
 _CLAUSE_BREAK = re.compile(r""":\s|[=|"()\[\]{}<>\n]|\s'|'(?:\s|$)""")
-_NAME = re.compile(r"(?<!\w)[^\W\d_a-z][^\W\d_]+(?:[ +][^\W\d_a-z][^\W\d_]+){1,3}")
 
 
 class Anchors:
@@ -53,6 +56,7 @@ class Anchors:
         if view.is_binary:
             return self._of_bytes(view.text)
         pieces, ids = split_at_ids(view.text)
+        self.outline.has_structure_as_text |= _STRUCTURE.search(view.text) is not None
         anchors = {anchor for digits in ids for anchor in self.of_id(digits)}
         for piece in pieces:
             anchors.update(self._digests(piece.lower()))
@@ -76,8 +80,11 @@ class Anchors:
             yield fingerprint(letters, Tag.WHOLE)
             self.outline.part_lengths.add(len(letters))
         yield from self._runs(words)
-        if len(words) >= _EXCERPT_WORDS:
-            yield from self._excerpts(words)
+        if _TWO_NAMES_FROM_CODE.fullmatch(text):
+            for name in text.split():
+                yield from self._excerpts(words_of(name))
+            return
+        yield from self._excerpts(words)
         if " " in text or "+" in text or not text.isascii():
             yield from self._phrases(text)
         elif is_whole and text.istitle() and text.isalpha() and len(text) >= sizes.MIN_RUN_LENGTH:
@@ -110,8 +117,8 @@ class Anchors:
 
     def _phrases(self, text: str) -> Iterator[int]:
         """Too short for `_excerpts`: names, and clauses that may have been cut from a message in mid-word."""
-        for name in _NAME.findall(text):
-            if name.istitle() and not are_common(words := words_of(name)):
+        for name in names_in(text):
+            if not are_common(words := words_of(name)):
                 yield self._phrase(words, Tag.NAME)
         for clause in _CLAUSE_BREAK.split(text):
             words = words_of(clause)
@@ -147,4 +154,4 @@ class Anchors:
 
 
 def _is_long_phrase(words: list[str]) -> bool:
-    return len(words) >= 3 and weight("".join(words)) >= _WHOLE_EXCERPT_LETTERS
+    return len(words) >= 3 and weight(" ".join(words)) >= _WHOLE_EXCERPT_LENGTH

@@ -1,14 +1,15 @@
 """The fingerprints that a value would leave in a Capsule that holds it in clear, whole or in part."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 
 from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind
 from aac_conformance.privacy.respellings import is_hex, respellings
 from aac_conformance.privacy.search import words as sizes
 from aac_conformance.privacy.search.clues import IN_CLEAR, IN_PART, MIN_NUMBER_DIGITS, Clue, Strength, strength_of
 from aac_conformance.privacy.search.outline import Outline
+from aac_conformance.privacy.search.pieces import codes_in
 from aac_conformance.privacy.search.words import Tag, digest_fingerprint, fingerprint, split_at_ids, weight, words_of
 from aac_conformance.privacy.shapes import is_digest
 from aac_conformance.privacy.views import unescaped
@@ -18,10 +19,10 @@ Groups = Iterator[tuple[Clue, list[int]]]
 
 _CERTAIN_PART_LENGTH = 12
 _OPENING_WORDS, _OPENING_LETTERS = 3, 16
+_MIN_PREVIEW_LENGTH, _MAX_OPENING_WORDS = 11, 12
+_STRUCTURE_PREVIEW = 200
 _MAX_WHOLE_LENGTH = 4096
 _MAX_WINDOWED_LENGTH = 128
-_CODE = re.compile(r"(?<![\w./-])[A-Za-z_-]{0,32}\d(?:[\w./-]*\w)?")
-_DIGIT = re.compile(r"\d")
 _WRITTEN_BY_A_DEVELOPER = frozenset((Kind.UNLISTED, Kind.DEFINITION))
 _SAID = frozenset((Kind.CONTENT, Kind.QUERY, Kind.ERROR_TEXT))
 _STRENGTH_OF_PHRASE = {
@@ -42,6 +43,8 @@ class ClearProbes:
         self._window_lengths = sorted(outline.window_lengths)
 
     def of_value(self, text: str, kind: Kind) -> Groups:
+        if kind is Kind.STRUCTURE:
+            text = text[:_STRUCTURE_PREVIEW]  # Its pieces are looked for on their own.
         if "\\" in text:
             text = unescaped(text)
         words = words_of(text)
@@ -51,12 +54,28 @@ class ClearProbes:
             yield from self._of_phrases(words, kind)
         if kind in _SAID and " " in text:
             yield from _of_codes(text, kind)
-            opening = words[:_OPENING_WORDS]
-            if weight("".join(opening)) >= _OPENING_LETTERS and not are_common(opening):
-                yield _clue(Strength.CERTAIN, IN_PART), [fingerprint("".join(opening))]
+        if len(words) > 1 and (kind in _SAID or kind is Kind.STRUCTURE):
+            yield _clue(Strength.CERTAIN, IN_PART), self._of_opening(words[:_MAX_OPENING_WORDS], kind)
+
+    def _of_opening(self, words: list[str], kind: Kind) -> list[int]:
+        """A preview is the first few words, or the first few characters."""
+        runs = list(accumulate(words))
+        # A reason code such as insufficient_funds may spell the first words of a message, but never ends in mid-word.
+        word_ends = () if kind is Kind.STRUCTURE else set(map(len, runs))
+        cuts = [size for size in self._part_lengths if _MIN_PREVIEW_LENGTH <= size < len(runs[-1])]
+        probes = [fingerprint(runs[-1][:size], Tag.WHOLE) for size in cuts if size not in word_ends]
+        if len(words) > _OPENING_WORDS and kind is not Kind.STRUCTURE:
+            opening = runs[_OPENING_WORDS - 1]
+            if weight(opening) >= _OPENING_LETTERS and not are_common(words[:_OPENING_WORDS]):
+                probes.append(fingerprint(opening))
+        return probes
 
     def _of_whole(self, text: str, words: list[str], kind: Kind) -> Groups:
-        letters, is_token, is_personal = "".join(words), " " not in text, kind in PERSONAL_KINDS
+        letters, is_token, is_personal = (
+            "".join(words),
+            " " not in text and kind is not Kind.STRUCTURE,
+            kind in PERSONAL_KINDS,
+        )
         could_be_whole = len(letters) in self._run_lengths or len(letters) >= sizes.LONG_HEX_DIGITS
         if not (could_be_whole or is_token or is_personal):
             return
@@ -114,7 +133,7 @@ class ClearProbes:
                 by_tag[tag].append(fingerprint("".join(words[start : start + count]), tag))
         for tag, probes in by_tag.items():
             # A developer uses the same names and short phrases in descriptions as in Capsules.
-            if tag is Tag.EXCERPT or kind not in _WRITTEN_BY_A_DEVELOPER:
+            if tag is Tag.EXCERPT or (kind not in _WRITTEN_BY_A_DEVELOPER and kind is not Kind.STRUCTURE):
                 yield _clue(_STRENGTH_OF_PHRASE[tag], IN_PART), probes
 
 
@@ -139,11 +158,10 @@ def _add_telling_pieces(text: str, certain: list[int], likely: list[int]) -> Non
 
 def _of_codes(text: str, kind: Kind) -> Groups:
     """The order numbers and other ids in a message."""
-    with_digits = [token for token in text.split() if len(token) >= MIN_NUMBER_DIGITS and not token.isalpha()]
-    for code in set(_CODE.findall(" ".join(filter(_DIGIT.search, with_digits)))):
+    for code in codes_in(text):
         words = words_of(code)
         letters = "".join(words)
-        strength = strength_of(code, words, letters, kind) if len(code) >= MIN_NUMBER_DIGITS else None
+        strength = strength_of(code, words, letters, kind)
         if strength is not None and not (len(code) >= sizes.LONG_HEX_DIGITS and is_digest(code)):
             tag = Tag.RUN if strength is Strength.CERTAIN else Tag.WHOLE
             yield _clue(strength, IN_PART, True), [fingerprint(letters, tag)]

@@ -14,6 +14,9 @@ MIN_NUMBER_DIGITS = 5
 _CERTAIN_NUMBER_DIGITS = 9
 _CERTAIN_CODE_LENGTH = 6
 _CERTAIN_SENTENCE_LETTERS = 12
+_CERTAIN_SCRAMBLED_LENGTH = 8
+# As in a generated password, and not in camel case.
+SCRAMBLED_CASE = re.compile(r"[a-z][A-Z]{1,2}[a-z]?[A-Z][a-z]?(?![a-z])")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,+Z -]*")
 _DATE_OR_VERSION = re.compile(r"\d{4}-\d\d-\d\d|v?\d{1,3}(?:\.\d+){1,2}(?:[-+]?[a-z]+\d*)?")
 _TWO_DIGITS = re.compile(r"\d\D*\d")
@@ -32,6 +35,7 @@ class Clue(NamedTuple):
 
 
 DIGEST_CLUE = Clue(Strength.CERTAIN, DIGESTED)
+NAME_DIGEST_CLUE = Clue(Strength.FAINT, DIGESTED)  # Capitalised words in a message may or may not be a person's name.
 
 
 def strength_of(text: str, words: list[str], letters: str, kind: Kind) -> Strength | None:
@@ -51,6 +55,8 @@ def strength_of(text: str, words: list[str], letters: str, kind: Kind) -> Streng
 
 def _of_words(text: str, words: list[str], letters: str, kind: Kind) -> Strength | None:
     size = weight(letters)
+    if size >= _CERTAIN_SCRAMBLED_LENGTH and " " not in text and SCRAMBLED_CASE.search(text):
+        return Strength.CERTAIN
     if size < MIN_RUN_LENGTH or (are_common(words) and "@" not in text):
         return None
     if kind in PERSONAL_KINDS:

@@ -19,6 +19,7 @@ _PLAIN_ENVELOPE_DIGITS = 362  # An envelope of this size has room for nothing bu
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)")
 _TIME_MEMBERS = ("timestamp", "source_asserted_at", "imported_at")
 _HEX_BYTES = re.compile(r"(?:[0-9a-fA-F]{2})+")
+_DIGEST_OF_ANOTHER_LENGTH = re.compile(r"(?:\w+:)?(?![0-9a-f]{64}$)[0-9a-f]{12,}")  # Than that of SHA-256.
 _MAX_PARTY_WORDS = 4
 
 
@@ -99,7 +100,7 @@ class _ColumnReader:
         else:
             self._read_ids(member, rows, texts, prefix)
         if member.in_block and not member.is_block_id and self._anchors.digests_made > digests_before:
-            if member.role is Role.STANDARD and not str(member.steps[-1]).endswith((".name", ".version", "_name")):
+            if member.role is Role.STANDARD and not any(map(_DIGEST_OF_ANOTHER_LENGTH.fullmatch, distinct)):
                 self.result.outline.has_expected_digest_in_block = True
             else:
                 self.result.outline.has_other_digest_in_block = True

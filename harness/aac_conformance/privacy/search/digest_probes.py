@@ -12,6 +12,7 @@ from aac_conformance.privacy.kinds import Kind
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.privacy.search.clues import strength_of
 from aac_conformance.privacy.search.outline import Outline
+from aac_conformance.privacy.search.pieces import codes_in, names_in, sentences_in
 from aac_conformance.privacy.search.words import words_of
 from aac_conformance.profile.canonical import utf8
 
@@ -25,20 +26,29 @@ class DigestProbes:
     def __init__(self, outline: Outline) -> None:
         self._ledger_has_digests = bool(outline.digest_widths)
         self._by_every_algorithm = outline.has_other_digest_in_block
-        self.of_content_are_wanted = outline.has_expected_digest_in_block or outline.has_other_digest_in_block
+        self.of_content_are_wanted = outline.has_digest_in_block
 
     def of_value(self, text: str, kind: Kind) -> Sequence[int]:
         rule = RULES[kind]
         if rule.digest_outside and self._ledger_has_digests:
             return _of_identifier(text, kind)
-        if rule.digest_inside and self.of_content_are_wanted and len(text) >= _MIN_CONTENT_LENGTH:
-            return _probes(preimages(text), every_algorithm=self._by_every_algorithm)
-        return ()
-
-    def of_structure(self, text: str) -> Sequence[int]:
-        """Of JSON text as it is written, as a JSON string, and in its canonical form."""
-        written = [utf8(text), shapes.as_json(text), shapes.as_json(shapes.parsed(text) or text, orjson.OPT_SORT_KEYS)]
+        if not (rule.digest_inside and self.of_content_are_wanted):
+            return ()
+        if kind is Kind.STRUCTURE:
+            canonical = shapes.as_json(shapes.parsed(text) or text, orjson.OPT_SORT_KEYS)
+            written = [utf8(text), shapes.as_json(text), canonical]
+        else:
+            pieces = {*sentences_in(text), *codes_in(text), *names_in(text)} - {text} if " " in text else set()
+            written = preimages(text) if len(text) >= _MIN_CONTENT_LENGTH else []
+            written += [utf8(piece) for piece in pieces if len(piece) >= _MIN_CONTENT_LENGTH]
         return _probes(written, every_algorithm=self._by_every_algorithm)
+
+    def of_names_in(self, text: str, kind: Kind) -> Sequence[int]:
+        """A digest of a message is lawful outside the block, but not one of a person's name alone."""
+        if kind is not Kind.CONTENT or not self._ledger_has_digests or " " not in text:
+            return ()
+        written = [utf8(spelling) for name in set(names_in(text)) for spelling in (name, name.lower())]
+        return _probes(written, every_algorithm=True) if written else ()
 
     def of_admitted(self, text: str) -> Sequence[int]:
         return _probes([utf8(text)], every_algorithm=False)

@@ -1,5 +1,6 @@
 """The places in a Capsule that can hold a value, and what the drafts mean each to hold."""
 
+import re
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -32,6 +33,11 @@ class Member(NamedTuple):
         return BLOCK_NAME in self.steps[:-1]
 
     @property
+    def commits_to_content(self) -> bool:
+        """Such as effect.response_digest, which is the digest of a name whenever a tool returns just that."""
+        return _COMMITMENT.search(str(self.steps[-1])) is not None
+
+    @property
     def is_block_id(self) -> bool:
         return self.steps[-2:-1] == (BLOCK_NAME,) and self.steps[-1] in ID_FIELDS
 
@@ -41,6 +47,7 @@ _ROLES: dict[Steps, Role] = {
     ("developer",): Role.PARTY,
     ("effect", "external_ref"): Role.EXTERNAL_REFERENCE,
 }
+_COMMITMENT = re.compile(r"(?:request|response|input|output|arguments?|result)_digest$")
 _ADMITTED_TIERS = (Tier.CLEAR, Tier.CONDITIONAL, Tier.DIGEST_ONLY)
 
 

@@ -17,6 +17,11 @@ class Outline:
     digest_widths: set[int] = field(default_factory=set)
     has_expected_digest_in_block: bool = False  # Where the draft puts a SHA-256, other than in the ids.
     has_other_digest_in_block: bool = False
+    has_structure_as_text: bool = False
+
+    @property
+    def has_digest_in_block(self) -> bool:
+        return self.has_expected_digest_in_block or self.has_other_digest_in_block
 
     def update(self, other: "Outline") -> None:
         self.run_lengths |= other.run_lengths
@@ -24,6 +29,7 @@ class Outline:
         self.window_lengths |= other.window_lengths
         for first_word, shapes in other.phrases.items():
             self.phrases.setdefault(first_word, set()).update(shapes)
+        self.has_structure_as_text |= other.has_structure_as_text
         self.digest_widths |= other.digest_widths
         self.has_expected_digest_in_block |= other.has_expected_digest_in_block
         self.has_other_digest_in_block |= other.has_other_digest_in_block

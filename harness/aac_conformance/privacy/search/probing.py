@@ -6,17 +6,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from aac_conformance.privacy import shapes
-from aac_conformance.privacy.classifier import Attribute, Classifier, Place
+from aac_conformance.privacy.classifier import PIECES, Attribute, Classifier, Place
 from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind, Value
-from aac_conformance.privacy.rules import RULES
 from aac_conformance.privacy.safe_names import safe_name, telltales_of
 from aac_conformance.privacy.search.anchors import Anchors
 from aac_conformance.privacy.search.clear_probes import ClearProbes
-from aac_conformance.privacy.search.clues import DIGEST_CLUE, Clue
+from aac_conformance.privacy.search.clues import DIGEST_CLUE, NAME_DIGEST_CLUE, Clue
 from aac_conformance.privacy.search.digest_probes import DigestProbes
 from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.words import fingerprint, split_at_ids
+from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 
 
 class Origin(NamedTuple):
@@ -45,7 +44,14 @@ class Probed:
 
     def origin_of(self, group: int) -> Origin:
         value = self.group_values[group]
-        return Origin(self.kinds[value], self.sources[value], self.group_clues[group])
+        clue = self.group_clues[group]
+        return Origin(Kind.IDENTITY if clue == NAME_DIGEST_CLUE else self.kinds[value], self.sources[value], clue)
+
+
+def classifier_for(outline: Outline, team: TeamNames = NO_TEAM_NAMES) -> Classifier:
+    """Whole structures are large, so they are looked for only in a ledger that could hold one or its digest."""
+    could_hold_one = outline.has_structure_as_text or outline.has_digest_in_block
+    return Classifier(team, frozenset(Kind) if could_hold_one else PIECES)
 
 
 class Prober:
@@ -55,7 +61,6 @@ class Prober:
         self._classify = classifier.classify
         self._in_clear, self._digested, self._anchors = ClearProbes(outline), DigestProbes(outline), Anchors()
         self._by_trace: defaultdict[int, list[Attribute]] = defaultdict(list)
-        self._structures: dict[Attribute, str] = {}
         self._own_ids: set[str] = set()
         self._result = Probed()
 
@@ -64,10 +69,7 @@ class Prober:
         self._own_ids.update(own_ids)
         held = self._by_trace[trace]
         for place in places:
-            attributes = self._classify(*place)
-            held += attributes
-            if self._digested.of_content_are_wanted:
-                self._note_structures(place, attributes)
+            held += self._classify(*place)
 
     def probed(self) -> Probed:
         result = self._result
@@ -83,9 +85,6 @@ class Prober:
             self._add_value(
                 Value(Kind.ADMITTED, value.text) if value in own else value, sources[attribute.name, attribute.part]
             )
-        for attribute, text in self._structures.items():
-            self._add_group(DIGEST_CLUE, self._digested.of_structure(text))
-            self._end_value(Kind.CONTENT, sources[attribute.name, attribute.part])
         self._note_traces(attributes, holders, {value for value in personal - own if value.kind is Kind.IDENTITY})
         return result
 
@@ -100,15 +99,6 @@ class Prober:
             if not with_identity.isdisjoint(held):
                 result.traces_with_identity.append(trace)
 
-    def _note_structures(self, place: Place, attributes: list[Attribute]) -> None:
-        """A digest may be of a whole list of messages, of which the classifier gives only the pieces."""
-        for attribute in attributes:
-            whole = place[1][attribute.name]
-            if attribute not in self._structures and any(RULES[kind].digest_inside for kind, _ in attribute.values):
-                text = whole if type(whole) is str else shapes.as_json(whole).decode()
-                if text.startswith(("{", "[")):
-                    self._structures[attribute] = text
-
     def _add_value(self, value: Value, source: str) -> None:
         kind, text = value
         if kind is Kind.ADMITTED:
@@ -117,9 +107,11 @@ class Prober:
             for clue, probes in self._in_clear.of_value(text, kind):
                 self._add_group(clue, probes)
             self._add_group(DIGEST_CLUE, self._digested.of_value(text, kind))
+            self._add_group(NAME_DIGEST_CLUE, self._digested.of_names_in(text, kind))
         if self._digested.of_content_are_wanted and kind in (Kind.ADMITTED, Kind.RESPONSE_ID):
             self._result.admitted.extend(self._digested.of_admitted(text))
-        self._end_value(kind, source)
+        self._result.kinds.append(kind)
+        self._result.sources.append(source)
 
     def _admit(self, text: str) -> None:
         pieces, ids = split_at_ids(text)
@@ -135,10 +127,6 @@ class Prober:
             result.group_ends.append(len(result.probes))
             result.group_values.append(len(result.kinds))
             result.group_clues.append(clue)
-
-    def _end_value(self, kind: Kind, source: str) -> None:
-        self._result.kinds.append(kind)
-        self._result.sources.append(source)
 
 
 def _sources(attributes: Iterable[Attribute], personal: set[Value]) -> dict[tuple[str, str], str]:
