@@ -45,6 +45,15 @@ needs_approval = _maker("policy.decided", approval_required=True)
 rejected = _maker("task.validated", result="rejected")
 
 
+# Short names, for writing a call as a list of its events.
+P, C = proposed(), completed()
+P2, C2 = proposed(argument_hash="h2"), completed(idempotency_key="k2")
+OTHER, OTHER_DONE = proposed(tool_name="pay"), completed(tool_name="pay", idempotency_key="k3")
+READ = proposed(action_class="read")
+ERROR, REPLAY = completed(status="error"), completed(replay=True)
+ALLOW, BLOCK, ASK, YES, NO = allowed(), blocked(), needs_approval(), approved(), approved(decision="rejected")
+
+
 def span(name, parent=None, events=(), *, at=1, until=None, attributes=None, resource=None, **more):
     """`events` are (time in ms, (name, fields)) pairs."""
     number = next(_ids)

@@ -5,10 +5,11 @@ import random
 import pytest
 
 from aac_conformance.traces import Scope
-from tests.gate.telemetry import completed, log, model, proposed, report_of, span, task, validated
+from tests.gate.telemetry import allowed, completed, log, model, proposed, report_of, span, task, validated
 
 OPERATION, KIND = "gen_ai.operation.name", "openinference.span.kind"
 AGENT, CHAIN = {OPERATION: "invoke_agent"}, {KIND: "CHAIN"}
+NAMES_A_TOOL = {"gen_ai.tool.name": "send", "gen_ai.tool.call.id": "c1"}
 OTHER_SCOPE = {"scope": Scope("another instrumentation", "1", {})}
 
 
@@ -74,6 +75,14 @@ SHAPES = {
         (1, 1, 1, 0, 5),
     ),
     "an error with no status": ([tree(AGENT, tree(tool(**{"error.type": "Timeout"})))], (1, None, 1, 1, None)),
+    "spans that only name a call": (
+        [tree(AGENT, tree(chat(5), *[tree({"gen_ai.request.model": "m1"})] * 2), tree(NAMES_A_TOOL), tree(tool()))],
+        (1, 1, 1, 0, 5),
+    ),
+    "calls that name no operation": (
+        [tree(AGENT, tree({"gen_ai.request.model": "m1"}), tree(NAMES_A_TOOL))],
+        (1, 1, 1, 0, None),
+    ),
     "set-up": (
         [
             tree({OPERATION: "create_agent", "gen_ai.request.model": "m1"}),
@@ -173,6 +182,12 @@ def test_events_and_spans_that_report_the_same_calls():
     [root] = task(model(), proposed(), completed(status="error"), validated())
     report = report_of([root, *tree(AGENT, tree(chat(5)), tree(tool()))(root)])
     assert counts(report) == (1, 1, 1, 1, 5)
+
+
+def test_events_written_as_spans_are_not_calls_themselves():
+    events = proposed(**NAMES_A_TOOL), allowed(**NAMES_A_TOOL), completed(**NAMES_A_TOOL)
+    report = report_of(task(*events, form="spans"))
+    assert (report["totals"]["tool_calls"], report["checks"]["policy"]) == (1, "pass")
 
 
 def test_figures_are_split_by_model_and_version():

@@ -2,7 +2,7 @@
 
 from aac_conformance.traces.files import export_files
 from aac_conformance.traces.places import UNNAMED, Part, Place, own_places, places_in, shared_places
-from aac_conformance.traces.reading import map_chunks, read_spans, records_in, spans_in
+from aac_conformance.traces.reading import map_chunks, records_in
 from aac_conformance.traces.records import Attributes, Dropped, Event, Gap, Link, LogRecord, Record, Scope, Span
 
 __all__ = [
@@ -22,8 +22,6 @@ __all__ = [
     "map_chunks",
     "own_places",
     "places_in",
-    "read_spans",
     "records_in",
     "shared_places",
-    "spans_in",
 ]

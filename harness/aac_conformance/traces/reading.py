@@ -6,10 +6,9 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import TypeVar
 
-from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.progress import Progress
 from aac_conformance.support.workers import Workers
-from aac_conformance.traces.records import Gap, Record, Span
+from aac_conformance.traces.records import Record
 from aac_conformance.traces.splitting import Piece, pieces_of
 
 Result = TypeVar("Result")
@@ -43,15 +42,3 @@ def _count_and_reduce(reduce: Callable[[list[Record]], Result], piece: Piece) ->
 
 def _size(piece: Piece) -> int:
     return 0 if isinstance(piece, list) else piece.size
-
-
-def spans_in(files: Sequence[Path]) -> Iterator[Span]:
-    for record in records_in(files):
-        if isinstance(record, Gap):
-            raise CannotRun(str(record))
-        if isinstance(record, Span):
-            yield record
-
-
-def read_spans(path: Path) -> Iterator[Span]:
-    return spans_in([path])

@@ -92,7 +92,7 @@ def owed_by(task: Task, calls: Sequence[ToolCall]) -> list[Owed]:
         if node.operation and node.operation.kind == "tool":
             spans_of[node.operation.repeats or node.operation].append(node)
     for operation, spans in spans_of.items():
-        if operation.ran:
+        if operation.counted and operation.ran:
             owed.append(Owed(True, spans[0], spans, [], [span.capsule_id for span in spans]))
     return owed
 

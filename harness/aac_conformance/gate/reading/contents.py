@@ -47,8 +47,10 @@ class Contents:
 
     def shows(self, kind: str) -> bool:
         """Whether anything in the export records calls of this kind. If nothing does, their number is unknown."""
-        has_events = self.has_tool_events if kind == "tool" else CALL_EVENTS[kind] in self.event_kinds
-        return has_events or any(its_kind == kind for its_kind, _ in self.scopes)
+        return self.has_events_of(kind) or any(its_kind == kind for its_kind, _ in self.scopes)
+
+    def has_events_of(self, kind: str) -> bool:
+        return self.has_tool_events if kind == "tool" else CALL_EVENTS[kind] in self.event_kinds
 
     def note(self, nodes: Sequence[Node], events: Sequence[ContractEvent]) -> None:
         self.event_kinds.update([event.kind for event in events])

@@ -34,7 +34,7 @@ def gather(nodes: Iterable[Node], contents: Contents, findings: GateFindings) ->
     in_cycles = {node for node, parent in tree.items() if parent is not parents[node]}
     if contents.runs_are_tasks:
         tree = with_orphans_adopted(tree)
-    _count_operations(tree)
+    _count_operations(tree, contents)
     builder = _TaskBuilder(tree, contents)
     for node, parent in tree.items():
         builder.place(node, parent)
@@ -54,7 +54,11 @@ def gather(nodes: Iterable[Node], contents: Contents, findings: GateFindings) ->
     return Gathered([node for node in tree if not node.is_log], tasks, builder.outside)
 
 
-def _count_operations(tree: dict[Node, Node | None]) -> None:
+def _count_operations(tree: dict[Node, Node | None], contents: Contents) -> None:
+    if contents.event_kinds:
+        for node in tree:
+            if node.operation and node.operation.is_doubtful and contents.has_events_of(node.operation.kind):
+                node.operation = None
     operations = {node: node.operation for node in tree if node.operation}
     if not operations:
         return

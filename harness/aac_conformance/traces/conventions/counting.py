@@ -1,6 +1,6 @@
 """Counts each call and each token once, however many spans repeat it. It goes by structure, not by any framework."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from typing import Literal, TypeVar
 
 from aac_conformance.traces.conventions.operation import CALL_KINDS, RUN_KINDS, Operation
@@ -16,6 +16,7 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
 
     Both maps are keyed by span. `parents` has every span, recognised or not.
     """
+    _overrule_guesses(operations.values())
     above = _nest(operations, parents)
     wrappers = _find_wrappers(above)
     for inner, wrapper in wrappers.items():
@@ -38,15 +39,25 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
     drop_twins(calls)
 
 
+def _overrule_guesses(operations: Collection[Operation]) -> None:
+    if doubtful := [operation for operation in operations if operation.is_doubtful]:
+        sure = {(operation.trace_id, operation.kind) for operation in operations if not operation.is_doubtful}
+        for operation in doubtful:
+            operation.counted = (operation.trace_id, operation.kind) not in sure
+
+
 def _nest(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | None]) -> Above:
     """The nearest operation above each, outermost first."""
     above: Above = {}
     nearest: dict[Key | None, Operation | None] = {None: None}
     for key, parent in parents_first(parents).items():
         outer = nearest[parent]
-        if operation := operations.get(key):
+        operation = operations.get(key)
+        if operation and operation.counted:
             above[operation] = outer
-        nearest[key] = operation or outer
+            nearest[key] = operation
+        else:
+            nearest[key] = outer
     return above
 
 

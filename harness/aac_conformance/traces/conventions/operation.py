@@ -26,6 +26,7 @@ class Operation(Struct, eq=False):
     end_ns: int
     trace_id: str = ""
     convention: str = ""  # The title of the one that it was recognised by.
+    is_guess: bool = False  # It names no kind, and only has attributes that calls of this kind have.
     scope: str = ""  # The instrumentation that wrote it.
     name: str = ""  # Of the tool or the model.
     call_id: str = ""
@@ -41,6 +42,11 @@ class Operation(Struct, eq=False):
     @property
     def ran(self) -> bool:
         return self.outcome in ("success", "error")
+
+    @property
+    def is_doubtful(self) -> bool:
+        """It may only be about a call, as a span for an approval is, so better evidence overrules it."""
+        return self.is_guess and self.kind in CALL_KINDS and self.tokens is None
 
     @property
     def milliseconds(self) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from sys import intern
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from aac_conformance.traces.conventions.convention import Convention, built_in_conventions
 from aac_conformance.traces.conventions.fields import FieldReader, Fields, Source, amount
@@ -19,9 +19,14 @@ FIELDS_OF: dict[Kind, tuple[str, ...]] = {
     "retrieval": (),
 }
 
-_Recognised = tuple[Kind | Literal["ignore"], str]
 _PREFERRED_KINDS: tuple[Kind | Literal["ignore"], ...] = ("ignore", *get_args(Kind))
 _REFUSALS = ("false", "no", "reject", "rejected", "deny", "denied")
+
+
+class _Match(NamedTuple):
+    kind: Kind | Literal["ignore"]
+    convention: str
+    is_guess: bool
 
 
 class Recogniser:
@@ -29,7 +34,9 @@ class Recogniser:
         """A team's `own` selectors and attribute names come before the built-in ones."""
         own = own or Convention()
         conventions = (own, *built_in_conventions())
-        self._kinds = Selection(_by_preference([own]) + _by_preference(built_in_conventions()))
+        self._kinds = Selection(
+            _by_preference([own], may_guess=False) + _by_preference(conventions[1:], may_guess=True)
+        )
         self._outcomes: Selection[Outcome] = Selection(
             (selector, outcome)
             for outcome in get_args(Outcome)
@@ -42,12 +49,14 @@ class Recogniser:
 
     def operation_of(self, span: Span) -> Operation | None:
         """None for any other span, and for one that only sets up, embeds, or sums up other calls."""
-        kind, title = self._kinds.best(span.name, span.attributes, span.events) or ("ignore", "")
-        if kind == "ignore":
+        match = self._kinds.best(span.name, span.attributes, span.events)
+        if match is None or match.kind == "ignore":
             return None
+        kind = match.kind
         marked = self._outcomes.best(span.name, span.attributes, span.events)
         outcome: Outcome = marked or ("error" if span.failed else "success")
-        operation = Operation(kind, outcome, span.start_ns, span.end_ns, intern(span.trace_id), title, span.scope.name)
+        operation = Operation(kind, outcome, span.start_ns, span.end_ns, intern(span.trace_id))
+        operation.convention, operation.is_guess, operation.scope = match.convention, match.is_guess, span.scope.name
         fields = self._defaults_for(span.resource)[kind] | self._readers[kind].read(span.attributes)
         if kind == "tool":
             operation.name = _label(fields.get("tool_name") or fields.get("operation_name"))
@@ -83,10 +92,10 @@ def _label(value: Any) -> str:
     return intern(str(value).strip()) if type(value) in (str, int, float) else ""
 
 
-def _by_preference(conventions: Sequence[Convention]) -> list[tuple[Selector, _Recognised]]:
+def _by_preference(conventions: Sequence[Convention], *, may_guess: bool) -> list[tuple[Selector, _Match]]:
     """A selector that tests a value comes before one that only asks for an attribute to be present."""
-    selectors: list[tuple[Selector, _Recognised]] = [
-        (selector, (kind, convention.title))
+    selectors = [
+        (selector, _Match(kind, convention.title, may_guess and selector.is_general))
         for kind in _PREFERRED_KINDS
         for convention in conventions
         for selector in convention.operations.get(kind, ())
