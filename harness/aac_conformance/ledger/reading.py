@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from aac_conformance.ledger.files import ledger_files
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.extent import HEAD_BYTES, Extent
 from aac_conformance.support.inputs import BUFFER_BYTES, Damaged, name_of, open_input, plain_file
@@ -57,11 +56,6 @@ def _batches(path: Path) -> Iterator[Batch]:
         start = len(stream.read(len(codecs.BOM_UTF8))) if stream.peek().startswith(codecs.BOM_UTF8) else 0
         head = _as_text(stream.peek()).strip()
         yield from _lines(stream, path, start) if _is_json_lines(head) else _documents(stream, file, head)
-
-
-def read_ledger(ledger: Path) -> Iterator[Batch]:
-    for path in ledger_files(ledger).ledgers:
-        yield from read_batches(path)
 
 
 def _as_text(data: bytes) -> str:
