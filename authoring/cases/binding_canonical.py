@@ -183,7 +183,9 @@ def spelling() -> Iterator[Vector]:
         ("hashed-with-spaces", "sorted JSON with spaces", json.dumps(body, sort_keys=True, ensure_ascii=False)),
         ("hashed-with-newline", "the canonical form and a newline, as Go's encoder writes it", plain.preimage + "\n"),
     ):
-        yield twin.fails(name, "BASE-JCS-SPELLING", f"The id is the hash of {how}.", plain.hashed_from(preimage))
+        yield twin.fails(
+            name, "BASE-JCS-SPELLING", f"The id is the hash of {how}.", plain.hashed_from(preimage), path="/capsule_id"
+        )
 
 
 def _case(name: str, requirement: str, shows: str, value: Any, mistake: Rewrite | None) -> Iterator[Vector]:

@@ -143,7 +143,9 @@ def envelope_members() -> Iterator[Vector]:
             capsule = tampered(beside.sealed, "/operator", "other-org")
             yield beside.fails("changed-beside-envelope", "BASE-ID", shows, capsule, path="/operator")
         covering = twin.sealed.hashed_from(rfc8785.dumps(twin.body).decode())
-        yield twin.fails(f"{name}-covered", "BASE-ID-SCOPE", f"This id covers {' and '.join(members)}.", covering)
+        yield twin.fails(
+            f"{name}-covered", "BASE-ID-SCOPE", f"This id covers {' and '.join(members)}.", covering, path="/capsule_id"
+        )
 
 
 def declarations() -> Iterator[Vector]:

@@ -1,6 +1,7 @@
 """The deferral binding rule of -06: what closes an open item has to be about the same action and effect."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from aac_conformance.suite.records import Vector
@@ -58,7 +59,12 @@ def same_effect() -> Iterator[Vector]:
     yield twin.breaks("other-request", _EFFECT, "It executes another request.", path, ORDER["request_digest"])
     yield twin.breaks("no-request", _EFFECT, "It does not say which request it executes.", path, ABSENT)
     shows = "It is executed, and has no effect record to match the deferral's."
-    yield twin.fails("executes-nothing", _EFFECT, shows, sealed(step("executed", supersedes=DEFERRAL)), checks=[7])
+    modest = changed(twin.body, "/assurance/effect_mode", "not_applicable")
+    understated = _closure(
+        "executes-understated", "BASE-UNDERCLAIM", "It executes the payment, and claims less.", modest, [DEFERRAL]
+    )
+    yield replace(understated, derived={"effect_mode": "confirmed"}).vector(bases=["06"])
+    yield understated.breaks("executes-nothing", _EFFECT, shows, "/effect", ABSENT)
     for name, verdict in (("no-verdict", None), ("escalates", "escalated")):
         shows = f"Its verdict is {verdict or 'absent'}, and its effect record is the deferral's."
         twin = _closure(name, _EFFECT, shows, step(verdict, PAYMENT, supersedes=DEFERRAL), [DEFERRAL])

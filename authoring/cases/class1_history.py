@@ -90,7 +90,13 @@ def concurrent_supersedes() -> Iterator[Vector]:
     yield twin.vector(under=_FOR_ANOTHER_ACTION)
     shows = "A second supersedes still needs its parent."
     yield twin.fails(
-        "second-supersedes-parent-missing", "BASE-CHAIN-PARENT", shows, twin.sealed, store=[first], bases=["05"]
+        "second-supersedes-parent-missing",
+        "BASE-CHAIN-PARENT",
+        shows,
+        twin.sealed,
+        store=[first],
+        bases=["05"],
+        path="/chain/parent_capsule_id",
     )
 
 

@@ -125,7 +125,9 @@ def selective_disclosure() -> Iterator[Vector]:
         yield twin.breaks(f"{member}-concealed", "BASE-SELECTIVE-DISCLOSURE", shows, f"/{member}", ABSENT)
     plain = Passing("class1/required/decide", "", "", acting(None))
     added = tampered(plain.sealed, "/_sd", body["_sd"])
-    yield plain.fails("class1/disclosure/added", "BASE-ID-SCOPE", "_sd was added after sealing.", added, checks=[1])
+    yield plain.fails(
+        "class1/disclosure/added", "BASE-ID-SCOPE", "_sd was added after sealing.", added, checks=[1], path="/_sd"
+    )
 
 
 def _with_optional_members() -> Body:

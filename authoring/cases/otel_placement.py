@@ -110,10 +110,10 @@ def bound_by_the_id() -> Iterator[Vector]:
             changed(PLAIN, root, CLEAR_USER),
             otel="refused",
         )
-        yield refused.vector(twin=twin.name, also=["OTEL-VERDICT"])
+        yield refused.vector(twin=twin.name, path=f"{root}/semconv/user.id", also=["OTEL-VERDICT"])
         shows = "A sound block with the same ids was just accepted; this one carries user.id."
         again = replace(refused, name=f"otel/bound/refused-after-its-twin{suffix}", shows=shows, earlier=[twin.sealed])
-        yield again.vector(twin=twin.name, before={"capsule": twin.sealed.text})
+        yield again.vector(twin=twin.name, path=f"{root}/semconv/user.id", before={"capsule": twin.sealed.text})
         shows = "A refused block does not end the checks: this Capsule also lacks its operator."
         yield refused.breaks(f"refused-and-base-failure{suffix}", "BASE-REQUIRED", shows, "/operator", ABSENT)
 
