@@ -101,6 +101,9 @@ class Classifier:
             return _of_header(value, Kind.TRACESTATE)
         if part in _NAME_PARTS:
             return _of_name(value)
+        is_a_log_line = not event and type(value) is str and not value.startswith(("{", "["))
+        if is_a_log_line and not shapes.is_spoken(value):
+            return values_of_error(value)
         return self._splitter.split(value, Kind.CONTENT if names.is_message_event(event) else None, "")
 
     def _of_named(self, name: str, value: Any, kind: Kind | None) -> Values:

@@ -6,7 +6,7 @@ from functools import cache, cached_property, lru_cache
 
 from aac_conformance.privacy.kinds import Kind, Value, Values
 from aac_conformance.privacy.looks import looks_in, pairs_in, personal_values_in, query_values_in
-from aac_conformance.privacy.names import suggests_content
+from aac_conformance.privacy.names import names_a_component, suggests_content
 from aac_conformance.privacy.shapes import is_label, is_placeholder
 
 _MIN_REPEATED_LENGTH = 8
@@ -64,6 +64,6 @@ def _values_of_frames(frames: str) -> list[Value]:
 
 
 def _holds_payload(message: str) -> bool:
-    if any(not _ABOUT_THE_ERROR.fullmatch(key) for key in _MEMBER.findall(message)):
+    if not all(_ABOUT_THE_ERROR.fullmatch(key) or names_a_component(key) for key in _MEMBER.findall(message)):
         return True
     return any(suggests_content(key) and " " in value for key, value in pairs_in(message))

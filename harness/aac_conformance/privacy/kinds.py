@@ -12,7 +12,7 @@ class Kind(str, Enum):
     CONTENT = "content"  # What a user, a model or a tool said.
     STRUCTURE = "structure"  # JSON text or the like, as a whole, that has content in it.
     QUERY = "query"  # A value in a URL's query string.
-    ERROR_TEXT = "error-text"  # Free text about a failure, which may or may not quote content.
+    ERROR_TEXT = "error-text"  # Free text about a failure, or a plain log line, which may or may not quote content.
     DEFINITION = "definition"  # What the developer wrote: a tool's description or schema, a database statement.
     BAGGAGE = "baggage"
     TRACESTATE = "tracestate"

@@ -24,8 +24,9 @@ _PLACEHOLDER = re.compile(
 _DIGEST = re.compile(r"(?:sha\d+[:-])?[0-9a-f]{32,128}")
 _NATURAL_WORD = re.compile(r"[(\"'“‘¿¡*]*[^\W\d_]+(?:['’-][^\W\d_]+)*[)\"'”’.,;:!?*]*")  # noqa: RUF001
 _UNSPACED_RUN = re.compile(f"[{UNSPACED_SCRIPTS}]{{8}}")
+_SPEAKER = re.compile(r"\b(?:I(?![/.])|[Mm]y|me)\b|\w\?(?:\s|$)|^Please (?!use|set|see|install|upgrade)")
 _REPR_START = re.compile(r"[\[({]+\s*['\"]")
-_JSON_TYPES = frozenset(("string", "number", "integer", "boolean", "object", "array", "null"))
+_TYPE_NAME = re.compile(r"str(?:ing)?|number|int(?:eger)?|float|bool(?:ean)?|object|dict|array|list|null|any")
 _SCHEMA_KEYWORDS = frozenset(("description", "title", "items", "enum", "default", "format", "nullable", "required"))
 _TOOL_INPUTS = re.compile(r"param|schema|^inputs$", re.IGNORECASE)
 _MESSAGE_TYPE = re.compile(
@@ -61,6 +62,11 @@ def is_prose(text: str) -> bool:
     return len(words) >= MIN_PROSE_WORDS and 3 * len(words) >= len(tokens) and not is_title
 
 
+def is_spoken(text: str) -> bool:
+    """Whether it is prose in which someone speaks or asks, which a program's own log lines are not."""
+    return _SPEAKER.search(text) is not None and is_prose(text)
+
+
 def parsed(text: str) -> Any:
     """The structure that JSON text or a Python repr stands for. None if it is neither."""
     try:
@@ -88,7 +94,7 @@ def as_json(value: Any, options: int = 0) -> bytes:
 def is_definition(holder: dict[Any, Any]) -> bool:
     """A JSON Schema, or a tool's name and description beside one."""
     declared = holder.get("type")
-    if type(declared) is str and declared in _JSON_TYPES:
+    if type(declared) is str and _TYPE_NAME.fullmatch(declared):
         return "properties" in holder or _SCHEMA_KEYWORDS.issuperset(holder.keys() - {"type"})
     if "description" in holder and "name" in holder:
         return declared == "function" or any(_TOOL_INPUTS.search(str(key)) for key in holder)

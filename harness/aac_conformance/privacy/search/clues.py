@@ -16,9 +16,9 @@ _CERTAIN_CODE_LENGTH = 6
 _CERTAIN_SENTENCE_LETTERS = 12
 _CERTAIN_SCRAMBLED_LENGTH = 8
 # As in a generated password, and not in camel case.
-SCRAMBLED_CASE = re.compile(r"[a-z][A-Z]{1,2}[a-z]?[A-Z][a-z]?(?![a-z])")
+SCRAMBLED_CASE = re.compile(r"[a-z][A-Z]{1,2}[a-z]?[A-Z][a-z]?(?![a-z])|-\w*(?:[a-z\d][A-Z]|[A-Z]{2}[a-z])")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.,+Z -]*")
-_DATE_OR_VERSION = re.compile(r"\d{4}-\d\d-\d\d|v?\d{1,3}(?:\.\d+){1,2}(?:[-+]?[a-z]+\d*)?")
+_DATE_OR_VERSION = re.compile(r"\d{4}-\d\d-\d\d|v?\d{1,3}(?:\.\d{1,3}){1,2}(?:[-+]?[a-z]+\d*)?")
 _TWO_DIGITS = re.compile(r"\d\D*\d")
 
 
@@ -35,7 +35,7 @@ class Clue(NamedTuple):
 
 
 DIGEST_CLUE = Clue(Strength.CERTAIN, DIGESTED)
-NAME_DIGEST_CLUE = Clue(Strength.FAINT, DIGESTED)  # Capitalised words in a message may or may not be a person's name.
+PIECE_DIGEST_CLUE = Clue(Strength.FAINT, DIGESTED)  # A name or a code in a message may or may not be a person's.
 
 
 def strength_of(text: str, words: list[str], letters: str, kind: Kind) -> Strength | None:

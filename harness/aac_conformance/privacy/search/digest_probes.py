@@ -25,6 +25,7 @@ class DigestProbes:
 
     def __init__(self, outline: Outline) -> None:
         self._ledger_has_digests = bool(outline.digest_widths)
+        self._guessable: set[str] = set()
         self._by_every_algorithm = outline.has_other_digest_in_block
         self.of_content_are_wanted = outline.has_digest_in_block
 
@@ -43,12 +44,16 @@ class DigestProbes:
             written += [utf8(piece) for piece in pieces if len(piece) >= _MIN_CONTENT_LENGTH]
         return _probes(written, every_algorithm=self._by_every_algorithm)
 
-    def of_names_in(self, text: str, kind: Kind) -> Sequence[int]:
-        """A digest of a message is lawful outside the block, but not one of a person's name alone."""
-        if kind is not Kind.CONTENT or not self._ledger_has_digests or " " not in text:
+    def of_guessable_pieces(self, text: str, kind: Kind) -> Sequence[int]:
+        """A digest of a message is lawful outside the block. One of a name or a code alone can be guessed."""
+        if kind is not Kind.CONTENT or not self._ledger_has_digests:
             return ()
-        written = [utf8(spelling) for name in set(names_in(text)) for spelling in (name, name.lower())]
-        return _probes(written, every_algorithm=True) if written else ()
+        pieces = {code for code in codes_in(text) if len(code) >= _MIN_CONTENT_LENGTH}
+        for name in names_in(text):
+            pieces.update((name, name.lower()))
+        pieces -= self._guessable
+        self._guessable |= pieces
+        return _probes(list(map(utf8, pieces)), every_algorithm=True) if pieces else ()
 
     def of_admitted(self, text: str) -> Sequence[int]:
         return _probes([utf8(text)], every_algorithm=False)

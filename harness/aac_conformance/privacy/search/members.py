@@ -34,7 +34,7 @@ class Member(NamedTuple):
 
     @property
     def commits_to_content(self) -> bool:
-        """Such as effect.response_digest, which is the digest of a name whenever a tool returns just that."""
+        """Such as effect.response_digest, which is the digest of a code whenever a tool returns just that."""
         return _COMMITMENT.search(str(self.steps[-1])) is not None
 
     @property

@@ -11,7 +11,7 @@ from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind, Value
 from aac_conformance.privacy.safe_names import safe_name, telltales_of
 from aac_conformance.privacy.search.anchors import Anchors
 from aac_conformance.privacy.search.clear_probes import ClearProbes
-from aac_conformance.privacy.search.clues import DIGEST_CLUE, NAME_DIGEST_CLUE, Clue
+from aac_conformance.privacy.search.clues import DIGEST_CLUE, PIECE_DIGEST_CLUE, Clue
 from aac_conformance.privacy.search.digest_probes import DigestProbes
 from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.words import fingerprint, split_at_ids
@@ -45,7 +45,7 @@ class Probed:
     def origin_of(self, group: int) -> Origin:
         value = self.group_values[group]
         clue = self.group_clues[group]
-        return Origin(Kind.IDENTITY if clue == NAME_DIGEST_CLUE else self.kinds[value], self.sources[value], clue)
+        return Origin(Kind.IDENTITY if clue == PIECE_DIGEST_CLUE else self.kinds[value], self.sources[value], clue)
 
 
 def classifier_for(outline: Outline, team: TeamNames = NO_TEAM_NAMES) -> Classifier:
@@ -107,8 +107,8 @@ class Prober:
             for clue, probes in self._in_clear.of_value(text, kind):
                 self._add_group(clue, probes)
             self._add_group(DIGEST_CLUE, self._digested.of_value(text, kind))
-            self._add_group(NAME_DIGEST_CLUE, self._digested.of_names_in(text, kind))
-        if self._digested.of_content_are_wanted and kind in (Kind.ADMITTED, Kind.RESPONSE_ID):
+            self._add_group(PIECE_DIGEST_CLUE, self._digested.of_guessable_pieces(text, kind))
+        if kind is Kind.ADMITTED or kind is Kind.RESPONSE_ID:
             self._result.admitted.extend(self._digested.of_admitted(text))
         self._result.kinds.append(kind)
         self._result.sources.append(source)

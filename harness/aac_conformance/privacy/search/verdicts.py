@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind
 from aac_conformance.privacy.rules import RULES
-from aac_conformance.privacy.search.clues import DIGESTED, IN_CLEAR, NAME_DIGEST_CLUE, Strength
+from aac_conformance.privacy.search.clues import DIGESTED, IN_CLEAR, PIECE_DIGEST_CLUE, Strength
 from aac_conformance.privacy.search.members import Member, Role
 from aac_conformance.privacy.search.probing import Origin
 from aac_conformance.profile.requirements import REQUIREMENTS
@@ -54,7 +54,7 @@ def verdict_on(origin: Origin, member: Member, sharing: Sharing, *, same_trace: 
     if requirement is None or is_respelt_twice or _is_there_by_right(origin, member, sharing):
         return None
     is_sure = clue.strength is Strength.CERTAIN or (clue.strength is Strength.LIKELY and same_trace)
-    if not is_sure and member.role is not Role.FREE and clue != NAME_DIGEST_CLUE:
+    if not is_sure and member.role is not Role.FREE and clue != PIECE_DIGEST_CLUE:
         return None
     # A producer's own ids, such as an epoch's or a policy's, may have been put in a prompt.
     if kind in CONTENT_KINDS and clue.is_token and member.role is not Role.FREE and not member.in_block:
@@ -79,7 +79,7 @@ def _is_there_by_right(origin: Origin, member: Member, sharing: Sharing) -> bool
         return False
     if sharing.is_admitted or sharing.names_a_party:
         return True
-    if clue == NAME_DIGEST_CLUE:
+    if clue == PIECE_DIGEST_CLUE:
         return member.commits_to_content
     if member.is_key and (clue.strength is Strength.FAINT or kind is Kind.UNLISTED):
         return True
