@@ -143,6 +143,7 @@ def namespaces() -> Iterator[Vector]:
 
 def attribute_values() -> Iterator[Vector]:
     """A listed attribute is admitted by its name. The likely bug is a guess about its value."""
+    attributes: Any
     for name, attributes in {
         "empty-lists": {"gen_ai.request.stop_sequences": [], "gen_ai.response.finish_reasons": []},
         "long-list": {"gen_ai.request.stop_sequences": [f"stop-{number}" for number in range(300)]},

@@ -6,7 +6,7 @@ from typing import Any
 from aac_conformance.suite.records import Vector
 from authoring.kit.binding import binds
 from authoring.kit.blocks import HEX_FIELDS, IDS, PATHS
-from authoring.kit.capsules import BACKFILL, BLOCK, DATA, PLAIN, SOURCE, acting, changed, reference, with_changes
+from authoring.kit.capsules import BACKFILL, BLOCK, DATA, PLAIN, SOURCE, Body, acting, changed, reference, with_changes
 from authoring.kit.members import FULL, HOLDERS, WITNESS
 from authoring.kit.values import hex_value, slug
 from authoring.kit.verify import Passing, described
@@ -64,8 +64,8 @@ def other_values() -> Iterator[Vector]:
     changes = {"/disposition/expiry_policy/on_expiry": "escalated", "/disposition/reason_digest": hex_value("why", 64)}
     body = with_changes(HOLDERS["disposition"], changes)
     yield from binds(Passing("edges/claims/escalating", "BASE-VALID", "A deferral may escalate when it expires.", body))
-    changes = {"/cross_party/substantive": False, "/assurance/cross_party_rung": "acknowledged_receipt"}
-    body = with_changes(FULL, changes | {"/provenance_mode/time_rung": "witnessed", "/references": [WITNESS]})
+    receipt: Body = {"/cross_party/substantive": False, "/assurance/cross_party_rung": "acknowledged_receipt"}
+    body = with_changes(FULL, receipt | {"/provenance_mode/time_rung": "witnessed", "/references": [WITNESS]})
     yield from binds(Passing("edges/claims/other-rungs", "BASE-VALID", "Each rung follows its own evidence.", body))
 
 
@@ -73,6 +73,7 @@ def nothing_else_anchors() -> Iterator[Vector]:
     """Only a verified receipt derives anchored. The likely bug is to take the look of one for the proof."""
     claims = {"/assurance/attestation_mode": "anchored", "/assurance/ledger_mode": "anchored"}
     derived = {"attestation_mode": "self_attested", "ledger_mode": "chained"}
+    changes: Any
     for name, changes in {
         "coordinates": {"/references/0/citation_purpose": "counterparty_inclusion"},
         "witness": {"/provenance_mode/time_rung": "witnessed", "/references": [WITNESS]},

@@ -153,7 +153,7 @@ def null_members() -> Iterator[Vector]:
     """Taking null for absent is lawful, and so is failing it. The likely bug is to throw, as for `typeof null`."""
     own_rules = {path: "BASE-ASSURANCE" for path in ("/assurance", *OPTIONAL) if path.startswith("/assurance")}
     own_rules |= {"/effect/status": "BASE-EFFECT-STATUS", f"{_PROVENANCE}/time_rung": "BASE-BACKFILL-FORM"}
-    for path in ("/assurance", *OPTIONAL):
+    for path in (*BLOCKS, "/assurance", *OPTIONAL):
         # class1/ has these.
         if path not in (_REFERENCE, "/epoch_id", "/effect/effect_attestation"):
             yield from _broken(own_rules.get(path, "BASE-MEMBER-FORM"), path, {"null": None})

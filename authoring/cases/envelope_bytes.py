@@ -82,8 +82,9 @@ def signatures() -> Iterator[Vector]:
     """The signature is pure Ed25519 over the Sig_structure. The likely bug is a second try over something else."""
     good, signed = Envelope().signature, to_be_signed(PROTECTED, ID)
     scalar = int.from_bytes(good[32:], "little")
+    # A fresh form replaces the first 63 bytes, so a small change to the 64th alone could turn out to be right.
     for name, signature in {
-        **{f"byte-{index + 1}-changed": _flipped(good, index) for index in (31, 32, 63)},
+        **{f"byte-{index + 1}-changed": _flipped(good, index) for index in (31, 32, 62)},
         "top-bit-set": good[:63] + bytes([good[63] | 0x80]),
         "twice-the-order-added": good[:32] + (scalar + 2 * GROUP_ORDER).to_bytes(32, "little"),
         "halves-swapped": good[32:] + good[:32],

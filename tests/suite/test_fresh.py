@@ -1,6 +1,7 @@
 import json
 from datetime import datetime
 
+from aac_conformance.adapters.builtin.reference import Reference
 from aac_conformance.suite.draws import drawn
 from aac_conformance.suite.fresh import freshen
 from tests.running import bundled
@@ -42,3 +43,10 @@ def test_a_recipe_of_the_first_release_still_works():
     vector = {"id": "a/b", "input": {"capsule": "xghjk1"}, "expect": {"ok": False}, "fresh": {"values": ["ghjk1"]}}
     text = freshen(vector, 1)["input"]["capsule"]
     assert (text[0], len(text), text == "xghjk1") == ("x", 6, False)
+
+
+def test_no_seed_mends_a_spoiled_envelope():
+    """Only here is a wrong byte put beside redrawn ones, with which it could agree by chance."""
+    spoiled = [v for v in bundled() if v["op"] == "verify_envelope" and v["id"].split("/")[1].startswith("sign")]
+    for vector in (freshen(vector, seed) for vector in spoiled for seed in range(64)):
+        assert Reference().verify_envelope(vector["input"])["ok"] == vector["expect"]["ok"], vector["id"]
