@@ -6,8 +6,9 @@ that form, so no canonicaliser of ours has a say in the expected answer.
 
 import json
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import sha256, shake_128
+from operator import getitem
 from typing import Any, TypeVar
 
 from aac_conformance.suite.draws import Replacements, drawn
@@ -16,7 +17,6 @@ from aac_conformance.suite.records import Signing, Vector
 CONSONANTS = "ghjkmnpqrstvwxz"
 
 _ALPHABETS = ("123456789", "abcdef", "ABCDEF", CONSONANTS, CONSONANTS.upper())
-_ALPHABET_OF = {character: alphabet for alphabet in _ALPHABETS for character in alphabet}
 # These hold only the drafts' own words and numbers.
 _NEVER_REDRAWN = frozenset(("ok", "sealed", "otel", "derived", "failed_checks", "policy"))
 _encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
@@ -29,8 +29,14 @@ def redraw(value: str, seed: object) -> str:
     """Another value of the same shape: zeros, other digits, hex letters and letter case all stay where they are."""
     # Two spellings of one id stay two spellings of one id.
     noise = shake_128(f"{seed} {value.lower()}".encode()).digest(len(value))
-    alphabets = [_ALPHABET_OF.get(character, character) for character in value]
-    return "".join([alphabet[byte % len(alphabet)] for alphabet, byte in zip(alphabets, noise, strict=True)])
+    return "".join(map(getitem, map(_stand_ins, value), noise))
+
+
+@cache
+def _stand_ins(character: str) -> str:
+    """For each byte of noise, the character that takes this one's place."""
+    alphabet = next((alphabet for alphabet in _ALPHABETS if character in alphabet), character)
+    return (alphabet * 256)[:256]
 
 
 def substituted(value: Json, replacements: Iterable[tuple[str, str]]) -> Json:
