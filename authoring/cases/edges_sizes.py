@@ -30,9 +30,13 @@ def large_capsules() -> Iterator[Vector]:
     # Nine bytes, so that a multi-byte character lies across every power of two.
     text = "\u00e9\u65e5\U0001f600" * 8000
     for name, what, value in (
-        ("text", "A text of 72,000 bytes", [text, "end"]),
+        ("text", "A text of 72,000 bytes", [f'{text}"\n<', "end"]),
         ("list", "A list of 70,000 items", [*[0] * 70_000, "end"]),
-        ("object", "An object of 11,000 members", [{f"{number:x}": 0 for number in range(11_000)}, "end"]),
+        (
+            "object",
+            "An object of 11,000 members",
+            [{f"{number:x}": 0 for number in range(11_000)} | {"\uff20": 0, "\U0001f600": 0}, "end"],
+        ),
         ("many-texts", "A Capsule of 300 kB", [*["0123456789" * 100] * 300, "end"]),
     ):
         twin = Passing(

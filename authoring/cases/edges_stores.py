@@ -84,6 +84,30 @@ def any_parent() -> Iterator[Vector]:
         ).vector()
 
 
+def faults_of_others() -> Iterator[Vector]:
+    """The verdict is this Capsule's own. The likely bug is to give it the verdict of the whole store."""
+    orphan = sealed(chained(hex_value("lost parent", 64)) | {"action_id": "act-orphan"})
+    boundary = chained(PARENT.capsule_id, "epoch_opens", acting(None, "epoch_boundary"))
+    for name, shows, other in (
+        ("an-orphan", "Another record's parent is missing.", orphan),
+        ("a-failing-record", "Another record fails check 4.", sealed(acting("dispatched", "blocked"))),
+        (
+            "another-epoch",
+            "The Capsule is outside the prevailing epoch, which is only a finding.",
+            sealed(boundary | {"action_id": "act-boundary", "action_type": "fyi", "epoch_id": "epoch-2"}),
+        ),
+    ):
+        yield replace(CHILD, name=f"edges/stores/beside-{name}", shows=shows, store=[PARENT, other]).vector()
+    shows = "The parent's own parent is missing, as in a rotated ledger; staying ok is preferred."
+    yield Passing(
+        "edges/stores/grandparent-missing",
+        "BASE-CHAIN-PARENT-INTACT",
+        shows,
+        chained(orphan.capsule_id),
+        store=[orphan],
+    ).vector()
+
+
 def look_alikes() -> Iterator[Vector]:
     """Only a record with the parent's id is the parent. The likely bug is a search of the text, or for a short id."""
     parent_id = PARENT.capsule_id

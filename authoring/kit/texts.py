@@ -29,6 +29,7 @@ TEXTS: dict[str, tuple[str, str]] = {
     "scripts": ("several scripts, combining marks and joined emoji", "Ωж שלום 日本 \u1112\u1161 e\u0301 👩\u200d💻 🇪🇺"),
     "address": ("a URI with escapes and an at sign", "did:web:example.com%3A8443/a+b?c=d&e#f@g"),
     "comments": ("what a lax parser would strip as comments and commas", "a // b /* c */ # d ,] ,} : ,"),
+    "brackets": ("more open brackets than any limit on depth", "[{" * 150),
     "templates": ("what formatting and replacing would expand", "$& $1 \\1 %s %d {0} ${a} &amp; %41"),
     "backslashes": ("backslashes before a quote and at the end", 'a\\"b\\\\"c\\n\\'),
     "members": ("the text of members that the id leaves out", '{"a":1,"capsule_id":"b","signature":"c","key_id":"d"}'),
