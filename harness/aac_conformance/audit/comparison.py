@@ -10,7 +10,8 @@ import numpy as np
 from aac_conformance.audit.checks import WHOLE_EXPORT
 from aac_conformance.audit.config import Config
 from aac_conformance.audit.handles import Handles
-from aac_conformance.audit.inspection import Inspected, Lines
+from aac_conformance.audit.indexing import Indexed
+from aac_conformance.audit.inspection import Lines
 from aac_conformance.audit.join import Join
 from aac_conformance.audit.reconciliation import Reconciliation
 from aac_conformance.audit.result import Traces
@@ -42,11 +43,12 @@ class Comparison:
         self._traces_with_identity = array("Q")
         self.leaked_names: set[str] = set()
 
-    def add(self, inspected: Inspected) -> None:
-        self._index.add(inspected.columns, first_row=len(self._handles.flags))
+    def add(self, indexed: Indexed) -> None:
+        inspected, handles, columns = indexed
+        self._index.add(columns, first_row=len(self._handles.flags))
         self._batches.append(inspected.checked.rows)
-        self._handles.ids += inspected.handles.ids
-        self._handles.flags += inspected.handles.flags
+        self._handles.ids += handles.ids
+        self._handles.flags += handles.flags
         self._plain_leaks.append((inspected.checked.rows.file, inspected.plain_leaks))
 
     def read_export(self, files: Sequence[Path], config: Config, workers: Workers) -> None:

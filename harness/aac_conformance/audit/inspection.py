@@ -1,18 +1,18 @@
 """What an audit adds to the check of each record. This runs in the worker processes."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from aac_conformance.audit.handles import Handles
 from aac_conformance.ledger.checking import Checked, Record, check_batch
 from aac_conformance.ledger.reading import Batch
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.privacy.forbidden_names import find_forbidden_names
 from aac_conformance.privacy.plain import find_plain_leaks, may_hold_plain_leaks
 from aac_conformance.privacy.safe_names import safe_path
-from aac_conformance.privacy.search.columns import Columns, columns_of
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
+from aac_conformance.profile.verifier import Verification
 
 Lines = defaultdict[Finding, list[int]]
 
@@ -22,15 +22,11 @@ class Inspected:
     checked: Checked
     findings: Lines
     plain_leaks: Lines  # Apart from the rest, since the traces may say more of the same leak.
-    handles: Handles  # These two are empty unless there are traces.
-    columns: Columns
 
 
-def inspect_batch(batch: Batch, rules: Rules, with_traces: bool) -> Inspected:
+def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[Verification], None] | None = None) -> Inspected:
     lines: Lines = defaultdict(list)
     plain_leaks: Lines = defaultdict(list)
-    handles = Handles()
-    capsules: list[JsonObject] = []
     is_suspect = may_hold_plain_leaks(b"\n".join(batch.texts))
 
     def inspect(record: Record) -> None:
@@ -39,12 +35,10 @@ def inspect_batch(batch: Batch, rules: Rules, with_traces: bool) -> Inspected:
             _note(lines, findings, result.capsule, record.line)
         if is_suspect and may_hold_plain_leaks(batch.texts[record.index]):
             _note(plain_leaks, find_plain_leaks(result.capsule, findings), result.capsule, record.line)
-        if with_traces:
-            handles.add(result)
-            capsules.append(result.capsule)
+        if keep:
+            keep(result)
 
-    checked = check_batch(batch, rules, inspect)
-    return Inspected(checked, lines, plain_leaks, handles, columns_of(capsules))
+    return Inspected(check_batch(batch, rules, inspect), lines, plain_leaks)
 
 
 def _note(lines: Lines, findings: list[Finding], capsule: JsonObject, line: int) -> None:

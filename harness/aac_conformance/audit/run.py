@@ -44,7 +44,10 @@ def audit(
         raise CannotRun("--config names attributes of an export, so it needs --traces")
     state = _Auditor(rules, Findings(places_per_group, rules.base))
     with Workers(jobs or default_jobs(), "try --jobs 1") as workers:
-        state.check(ledgers, traces, config, workers)
+        if traces:
+            state.compare(ledgers, traces, config, workers)
+        else:
+            state.check(ledgers, workers)
     return state.conclude(ledgers)
 
 
@@ -77,21 +80,27 @@ class _Auditor:
         self._ledger_of: dict[str, set[Path]] = {}
         self._filled: set[Path] = set()
 
-    def check(self, ledgers: Sequence[Path], traces: Sequence[Path], config: Path | None, workers: Workers) -> None:
-        inspect = partial(inspect_batch, rules=self._rules, with_traces=bool(traces))
-        batches = self._taken(workers.map(inspect, self._batches(ledgers, traces), Batch.size))
-        if not traces:
-            for inspected in batches:
+    def check(self, ledgers: Sequence[Path], workers: Workers) -> None:
+        results = workers.map(partial(inspect_batch, rules=self._rules), self._batches(ledgers, ()), Batch.size)
+        with Progress("records") as progress:
+            for _, inspected in results:
+                self._take(inspected, progress)
                 self._file(inspected.plain_leaks, inspected.checked.rows.file)
-            return
-        # These take 0.2 s to import, which a ledger alone is spared.
-        from aac_conformance.audit.comparison import Comparison
+
+    def compare(self, ledgers: Sequence[Path], traces: Sequence[Path], config: Path | None, workers: Workers) -> None:
+        # These take 0.2 s to import, which a ledger alone is spared. The workers do not need the last, or its numpy.
         from aac_conformance.audit.config import Config, read_config
+        from aac_conformance.audit.indexing import index_batch
 
         settings = read_config(config) if config else Config()
+        results = workers.map(partial(index_batch, rules=self._rules), self._batches(ledgers, traces), Batch.size)
+        from aac_conformance.audit.comparison import Comparison
+
         comparison = Comparison(self._findings)
-        for inspected in batches:
-            comparison.add(inspected)
+        with Progress("records") as progress:
+            for _, indexed in results:
+                self._take(indexed.inspected, progress)
+                comparison.add(indexed)
         comparison.read_export(traces, settings, workers)
         self._traces, self._leaked_names = comparison.conclude(), comparison.leaked_names
 
@@ -146,14 +155,7 @@ class _Auditor:
                 self._ledger_of.setdefault(name_of(path), set()).add(ledger)
                 yield from read_batches(path)
 
-    def _taken(self, results: Iterator[tuple[Batch, Inspected]]) -> Iterator[Inspected]:
-        with Progress("records") as progress:
-            for _, inspected in results:
-                self._take(inspected)
-                progress.update(self._records.count)
-                yield inspected
-
-    def _take(self, inspected: Inspected) -> None:
+    def _take(self, inspected: Inspected, progress: Progress) -> None:
         checked = inspected.checked
         self._records.add(checked)
         self._file(inspected.findings, checked.rows.file)
@@ -163,6 +165,7 @@ class _Auditor:
                 self._keys[key] += number
         if checked.rows.marks:
             self._filled |= self._ledger_of[checked.rows.file]
+        progress.update(self._records.count)
 
     def _file(self, lines: Lines, file: str) -> None:
         for finding, numbers in lines.items():

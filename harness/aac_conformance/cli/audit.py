@@ -9,7 +9,6 @@ from aac_conformance.cli.findings_output import add_output_options, check_output
 from aac_conformance.cli.ledger_options import add_ledger_options, key_files, ledger_rules
 from aac_conformance.ledger.findings import PLACES_PER_GROUP
 from aac_conformance.support.workers import MAX_WORKERS
-from aac_conformance.traces import export_files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     ledgers, exports = ledgers_and_exports(args.ledgers, args.traces)
-    traces = export_files(exports)
+    traces = _expanded(exports) if exports else []
     check_output_files(args, ledgers, [*traces, *key_files(args), args.config])
     result = audit(
         ledgers, traces, rules=ledger_rules(args), config=args.config, jobs=args.jobs, places_per_group=args.per_group
@@ -59,6 +58,12 @@ def execute(args: argparse.Namespace) -> int:
     write_outputs(args, result.as_json, lambda: render.as_html(result))
     print(render.as_text(result))
     return PASSED if result.passed else FAILED
+
+
+def _expanded(exports: list[Path]) -> list[Path]:
+    from aac_conformance.traces import export_files  # For start-up time: a ledger alone needs no reader of exports.
+
+    return export_files(exports)
 
 
 def _positive(text: str) -> int:

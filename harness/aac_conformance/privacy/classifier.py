@@ -63,15 +63,13 @@ class Classifier:
         known = self._memo.tables[part, event]
         for item in attributes.items():
             value = item[1]
-            form = type(value)
-            if form is float or form is bool:
-                item = (item[0], repr(value))  # True equals 1, and so would share its entry.
-            elif form is list or form is dict:
-                item = (item[0], shapes.as_json(value) or repr(value))
+            if type(value) is not str:
+                # As text, since a list cannot be a key, and True would share its entry with 1.
+                item = (item[0], repr(value).encode(errors="replace"))
             attribute = known.get(item)
             if attribute is None:
                 attribute = self._attribute(part, item[0], value, event)
-                self._memo.keep(known, item, attribute, len(item[0]) + len(str(item[1])))
+                self._memo.keep(known, item, attribute, len(item[0]) + len(item[1]))
             if attribute is not _NOTHING:
                 classified.append(attribute)
         return classified

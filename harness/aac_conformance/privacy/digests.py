@@ -3,28 +3,25 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 from aac_conformance.privacy.respellings import is_hex
 from aac_conformance.profile.canonical import utf8
 
-SHA_256 = "SHA-256"
-CRC_32 = "CRC-32"
-
-_HASHES: dict[str, Callable[[bytes], Any]] = {
-    SHA_256: hashlib.sha256,
-    "SHA-1": partial(hashlib.sha1, usedforsecurity=False),
-    "MD5": partial(hashlib.md5, usedforsecurity=False),
-    "SHA-512": hashlib.sha512,
-    "SHA-384": hashlib.sha384,
-    "SHA-224": hashlib.sha224,
-    "SHA3-256": hashlib.sha3_256,
-    "BLAKE2b": hashlib.blake2b,
-    "BLAKE2s": hashlib.blake2s,
+# Each has hashed nothing yet. Copying one is quicker than making one.
+_HASHES: dict[str, Any] = {
+    "SHA-256": hashlib.sha256(),
+    "SHA-1": hashlib.sha1(usedforsecurity=False),
+    "MD5": hashlib.md5(usedforsecurity=False),
+    "SHA-512": hashlib.sha512(),
+    "SHA-384": hashlib.sha384(),
+    "SHA-224": hashlib.sha224(),
+    "SHA3-256": hashlib.sha3_256(),
+    "BLAKE2b": hashlib.blake2b(),
+    "BLAKE2s": hashlib.blake2s(),
 }
-ALGORITHMS = (*_HASHES, CRC_32)
+ALGORITHMS = (*_HASHES, "CRC-32")
 
 
 def preimages(value: str) -> list[bytes]:
@@ -36,7 +33,12 @@ def preimages(value: str) -> list[bytes]:
 
 def digests_of_bytes(data: bytes) -> list[bytes]:
     """In the order of ALGORITHMS."""
-    return [*[new(data).digest() for new in _HASHES.values()], zlib.crc32(data).to_bytes(4, "big")]
+    found = []
+    for empty in _HASHES.values():
+        hashed = empty.copy()
+        hashed.update(data)
+        found.append(hashed.digest())
+    return [*found, zlib.crc32(data).to_bytes(4, "big")]
 
 
 def digests(value: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ from aac_conformance.privacy import names, shapes
 from aac_conformance.privacy.kinds import Kind
 from aac_conformance.privacy.team import TeamNames
 
-_DATA_AS_KEY = re.compile(r"[ @]|\d{4}")
+_DATA_AS_KEY = re.compile(r"@|\d\D?\d\D?\d\D?\d")
 _CONTACT = re.compile(r"e_?mail\w*|phone\w*|mobile", re.IGNORECASE)
 
 
@@ -32,14 +32,15 @@ def rules_for(holder: dict[Any, Any], kind: Kind | None, parent: str, team: Team
         kind = Kind.CONTENT
     in_message = shapes.is_message(holder)
     is_a_person = not in_message and any(_CONTACT.fullmatch(str(key)) for key in holder)
-    rules = [
+    return [
         _alike(key, Kind.IDENTITY) if is_a_person and key == "name" else _rule(str(key), kind, parent, in_message, team)
         for key in holder
     ]
-    return [rule._replace(key_is_data=bool(_DATA_AS_KEY.search(rule.key))) for rule in rules]
 
 
 def _rule(key: str, kind: Kind | None, parent: str, in_message: bool, team: TeamNames) -> KeyRule:
+    if _DATA_AS_KEY.search(key) or (" " in key and key.istitle() and not names.personal_kind_of_key("", key)):
+        return _alike(key, kind)._replace(key_is_data=True)
     if team.calls_sensitive(key):
         return _alike(key, Kind.IDENTITY)
     if kind is None and team.calls_harmless(key):
@@ -56,5 +57,5 @@ def _rule(key: str, kind: Kind | None, parent: str, in_message: bool, team: Team
     return KeyRule(key, of_label, of_object=of_structure, of_other=of_structure)
 
 
-def _alike(key: str, kind: Kind) -> KeyRule:
+def _alike(key: str, kind: Kind | None) -> KeyRule:
     return KeyRule(key, kind, kind, kind)

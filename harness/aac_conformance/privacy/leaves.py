@@ -6,6 +6,7 @@ from typing import Any
 from aac_conformance.privacy import names, shapes
 from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind, Value, Values
 from aac_conformance.privacy.looks import looks_in, pairs_in, personal_values_in, query_values_in
+from aac_conformance.privacy.vocabulary import are_common
 
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.{12,2000}?)\1(?!\w)""")
 _WITHOUT_PRIVATE_NUMBERS = frozenset((None, Kind.UNLISTED, Kind.DEFINITION, Kind.ADMITTED))
@@ -13,7 +14,7 @@ _WITHOUT_PRIVATE_NUMBERS = frozenset((None, Kind.UNLISTED, Kind.DEFINITION, Kind
 
 def values_of_text(text: str, kind: Kind | None, key: str) -> Values:
     """`kind` is what the names around it have said, and `key` is the nearest of them."""
-    if shapes.is_placeholder(text):
+    if (kind is Kind.UNLISTED and are_common(text.split("_"))) or shapes.is_placeholder(text):
         return ()
     if kind is Kind.DEFINITION:
         # An address in a description is an example.

@@ -22,7 +22,7 @@ _SHA_256_DIGITS = 64
 _STRUCTURE = re.compile(r"""[\[{]\s*\\?[\[{'"]""")
 _HEX_RUN = re.compile(r"[0-9a-f]{8,}")
 _GROUPED_HEX = re.compile(r"(?<![0-9a-z])[0-9a-f]{2,8}(?:[-: ][0-9a-f]{2,12}){2,}")
-_THREE_DIGITS = re.compile(r"\d\D*\d\D*\d")
+_LIKE_AN_ID = re.compile(r"\d{4}|\d\D+\d")  # As opposed to a name and its version.
 # As in "execute_tool issue_refund", whose words an error message may well have in the same order.
 _TWO_NAMES_FROM_CODE = re.compile(r"(?=.*_)[a-z_]+ [\w./:-]+", re.ASCII)
 _CLAUSE_BREAK = re.compile(r""":\s|[=|"()\[\]{}<>\n]|\s'|'(?:\s|$)""")
@@ -99,7 +99,7 @@ class Anchors:
                 if weight(run) >= sizes.MIN_RUN_LENGTH:
                     yield fingerprint(run)
                     self.outline.run_lengths.add(len(run))
-                if len(run) >= sizes.MIN_PART_LENGTH and not run.isalpha() and _THREE_DIGITS.search(run):
+                if len(run) >= sizes.MIN_PART_LENGTH and not run.isalpha() and _LIKE_AN_ID.search(run):
                     self.outline.window_lengths.add(len(run))
             # A value may follow a prefix with no separator.
             if len(word) > _TAIL_LENGTH and not word.isalpha() and not is_hex(word):

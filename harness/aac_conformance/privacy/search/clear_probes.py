@@ -76,7 +76,7 @@ class ClearProbes:
             " " not in text and kind is not Kind.STRUCTURE,
             kind in PERSONAL_KINDS,
         )
-        could_be_whole = len(letters) in self._run_lengths or len(letters) >= sizes.LONG_HEX_DIGITS
+        could_be_whole = self._could_be_whole(letters)
         if not (could_be_whole or is_token or is_personal):
             return
         strength = strength_of(text, words, letters, kind)
@@ -87,7 +87,7 @@ class ClearProbes:
             yield _clue(strength, IN_CLEAR, is_token), [fingerprint(letters, Tag.RUN if is_personal else Tag.WHOLE)]
             return
         probes = [fingerprint(letters)]
-        if len(text) >= sizes.DIGEST_DIGITS and (is_token or is_personal):
+        if (is_token or is_personal) and len(letters) > sizes.DIGEST_DIGITS:
             probes += map(_of_id, split_at_ids(text)[1])
         yield _clue(strength, IN_CLEAR, is_token), probes
         if kind in _WRITTEN_BY_A_DEVELOPER or not (is_token or is_personal):
@@ -95,7 +95,14 @@ class ClearProbes:
         yield from self._of_parts(text, letters, kind)
         if could_be_whole or is_hex(letters):
             for respelt, form in respellings(letters).items():
-                yield _clue(strength, form, is_token), [_of_id(respelt) if is_hex(respelt) else fingerprint(respelt)]
+                if self._could_be_whole(respelt):
+                    yield (
+                        _clue(strength, form, is_token),
+                        [_of_id(respelt) if is_hex(respelt) else fingerprint(respelt)],
+                    )
+
+    def _could_be_whole(self, letters: str) -> bool:
+        return len(letters) in self._run_lengths or len(letters) >= sizes.LONG_HEX_DIGITS
 
     def _of_parts(self, text: str, letters: str, kind: Kind) -> Groups:
         """Its start as a whole string; its start or end among other words; and of a private id, any stretch."""

@@ -17,7 +17,12 @@ from aac_conformance.support.pointer import Steps
 
 _PLAIN_ENVELOPE_DIGITS = 362  # An envelope of this size has room for nothing but what the base puts there.
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)")
-_TIME_MEMBERS = ("timestamp", "source_asserted_at", "imported_at")
+# A member in one of these forms has no room for anything private.
+_FIXED_FORMS: dict[str | int, re.Pattern[str]] = {
+    **dict.fromkeys(("timestamp", "source_asserted_at", "imported_at"), _TIME),
+    "spec_version": re.compile(r"draft-mih-scitt-agent-action-capsule-\d\d"),
+    "source": re.compile(r"open-telemetry/semantic-conventions(?:-genai)?@(?:[0-9a-f]{7}|v?\d\.\d\d?\.\d)"),
+}
 _HEX_BYTES = re.compile(r"(?:[0-9a-fA-F]{2})+")
 _DIGEST_OF_ANOTHER_LENGTH = re.compile(r"(?:\w+:)?(?![0-9a-f]{64}$)[0-9a-f]{12,}")  # Than that of SHA-256.
 _MAX_PARTY_WORDS = 4
@@ -89,8 +94,11 @@ class _ColumnReader:
             return
         if member.steps == ("capsule_id",):
             return
+        if texts.count(texts[0]) == len(texts):
+            texts = texts[:1]
         distinct = dict.fromkeys(texts)
-        if member.steps[-1] in _TIME_MEMBERS and all(map(_TIME.fullmatch, distinct)):
+        fixed_form = _FIXED_FORMS.get(member.steps[-1])
+        if fixed_form and member.role is Role.STANDARD and all(map(fixed_form.fullmatch, distinct)):
             return
         digests_before = self._anchors.digests_made
         # Ids differ in every Capsule, but what is around them seldom does. So each gets a column of its own.
@@ -107,32 +115,39 @@ class _ColumnReader:
 
     def _read_mixed(self, member: Member, rows: "array[int]", texts: Sequence[str], distinct: Iterable[str]) -> None:
         splits = {text: _split(text) for text in distinct}
+        pieces_of = {text: pieces for text, (pieces, _) in splits.items()}
+        if not any(ids for _, ids in splits.values()):
+            self._read_wording(member, rows, texts, pieces_of)
+            return
         of_id = self._anchors.of_id
         by_text = {text: [anchor for one in ids for anchor in of_id(one)] for text, (_, ids) in splits.items()}
         self._add_column(member, rows, texts, by_text)
-        self._read_wording(member, rows, [splits[text][0] for text in texts])
+        wordings = [pieces_of[text] for text in texts]
+        self._read_wording(member, rows, wordings, {pieces: pieces for pieces in wordings})
 
     def _read_ids(self, member: Member, rows: "array[int]", texts: Sequence[str], prefix: str) -> None:
         """The usual case, which is worth doing in bulk: each text is the same prefix, and then one id."""
         result = self.result
         entries = range(result.entry_count, result.entry_count + len(texts))
-        result.columns.append(Column(member, result.entry_count, rows, range(len(texts))))
+        self._append(Column(member, result.entry_count, rows, range(len(texts))))
         for anchors in self._anchors.of_ids([text[len(prefix) :] for text in texts]):
             result.anchors.extend(anchors)
             result.anchor_entries.extend(entries)
         result.entry_count += len(texts)
-        self._read_wording(member, rows, [(prefix, "")] * len(texts))
+        self._read_wording(member, rows, [prefix], {prefix: (prefix, "")})
 
-    def _read_wording(self, member: Member, rows: "array[int]", wordings: list[tuple[str, ...]]) -> None:
-        by_encoding: defaultdict[str, dict[tuple[str, ...], set[int]]] = defaultdict(dict)
-        for pieces in dict.fromkeys(wordings):
+    def _read_wording(
+        self, member: Member, rows: "array[int]", cells: Sequence[Any], pieces_of: dict[Any, tuple[str, ...]]
+    ) -> None:
+        by_encoding: defaultdict[str, dict[Any, set[int]]] = defaultdict(dict)
+        for cell, pieces in pieces_of.items():
             for piece in filter(None, pieces):
                 for encoding, anchors in self._by_encoding(views_of(piece), is_whole=len(pieces) == 1):
-                    by_encoding[encoding].setdefault(pieces, set()).update(anchors)
+                    by_encoding[encoding].setdefault(cell, set()).update(anchors)
                 if member.role is Role.PARTY and _is_a_plain_name(piece):
                     self.result.party_anchors.update(self._anchors.of_view(View("", piece)))
         for encoding, anchors_of in by_encoding.items():
-            self._add_column(member._replace(encoding=encoding), rows, wordings, anchors_of)
+            self._add_column(member._replace(encoding=encoding), rows, cells, anchors_of)
 
     def _read_envelopes(self, member: Member, rows: "array[int]", texts: Sequence[str]) -> None:
         for row, text in zip(rows, texts, strict=True):
@@ -152,17 +167,21 @@ class _ColumnReader:
             self._add_column(member._replace(encoding=encoding), rows, [encoding], {encoding: anchors})
 
     def _add_column(self, member: Member, rows: "array[int]", cells: Sequence[Any], anchors_of: dict[Any, Any]) -> None:
-        """`cells` is what each row holds, and `anchors_of` gives the anchors of those that have any."""
+        """`cells` is what each row holds, or one cell for all. `anchors_of` has those that have any anchors."""
         if not any(anchors_of.values()):
             return
         result = self.result
         numbers = {cell: number for number, cell in enumerate(dict.fromkeys(cells))}
         entries = array("I", map(numbers.__getitem__, cells)) if len(numbers) > 1 else array("I")
-        result.columns.append(Column(member, result.entry_count, rows, entries))
+        self._append(Column(member, result.entry_count, rows, entries))
         for cell, anchors in anchors_of.items():
             result.anchors.extend(anchors)
             result.anchor_entries.extend([result.entry_count + numbers[cell]] * len(anchors))
         result.entry_count += len(numbers)
+
+    def _append(self, column: Column) -> None:
+        self.result.columns.append(column)
+        self.result.outline.has_free_member |= column.member.role is Role.FREE
 
 
 def _grouped(
@@ -200,7 +219,8 @@ def _prefix_of_ids(texts: Collection[str]) -> str | None:
 
 def _spells_text(digits: str) -> bool:
     """Such hex is an encoding and no id."""
-    return "\ufffd" not in bytes.fromhex(digits).decode(errors="replace")
+    text = bytes.fromhex(digits).decode(errors="replace")
+    return "\ufffd" not in text and text.replace("\n", "").isprintable()
 
 
 def _is_a_plain_name(text: str) -> bool:

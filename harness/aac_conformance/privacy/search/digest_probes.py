@@ -10,7 +10,7 @@ from aac_conformance.privacy import shapes
 from aac_conformance.privacy.digests import digests_of_bytes, preimages
 from aac_conformance.privacy.kinds import Kind
 from aac_conformance.privacy.rules import RULES
-from aac_conformance.privacy.search.clues import strength_of
+from aac_conformance.privacy.search.clues import DIGEST_CLUE, PIECE_DIGEST_CLUE, Clue, strength_of
 from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.pieces import codes_in, names_in, sentences_in
 from aac_conformance.privacy.search.words import words_of
@@ -27,14 +27,20 @@ class DigestProbes:
         self._ledger_has_digests = bool(outline.digest_widths)
         self._guessable: set[str] = set()
         self._by_every_algorithm = outline.has_other_digest_in_block
-        self.of_content_are_wanted = outline.has_digest_in_block
+        self._block_has_digests = outline.has_digest_in_block
 
-    def of_value(self, text: str, kind: Kind) -> Sequence[int]:
+    def of_value(self, text: str, kind: Kind) -> list[tuple[Clue, Sequence[int]]]:
         rule = RULES[kind]
-        if rule.digest_outside and self._ledger_has_digests:
-            return _of_identifier(text, kind)
-        if not (rule.digest_inside and self.of_content_are_wanted):
-            return ()
+        if not (rule.digest_inside and self._ledger_has_digests):
+            return []
+        if rule.digest_outside:
+            return [(DIGEST_CLUE, _of_identifier(text, kind))]
+        groups = [(DIGEST_CLUE, self._of_content(text, kind))] if self._block_has_digests else []
+        if kind is Kind.CONTENT and len(text) >= _MIN_CONTENT_LENGTH:
+            groups.append((PIECE_DIGEST_CLUE, self._of_guessable_pieces(text)))
+        return groups
+
+    def _of_content(self, text: str, kind: Kind) -> Sequence[int]:
         if kind is Kind.STRUCTURE:
             canonical = shapes.as_json(shapes.parsed(text) or text, orjson.OPT_SORT_KEYS)
             written = [utf8(text), shapes.as_json(text), canonical]
@@ -44,10 +50,8 @@ class DigestProbes:
             written += [utf8(piece) for piece in pieces if len(piece) >= _MIN_CONTENT_LENGTH]
         return _probes(written, every_algorithm=self._by_every_algorithm)
 
-    def of_guessable_pieces(self, text: str, kind: Kind) -> Sequence[int]:
+    def _of_guessable_pieces(self, text: str) -> Sequence[int]:
         """A digest of a message is lawful outside the block. One of a name or a code alone can be guessed."""
-        if kind is not Kind.CONTENT or not self._ledger_has_digests:
-            return ()
         pieces = {code for code in codes_in(text) if len(code) >= _MIN_CONTENT_LENGTH}
         for name in names_in(text):
             pieces.update((name, name.lower()))

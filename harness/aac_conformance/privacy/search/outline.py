@@ -18,6 +18,7 @@ class Outline:
     has_expected_digest_in_block: bool = False  # Where the draft puts a SHA-256, other than in the ids.
     has_other_digest_in_block: bool = False
     has_structure_as_text: bool = False
+    has_free_member: bool = False
 
     @property
     def has_digest_in_block(self) -> bool:
@@ -30,6 +31,7 @@ class Outline:
         for first_word, shapes in other.phrases.items():
             self.phrases.setdefault(first_word, set()).update(shapes)
         self.has_structure_as_text |= other.has_structure_as_text
+        self.has_free_member |= other.has_free_member
         self.digest_widths |= other.digest_widths
         self.has_expected_digest_in_block |= other.has_expected_digest_in_block
         self.has_other_digest_in_block |= other.has_other_digest_in_block

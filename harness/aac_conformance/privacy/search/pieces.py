@@ -1,6 +1,7 @@
 """The pieces of a text that someone might take out of it: names, codes, sentences and lines."""
 
 import re
+from functools import lru_cache
 
 from aac_conformance.privacy.search.clues import MIN_NUMBER_DIGITS, SCRAMBLED_CASE
 from aac_conformance.privacy.shapes import UNSPACED_SCRIPTS
@@ -8,6 +9,7 @@ from aac_conformance.privacy.shapes import UNSPACED_SCRIPTS
 _CAPITALISED = r"[^\W\d_a-z](?:[^\W\d_]|['\u2019-][^\W\d_])+"
 _CAPITALISED_RUN = re.compile(rf"(?<!\w){_CAPITALISED}(?:[ +]{_CAPITALISED})+")
 _UNSPACED_NAME = re.compile(rf"(?<!\w)[{UNSPACED_SCRIPTS}]{{1,3}} [{UNSPACED_SCRIPTS}]{{1,3}}(?!\w)")
+_TWO_CAPITALISED = re.compile(r"[A-Z][a-z'](?<=[a-z][ +]..)")  # A quick test, for ASCII.
 _MAX_NAME_WORDS = 4
 _TOKEN = re.compile(r"\w(?:[\w./-]*\w)?")
 _DIGIT = re.compile(r"\d")
@@ -16,8 +18,10 @@ _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+")
 
 def names_in(text: str) -> list[str]:
     """Two to four capitalised words in a row, also without the first, which may only be opening a sentence."""
+    if " " not in text and "+" not in text:
+        return []
     names = [] if text.isascii() else _UNSPACED_NAME.findall(text)
-    if text[1:].islower():
+    if text.isascii() and not _TWO_CAPITALISED.search(text):
         return names
     for run in _CAPITALISED_RUN.findall(text):
         words = run.replace("+", " ").split()
@@ -27,6 +31,7 @@ def names_in(text: str) -> list[str]:
     return names
 
 
+@lru_cache(maxsize=1)  # It is asked for each text by the probes in clear, and at once again by those of digests.
 def codes_in(text: str) -> set[str]:
     """Order numbers, passwords and other tokens that are no words."""
     unusual = [

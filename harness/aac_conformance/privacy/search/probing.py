@@ -1,21 +1,24 @@
 """Turns part of an export into probes. None of its values is in the result, so that may leave a worker process."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from aac_conformance.privacy.classifier import PIECES, Attribute, Classifier, Place
+from aac_conformance.privacy.classifier import Attribute, Classifier, Place
 from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind, Value
 from aac_conformance.privacy.safe_names import safe_name, telltales_of
 from aac_conformance.privacy.search.anchors import Anchors
 from aac_conformance.privacy.search.clear_probes import ClearProbes
-from aac_conformance.privacy.search.clues import DIGEST_CLUE, PIECE_DIGEST_CLUE, Clue
+from aac_conformance.privacy.search.clues import PIECE_DIGEST_CLUE, Clue
 from aac_conformance.privacy.search.digest_probes import DigestProbes
 from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.words import fingerprint, split_at_ids
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
+
+_LONG_NUMBER = re.compile(r"\d{4}")  # No name that has one is shown anyway.
 
 
 class Origin(NamedTuple):
@@ -49,9 +52,13 @@ class Probed:
 
 
 def classifier_for(outline: Outline, team: TeamNames = NO_TEAM_NAMES) -> Classifier:
-    """Whole structures are large, so they are looked for only in a ledger that could hold one or its digest."""
-    could_hold_one = outline.has_structure_as_text or outline.has_digest_in_block
-    return Classifier(team, frozenset(Kind) if could_hold_one else PIECES)
+    """It leaves out the kinds of value that this ledger has no place for."""
+    wanted = set(Kind)
+    if not (outline.has_structure_as_text or outline.has_digest_in_block):
+        wanted.remove(Kind.STRUCTURE)
+    if not outline.has_free_member:
+        wanted.remove(Kind.UNLISTED)
+    return Classifier(team, frozenset(wanted))
 
 
 class Prober:
@@ -101,17 +108,20 @@ class Prober:
 
     def _add_value(self, value: Value, source: str) -> None:
         kind, text = value
+        result = self._result
+        if kind is Kind.ADMITTED or kind is Kind.RESPONSE_ID:
+            result.admitted.extend(self._digested.of_admitted(text))
         if kind is Kind.ADMITTED:
             self._admit(text)
         else:
-            for clue, probes in self._in_clear.of_value(text, kind):
-                self._add_group(clue, probes)
-            self._add_group(DIGEST_CLUE, self._digested.of_value(text, kind))
-            self._add_group(PIECE_DIGEST_CLUE, self._digested.of_guessable_pieces(text, kind))
-        if kind is Kind.ADMITTED or kind is Kind.RESPONSE_ID:
-            self._result.admitted.extend(self._digested.of_admitted(text))
-        self._result.kinds.append(kind)
-        self._result.sources.append(source)
+            for clue, probes in (*self._in_clear.of_value(text, kind), *self._digested.of_value(text, kind)):
+                if probes:
+                    result.probes.extend(probes)
+                    result.group_ends.append(len(result.probes))
+                    result.group_values.append(len(result.kinds))
+                    result.group_clues.append(clue)
+        result.kinds.append(kind)
+        result.sources.append(source)
 
     def _admit(self, text: str) -> None:
         pieces, ids = split_at_ids(text)
@@ -120,17 +130,9 @@ class Prober:
         for piece in pieces:
             self._result.admitted.extend(self._anchors.of_admitted(piece))
 
-    def _add_group(self, clue: Clue, probes: Iterable[int]) -> None:
-        if probes:
-            result = self._result
-            result.probes.extend(probes)
-            result.group_ends.append(len(result.probes))
-            result.group_values.append(len(result.kinds))
-            result.group_clues.append(clue)
-
 
 def _sources(attributes: Iterable[Attribute], personal: set[Value]) -> dict[tuple[str, str], str]:
     """What to call each attribute in a finding, by its name and part."""
-    telltales = {telltale for _, text in personal for telltale in telltales_of(text)}
+    telltales = {telltale for _, text in personal if not _LONG_NUMBER.search(text) for telltale in telltales_of(text)}
     places = {(attribute.name, attribute.part) for attribute in attributes}
     return {(name, part): safe_name(name, telltales) or part.replace("body", "log body") for name, part in places}
