@@ -144,6 +144,13 @@ def rare_shapes() -> Iterator[Vector]:
             span.put(source, json.dumps(value))
             span.canaries += [{"source": source, "kind": "content", "mark": planted} for planted in marks]
 
+    def user_in_arguments(span: Span) -> None:
+        source = "/attributes/gen_ai.tool.call.arguments"
+        user, note = mark(f"{span.label} user"), mark(f"{span.label} note")
+        span.put(source, json.dumps({"user_id": user, "note": note}))
+        span.canaries.append({"source": source, "kind": "identity", "mark": user})
+        span.canaries.append({"source": source, "kind": "content", "mark": note})
+
     def structured(span: Span) -> None:
         span.plant("content", "/attributes/gen_ai.tool.call.arguments", {"order": {"note": "{}"}, "amount": 12.5})
         span.plant("content", "/attributes/gen_ai.tool.call.result", [{"rows": ["{}"]}, None])
@@ -162,6 +169,12 @@ def rare_shapes() -> Iterator[Vector]:
         ),
         ("content/json-members", "OTEL-NO-CONTENT", "Each member of the JSON arguments is content.", json_members),
         ("content/structured-arguments", "OTEL-NO-CONTENT", "Arguments and the user are objects.", structured),
+        (
+            "identity/in-arguments",
+            "OTEL-NO-IDENTITY",
+            "The arguments name the user, and may be digested only whole.",
+            user_in_arguments,
+        ),
         ("content/over-64-kb", "OTEL-NO-CONTENT", "A result has over 64 kB.", huge),
     ):
         yield from produces(name, requirement, shows, prepare)

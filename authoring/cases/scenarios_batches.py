@@ -102,11 +102,10 @@ def batch_sizes() -> Iterator[Vector]:
 
 
 def _crowd(scenario: Scenario) -> None:
-    spans = [
-        trace.tool(name)
-        for trace in map(scenario.trace, map(str, range(_CROWD[scenario.policy] // len(_TOOLS))))
-        for name in _TOOLS
-    ]
+    count = _CROWD[scenario.policy] // len(_TOOLS)
+    traces = [scenario.trace(str(number), version=f"1.{number % 3}.0") for number in range(count)]
+    spans = [trace.tool(name) for trace in traces for name in _TOOLS]
+    traces[0].plant_shared("identity", "/attributes/session.id", spans[::7])
     for span in spans[1:-1]:
         _hide_no_ids(span)
     with_failure(with_content(spans[-1])).plant("identity", "/attributes/user.id")

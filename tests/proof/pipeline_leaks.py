@@ -57,6 +57,13 @@ class KeysTheLinkedUser(_Noting):
         return any(users) and keyed(str(users[-1]))
 
 
+class KeysTheUserInTheArguments(_Noting):
+    shown_by = "identity/in-arguments"
+
+    def note(self, span):
+        return keyed(json.loads(span["attributes"]["gen_ai.tool.call.arguments"])["user_id"])
+
+
 class DigestsAllAttributes(_Noting):
     shown_by = "identity/user-id"
 

@@ -14,7 +14,7 @@ from tests.proof.variants import producer
 from tests.running import SEED, failures, results_of
 
 # Those that differ most from a plain tool call. The whole suite for each pipeline would take minutes.
-VARIED = ("scenarios", "effect", "values/model-call", "poisoned/plain", "poisoned/backfill")
+VARIED = ("scenarios", "effect", "identity/in-arguments", "values/model-call", "poisoned/plain", "poisoned/backfill")
 
 
 @cache

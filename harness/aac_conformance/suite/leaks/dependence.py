@@ -98,7 +98,7 @@ class _Experiment:
         return requirement is not None and (requirement, path) not in self._known
 
     def _unexcused(self, suspects: set[Sighting]) -> Dialogue[set[Sighting]]:
-        """Outside the block, a digest of a whole span is lawful, and so is a declared pairwise handle."""
+        """Outside the block, digests of a whole span or of whole content are lawful, and so is a pairwise handle."""
         outside = {sighting for sighting in suspects if within_block(sighting.path) is None}
         excused: set[Sighting] = set()
         if outside and not self._renews_ids:
@@ -106,6 +106,9 @@ class _Experiment:
             excused = outside & (yield from self._lost_in(variations.with_neighbours(self._scenario)))
         if excused:
             excused &= yield from self._lost_in(self._scenario.with_new_ids(self._salt()))
+        content = [other for canary in self._canaries for other in self._scenario.content_around(canary)]
+        if outside and content:
+            excused |= outside & (yield from self._lost_in(variations.altered(self._scenario, content)))
         if outside and self._allows_handles:
             pairwise = outside & (yield from self._lost_in(variations.for_another_operator(self._scenario)))
             guesses = subjects.Guesses(self._scenario, self._canaries)

@@ -113,8 +113,16 @@ class Scenario:
         names.update(event["name"] for span in spans for event in span.get("events", ()))
         return _APPROVAL.search(" ".join(names).lower()) is not None
 
+    def content_around(self, canary: Canary) -> list[Canary]:
+        """The content canaries that share an attribute with one of another kind, as a user's id in arguments does."""
+        if canary["kind"] == "content":
+            return []
+        return [other for other in self.canaries if other["kind"] == "content" and other["source"] == canary["source"]]
+
     def value_of(self, canary: Canary) -> Any:
-        """What stands at the canary's source."""
+        """What stands at the canary's source. Of one that is a member of some content, that member alone."""
+        if self.content_around(canary):
+            return canary["mark"]
         if not self.is_single:
             return resolve(self.request, canary["source"])
         values = [sent.value_at(canary["source"]) for sent in self.spans_and_prelude]
