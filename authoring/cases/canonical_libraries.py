@@ -46,6 +46,7 @@ KEY_SETS: dict[str, tuple[str, list[str]]] = {
     "little-endian": ("by the bytes of little-endian UTF-16", ["\u00ff", "\u0100", "\u01fe", "\u0201"]),
     "signed-units": ("by signed 16-bit units", ["a", "\u7fff", "\u8000", "\ud7ff", "\U00010000", "\ue000"]),
     "surrogate-pairs": ("by the first unit of a pair", ["\U0001f600b", "\U0001f601a", "\U0001f9e0", "\ufb33"]),
+    "many": ("by code point in a large object", ["\uff20", *map(str, range(130)), "\U0001f600"]),
     "natural": ("with their digits as numbers", ["a2", "a10", "a02", "-1", "-10", "1", "01", "1.0", "4294967295"]),
     "nul": ("up to a NUL", ["a", "a\0", "a\0a", "a\0b", "\0"]),
     "case": ("without regard to case", ["id", "Id", "ID", "_", "\u0131d", "k", "\u212a", "ss", "\u00df"]),

@@ -52,16 +52,8 @@ PLACES = {
         f"block{suffix}": Place(changed(PLAIN, root, IDS), f"{root}/com.example.data") for suffix, root in PATHS.items()
     },
 }
-# Out of order in every way, with what libraries escape, drop or reformat.
-PROBE: Body = {
-    "z": "\u00e9<\u2028\x1f",
-    "\uff20": [],
-    "\U0001f600": {},
-    "9": None,
-    "10": 10**15,
-    "Z": False,
-    "probe": "here",
-}
+# Out of order, with what libraries escape, drop or reformat.
+PROBE: Body = {"z": "\u00e9<\u2028\x1f", "\u00e9": [], "a": {}, "9": None, "10": 10**15, "Z": False, "probe": "here"}
 _MEMBER = '"probe":"here"'
 # The member as it is written, and as a lax implementation would hash it.
 NO_ID = {

@@ -91,11 +91,10 @@ def wrong_types() -> Iterator[Vector]:
             wrong: dict[str, Any] = {
                 "null": None,
                 "zero": 0,
-                "one": 1,
                 "in-an-array": [right],
                 "in-an-object": {"value": right},
             }
-            wrong |= {"text": "true"} if isinstance(right, bool) else {"true": True, "false": False}
+            wrong |= {"text": "true", "one": 1} if isinstance(right, bool) else {"true": True, "false": False}
             yield from _broken(requirement, path, wrong)
 
 

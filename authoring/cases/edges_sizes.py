@@ -35,7 +35,7 @@ def large_capsules() -> Iterator[Vector]:
         (
             "object",
             "An object of 11,000 members",
-            [{f"{number:x}": 0 for number in range(11_000)} | {"\uff20": 0, "\U0001f600": 0}, "end"],
+            [{f"{number:x}": 0 for number in range(11_000)}, "end"],
         ),
         ("many-texts", "A Capsule of 300 kB", [*["0123456789" * 100] * 300, "end"]),
     ):

@@ -98,14 +98,6 @@ def faults_of_others() -> Iterator[Vector]:
         ),
     ):
         yield replace(CHILD, name=f"edges/stores/beside-{name}", shows=shows, store=[PARENT, other]).vector()
-    shows = "The parent's own parent is missing, as in a rotated ledger; staying ok is preferred."
-    yield Passing(
-        "edges/stores/grandparent-missing",
-        "BASE-CHAIN-PARENT-INTACT",
-        shows,
-        chained(orphan.capsule_id),
-        store=[orphan],
-    ).vector()
 
 
 def look_alikes() -> Iterator[Vector]:

@@ -62,7 +62,9 @@ def freshen(vector: Vector, seed: int) -> Vector | None:
     if "signing" in recipe:
         replacements = _signed_again(recipe["signing"], replacements, own_seed)
     fresh["input"] = _in_members(vector["input"], replacements)
-    fresh["expect"] = _in_members(vector["expect"], replacements)
+    # Most refusals expect nothing that could be redrawn.
+    if not _NEVER_REDRAWN.issuperset(vector["expect"]):
+        fresh["expect"] = _in_members(vector["expect"], replacements)
     if "before" in vector:
         fresh["before"] = _in_members(vector["before"], replacements)
     if "mirror" in vector:
