@@ -158,3 +158,13 @@ def test_an_ascii_locale_changes_no_result(cli, tmp_path):
     options = ["--only", "*/strings/*", "--only", "producer/values/non-ascii*", "--html", "r.html"]
     assert cli("run", "--python", sys.executable, *options, env=ascii_only).returncode == 0
     assert cli("vectors", "list", "class1/required", env=ascii_only).returncode == 0
+
+
+def test_the_request_of_a_failure_is_shown_for_the_op_that_took_it(cli, tmp_path):
+    (tmp_path / "mute.py").write_text(
+        "class A:\n def hello(s, r): return dict(r, name='n', version='1', ops=['export'])\n"
+        " def export(s, r): return {'capsules': []}"
+    )
+    done = cli("run", "--import", "mute:A", "--only", "producer/plain/tool-call-assessed", "--json", "r.json")
+    [command] = [line.partition("aac-conformance")[2] for line in done.stdout.split("\n") if "  request  " in line]
+    assert json.loads(cli(*shlex.split(command)).stdout) == read(tmp_path / "r.json")["results"][0]["request"]

@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     show.add_argument("pattern", metavar="ID")
     show.add_argument("--request", action="store_true", help="print the exact request, to pipe into an adapter")
     show.add_argument("--seed", type=int, metavar="N", help="the fresh form under this seed, not the pinned one")
+    show.add_argument("--via", metavar="OP", help="the request for another op that takes the vector, such as export")
     for action in (listing, show):
         options.add_vectors_option(action)
         options.add_base_option(action)
@@ -34,7 +35,7 @@ def execute(args: argparse.Namespace) -> int:
         print(catalogue.listing(_chosen(args.patterns + args.only, args), whole=args.json), end="")
     else:
         for vector in _chosen([args.pattern], args):
-            print(catalogue.shown(vector, args.seed, request=args.request))
+            print(catalogue.shown(vector, args.seed, request=args.request, via=args.via))
     return PASSED
 
 

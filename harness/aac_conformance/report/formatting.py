@@ -125,8 +125,10 @@ def command_to_repeat(report: Report, result: Result) -> str:
 def command_for_request(report: Report, result: Result) -> str:
     options = report["run"]["options"]
     extra = [word for pair in pairwise(options) if pair[0] == "--vectors" for word in pair]
+    op = result["request"].get("op", result["op"])
+    via = ["--via", op] if op != result["op"] else []
     seed = ["--seed", str(report["seed"])] if result["form"] == "fresh" else []
-    return shlex.join(["aac-conformance", "vectors", "show", result["vector"], "--request", *seed, *extra])
+    return shlex.join(["aac-conformance", "vectors", "show", result["vector"], "--request", *via, *seed, *extra])
 
 
 def level_of(requirement: RequirementOutcome) -> str:

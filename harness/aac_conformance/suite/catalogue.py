@@ -3,11 +3,14 @@
 import json
 from pathlib import Path
 
-from aac_conformance.adapters.protocol import Request
+from aac_conformance.adapters.protocol import Op, Request
+from aac_conformance.suite.examine import opening_requests
 from aac_conformance.suite.fresh import freshen
+from aac_conformance.suite.ops import ops_for
 from aac_conformance.suite.records import Vector
 from aac_conformance.suite.vectors import suite_digest, vector_file
 from aac_conformance.support.bundled import SCHEMAS, VECTORS
+from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.output_folder import write_folder
 from aac_conformance.support.text import as_text, printable
 
@@ -18,14 +21,20 @@ def listing(vectors: list[Vector], *, whole: bool) -> str:
     return as_text(f"{v['id']:<64} {v['level']:<6} {v['requirement']:<27} {v['shows']}" for v in vectors)
 
 
-def shown(vector: Vector, seed: int | None, *, request: bool) -> str:
+def shown(vector: Vector, seed: int | None, *, request: bool, via: Op | None = None) -> str:
     if seed is not None:
         vector = freshen(vector, seed) or vector
     if not request:
         return json.dumps(vector, indent=2)
-    inputs: list[Request | None] = [vector.get("before"), vector["input"], vector.get("mirror")]
-    requests = ({"id": number, "op": vector["op"], **fields} for number, fields in enumerate(filter(None, inputs), 1))
-    return "\n".join(json.dumps(request, separators=(",", ":")) for request in requests)
+    if via is None or via == vector["op"]:
+        inputs: list[Request | None] = [vector.get("before"), vector["input"], vector.get("mirror")]
+        requests: list[Request] = [{"op": vector["op"], **fields} for fields in inputs if fields]
+    elif via in ops_for(vector):
+        requests = opening_requests(vector, via)
+    else:
+        raise CannotRun(f"{vector['id']} is not sent through the op {via}")
+    numbered = ({"id": number, **fields} for number, fields in enumerate(requests, 1))
+    return "\n".join(json.dumps(fields, separators=(",", ":")) for fields in numbered)
 
 
 def export(folder: Path) -> str:

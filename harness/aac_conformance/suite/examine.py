@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from zlib import crc32
 
 from aac_conformance.adapters.exchange import Implementation
 from aac_conformance.adapters.protocol import Op, Reply, Request
@@ -28,26 +29,32 @@ class Examiner:
         if need := undeclared(ops, features_for(vector), self._implementation):
             return _skipped(vector, "undeclared", need, "not declared")
         ops = [op for op in ops if op in self._implementation["ops"]]
-        fresh = freshen(vector, self._seed)
-        forms: list[tuple[Form, Vector]] = [("pinned", vector), ("fresh", fresh)] if fresh else [("pinned", vector)]
         cases: list[tuple[Form, Case]] = []
-        for op in ops:
-            # A failure of one form does not stop the other, which may fail for a graver reason.
-            # The pinned form is there to be repeated without a seed, and one op is enough for that.
-            for form, variant in forms if op == ops[0] else forms[-1:]:
-                case = Case(self._for_these_parties(variant), self._implementation, op)
-                yield from _judge(case)
-                if case.evidence.inexpressible:
-                    return _skipped(vector, "inexpressible", case.evidence.inexpressible, "not sent")
-                cases.append((form, case))
-                if case.evidence.fault:
-                    break
+        # A failure of one form does not stop the other, which may fail for a graver reason.
+        for op, form, variant in self._trials(vector, ops):
+            if cases and cases[0][1].via == op and cases[0][1].evidence.fault:
+                break
+            case = Case(self._for_these_parties(variant), self._implementation, op)
+            yield from _judge(case)
+            if case.evidence.inexpressible:
+                return _skipped(vector, "inexpressible", case.evidence.inexpressible, "not sent")
+            cases.append((form, case))
         if made := cases[0][1].made:
             self.made[vector["id"]] = made
         result = self._result(vector, cases)
         if ops != [vector["op"]]:
             result["via"] = ops
         return result
+
+    def _trials(self, vector: Vector, ops: list[Op]) -> list[tuple[Op, Form, Vector]]:
+        """Both forms, and every op. Where two ops take the vector, the seed says which gets which form."""
+        fresh = freshen(vector, self._seed)
+        if fresh is None:
+            return [(op, "pinned", vector) for op in ops]
+        pinned_op, fresh_op = ops[0], ops[-1]
+        if pinned_op != fresh_op and crc32(f"{self._seed} {vector['id']}".encode()) % 2:
+            pinned_op, fresh_op = fresh_op, pinned_op
+        return [(pinned_op, "pinned", vector), (fresh_op, "fresh", fresh)]
 
     def _for_these_parties(self, vector: Vector) -> Vector:
         parties = self._implementation.get("parties")
@@ -72,6 +79,11 @@ class Examiner:
         if troubled or self._keep_replies:
             result["reply"] = _storable(worst.evidence.reply)
         return result
+
+
+def opening_requests(vector: Vector, via: Op) -> list[Request]:
+    """What is first sent for a vector through one of the ops that take it."""
+    return next(_judge(Case(vector, Implementation(name="", version="", ops=[via], features=[]), via)))
 
 
 def _judge(case: Case) -> Dialogue[None]:
