@@ -59,10 +59,10 @@ SHAPES = {
         (1, 2, None, None, 12),
     ),
     "a tool's client and server": (
-        [tree(AGENT, tree(tool("shop_pay"), tree({}, tree(tool("pay"))), status="error"))],
+        [tree(AGENT, tree(tool("shop_pay"), tree({}, tree(tool("pay"), **OTHER_SCOPE)), status="error"))],
         (1, None, 1, 1, None),
     ),
-    "a tool that calls a tool": ([tree(AGENT, tree(tool("script"), tree(tool("pay"))))], (1, None, 2, 0, None)),
+    "a tool that calls a tool": ([tree(AGENT, tree(tool("pay_all"), tree(tool("pay"))))], (1, None, 2, 0, None)),
     "a span around a batch": ([tree(AGENT, tree(tool(""), tree(tool("a")), tree(tool("b"))))], (1, None, 2, 0, None)),
     "a span that merges": ([tree(AGENT, tree(tool()), tree(tool()), tree(tool("(merged)")))], (1, None, 2, 0, None)),
     "a deferral": ([tree(AGENT, tree(tool(**{"x.tool.deferral.name": "Approval"})))], (1, None, 0, 0, None)),

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from aac_conformance.gate.findings import CHECKS
-from aac_conformance.gate.reading.contents import Contents
+from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.gate.report import NextStep
 from aac_conformance.gate.snippets import Snippets, Variable
 from aac_conformance.gate.vocabulary import COMPLETED, DECIDED, PROPOSED, RECEIVED, RETRIEVED, VALIDATED
@@ -22,34 +22,34 @@ tool = "tool *"\
 _LIMITS = "export OTEL_SPAN_EVENT_COUNT_LIMIT=4096 OTEL_ATTRIBUTE_COUNT_LIMIT=4096 OTEL_SPAN_LINK_COUNT_LIMIT=4096"
 
 
-def next_step(contents: Contents, has_tasks: bool, wanted: Collection[str]) -> NextStep | None:
+def next_step(summary: ExportSummary, has_tasks: bool, wanted: Collection[str]) -> NextStep | None:
     """`wanted` are the checks that were not shown and are not excused for good."""
-    code = Snippets(_language_of(contents), main_convention(contents))
-    if not has_tasks and contents.event_kinds:
+    code = Snippets(_language_of(summary), main_convention(summary))
+    if not has_tasks and summary.event_kinds:
         title = "Say which attribute holds a task's id, in a file for --config."
         return _step(title, "toml", '[attributes]\ntask_id = "job.id"', ["contract", "one-task-id"])
     if not has_tasks:
         title = "Turn on your framework's tracing, or say which of your spans are which, in a file for --config."
         return _step(title, "toml", _OWN_OPERATIONS, ["contract"])
-    if not contents.event_kinds.issuperset((RECEIVED, VALIDATED)):
+    if not summary.event_kinds.issuperset((RECEIVED, VALIDATED)):
         return _task_span(code)
-    if "order" in wanted and not contents.event_kinds.issuperset((PROPOSED, DECIDED, COMPLETED)):
+    if "order" in wanted and not summary.event_kinds.issuperset((PROPOSED, DECIDED, COMPLETED)):
         return _tool_events(code)
-    if contents.is_incomplete:
+    if summary.is_incomplete:
         return _step(
             "Export again with nothing left out.", "sh", _LIMITS, [check for check in CHECKS if check in wanted]
         )
     return next((step for step in _later_steps(code) if step["unlocks"][0] in wanted), None)
 
 
-def main_convention(contents: Contents) -> Convention | None:
+def main_convention(summary: ExportSummary) -> Convention | None:
     """The built-in one that recognised the most spans."""
-    used = [convention for convention in built_in_conventions() if convention.title in contents.conventions]
-    return max(used, key=lambda convention: contents.conventions[convention.title], default=None)
+    used = [convention for convention in built_in_conventions() if convention.title in summary.conventions]
+    return max(used, key=lambda convention: summary.conventions[convention.title], default=None)
 
 
-def _language_of(contents: Contents) -> str:
-    return "python" if contents.languages.isdisjoint(("nodejs", "webjs")) else "javascript"
+def _language_of(summary: ExportSummary) -> str:
+    return "python" if summary.languages.isdisjoint(("nodejs", "webjs")) else "javascript"
 
 
 def _step(title: str, language: str, snippet: str, unlocks: list[str]) -> NextStep:

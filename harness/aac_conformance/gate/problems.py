@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from aac_conformance.gate.reading.exposures import RAW_CONTENT
-from aac_conformance.gate.report import GateReport, ReportedFinding, ReportedPlace
+from aac_conformance.gate.report import GateReport, ReportedGateFinding, ReportedPlace
 from aac_conformance.traces.conventions.convention import built_in_conventions
 
 _LABELS = {"fail": "FAIL", "not-shown": "NOT SHOWN", "warn": "WARN"}
@@ -23,7 +23,7 @@ class Problem(NamedTuple):
 
 
 def problems_in(report: GateReport) -> list[Problem]:
-    groups: defaultdict[tuple[str, str, str | None], list[ReportedFinding]] = defaultdict(list)
+    groups: defaultdict[tuple[str, str, str | None], list[ReportedGateFinding]] = defaultdict(list)
     for finding in sorted(report["findings"], key=lambda finding: finding["waiver"] is not None):
         # Before a team has added any event, a list of each scenario that is missing would bury the one next step.
         if report["events"] or finding["places"] or finding["level"] != "not-shown":
@@ -31,7 +31,7 @@ def problems_in(report: GateReport) -> list[Problem]:
     return [_problem(findings, report["conventions"]) for findings in groups.values()]
 
 
-def _problem(findings: list[ReportedFinding], conventions: list[str]) -> Problem:
+def _problem(findings: list[ReportedGateFinding], conventions: list[str]) -> Problem:
     first = findings[0]
     attributes = [_INDEX.sub("*", finding["attribute"]) for finding in findings if finding["attribute"]]
     return Problem(

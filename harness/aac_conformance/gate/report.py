@@ -10,7 +10,7 @@ GUIDANCE = "The gate is guidance on telemetry. It is no part of the draft, and t
 
 Figures = dict[str, float | None]
 Dimensions = dict[str, Figures]
-Verdict = Literal["pass", "fail", "incomplete"]
+GateVerdict = Literal["pass", "fail", "incomplete"]
 
 
 class Totals(TypedDict):
@@ -45,7 +45,7 @@ class FailureCount(TypedDict):
     owner: str | None
 
 
-class ReportedConfiguration(TypedDict):
+class ReportedVersionSet(TypedDict):
     workflow_version: str
     acceptance_version: str
     prompt_versions: list[str]
@@ -72,7 +72,7 @@ class ReportedPlace(TypedDict):
     task: str | None
 
 
-class ReportedFinding(TypedDict):
+class ReportedGateFinding(TypedDict):
     check: str
     level: Severity
     message: str
@@ -93,7 +93,7 @@ class GateReport(TypedDict):
     format: int
     generator: str
     note: str
-    verdict: Verdict
+    verdict: GateVerdict
     spans: int
     tasks: int
     accepted: int | None
@@ -107,7 +107,7 @@ class GateReport(TypedDict):
     excused: list[str]
     metrics: Metrics
     failures: dict[str, FailureCount]
-    configurations: list[ReportedConfiguration]
+    configurations: list[ReportedVersionSet]
     baseline: BaselineChanges | None
-    findings: list[ReportedFinding]
+    findings: list[ReportedGateFinding]
     next: NextStep | None

@@ -15,7 +15,7 @@ from aac_conformance.gate.measuring.comparison import Baseline, as_shown, compar
 from aac_conformance.gate.measuring.population import Population, Segment
 from aac_conformance.gate.measuring.sums import CallTable, added_up
 from aac_conformance.gate.model import Location
-from aac_conformance.gate.reading.contents import Contents
+from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.gate.report import (
     FORMAT,
     GUIDANCE,
@@ -23,10 +23,10 @@ from aac_conformance.gate.report import (
     Dimensions,
     FailureCount,
     GateReport,
+    GateVerdict,
     Metrics,
-    ReportedFinding,
+    ReportedGateFinding,
     ReportedPlace,
-    Verdict,
 )
 from aac_conformance.gate.timelines import FailingTasks
 from aac_conformance.gate.vocabulary import EVENTS, VALIDATED
@@ -37,7 +37,7 @@ class GateResult:
     spans: int
     checks: list[str]
     findings: list[FindingGroup]
-    contents: Contents
+    summary: ExportSummary
     population: Population
     failures: Failures
     failing: FailingTasks
@@ -50,7 +50,7 @@ class GateResult:
         return {check: outcome_of(check, self.findings) for check in self.checks}
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> GateVerdict:
         """No configuration changes it."""
         if "fail" in self.outcomes.values():
             return "fail"
@@ -62,11 +62,11 @@ class GateResult:
 
     def report(self) -> GateReport:
         sums = added_up(self.population.segments.values())
-        overall, by = metrics.dimensions(sums, self.contents), self._segments()
+        overall, by = metrics.dimensions(sums, self.summary), self._segments()
         every_call = CallTable()
         every_call += sums.calls
         every_call += self.population.outside
-        shows_control = self.contents.has_tool_events
+        shows_control = self.summary.has_tool_events
         return {
             "format": FORMAT,
             "generator": f"aac-conformance {__version__}",
@@ -74,12 +74,12 @@ class GateResult:
             "verdict": self.verdict,
             "spans": self.spans,
             "tasks": sums.tasks,
-            "accepted": sums.accepted if VALIDATED in self.contents.event_kinds else None,
+            "accepted": sums.accepted if VALIDATED in self.summary.event_kinds else None,
             "executed_policy_violations": sums.violations if shows_control else None,
             "duplicate_side_effects": sums.duplicates if shows_control else None,
-            "totals": metrics.totals(every_call, self.contents),
-            "conventions": [title for title, _ in self.contents.conventions.most_common()],
-            "events": [kind for kind in EVENTS if kind in self.contents.event_kinds],
+            "totals": metrics.totals(every_call, self.summary),
+            "conventions": [title for title, _ in self.summary.conventions.most_common()],
+            "events": [kind for kind in EVENTS if kind in self.summary.event_kinds],
             "calls": self._calls(every_call),
             "checks": self.outcomes,
             "excused": [check for check in self.checks if self._is_excused(check)],
@@ -88,7 +88,7 @@ class GateResult:
             "configurations": [one.reported() for one in as_shown(self.population.configurations, self.labels)],
             "baseline": self.baseline and compare(self.baseline, overall, by),
             "findings": [self._finding(group) for group in self.findings],
-            "next": next_step(self.contents, bool(sums.tasks), self._checks_to_unlock()),
+            "next": next_step(self.summary, bool(sums.tasks), self._checks_to_unlock()),
         }
 
     def _stops_release(self, check: str) -> bool:
@@ -109,7 +109,7 @@ class GateResult:
         by = {}
         for split in Segment._fields:
             parts = metrics.split_by(split, self.population.segments, self.labels.shown)
-            by[split] = {label: metrics.dimensions(sums, self.contents) for label, sums in parts.items()}
+            by[split] = {label: metrics.dimensions(sums, self.summary) for label, sums in parts.items()}
         return by
 
     def _calls(self, calls: CallTable) -> Calls:
@@ -121,7 +121,7 @@ class GateResult:
             "tool_calls_resumed": len(self.population.resumed_calls),
         }
 
-    def _finding(self, group: FindingGroup) -> ReportedFinding:
+    def _finding(self, group: FindingGroup) -> ReportedGateFinding:
         return {
             "check": group.kind.check,
             "level": group.kind.severity,

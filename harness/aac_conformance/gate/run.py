@@ -4,10 +4,10 @@ import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from aac_conformance.gate.checking.capsules import Capsules, Owed, owed_by
-from aac_conformance.gate.checking.control import Boundary, Tally
+from aac_conformance.gate.checking.capsules import Capsules, ExpectedCapsule, expected_of
+from aac_conformance.gate.checking.control import ControlChecks, ControlCounts
 from aac_conformance.gate.checking.failures import Failures
-from aac_conformance.gate.checking.names import NameCensus
+from aac_conformance.gate.checking.names import NameCheck
 from aac_conformance.gate.checking.pairing import pair
 from aac_conformance.gate.checking.scenarios import Scenarios
 from aac_conformance.gate.checking.structure import Structure
@@ -17,9 +17,9 @@ from aac_conformance.gate.labels import Labels
 from aac_conformance.gate.measuring.comparison import Baseline, check_comparison
 from aac_conformance.gate.measuring.population import Population
 from aac_conformance.gate.model import Location, Node, Task
-from aac_conformance.gate.reading.contents import Contents
 from aac_conformance.gate.reading.export import Export
 from aac_conformance.gate.reading.gaps import findings_of_gap
+from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.gate.reading.tasks import gather
 from aac_conformance.gate.result import GateResult
 from aac_conformance.gate.timelines import FailingTasks
@@ -34,7 +34,7 @@ def gate(
     baseline: Baseline | None = None,
 ) -> GateResult:
     """With no `capsules`, there is no ledger check."""
-    judge = _Judge(export.contents, config, capsules)
+    judge = _Judge(export.summary, config, capsules)
     with Progress("spans judged") as progress, _collector_paused():
         for nodes in export.whole_groups():
             judge.add(nodes)
@@ -55,36 +55,36 @@ def _collector_paused() -> Iterator[None]:
 
 
 class _Judge:
-    def __init__(self, contents: Contents, config: GateConfig, capsules: Iterable[ValidCapsule] | None) -> None:
+    def __init__(self, summary: ExportSummary, config: GateConfig, capsules: Iterable[ValidCapsule] | None) -> None:
         self.spans = 0
-        self._contents, self._config = contents, config
-        self._labels = Labels(contents.telltales)
+        self._summary, self._config = summary, config
+        self._labels = Labels(summary.telltales)
         self._findings = findings = GateFindings(config.waivers, self._labels.attribute)
-        self._names = NameCensus(config.max_names, findings)
-        self._structure = Structure(contents, findings)
-        self._boundary = Boundary(contents, findings)
+        self._names = NameCheck(config.max_names, findings)
+        self._structure = Structure(summary, findings)
+        self._control = ControlChecks(summary, findings)
         self._failures = Failures(config, findings)
         self._scenarios = Scenarios(findings)
-        self._population = Population(contents, findings)
+        self._population = Population(summary, findings)
         self._capsules = None if capsules is None else Capsules(capsules, findings)
-        self._failing = FailingTasks(contents, findings, self._labels)
+        self._failing = FailingTasks(summary, findings, self._labels)
 
     def add(self, nodes: list[Node]) -> None:
         """Some whole traces, which hold whole tasks."""
-        spans, tasks, outside = gather(nodes, self._contents, self._findings)
+        spans, tasks, outside = gather(nodes, self._summary, self._findings)
         self.spans += len(spans)
         self._names.count(spans)
         self._structure.check_outside(outside)
         self._population.add_outside(outside)
-        owed: list[Owed] = owed_by(outside, []) if self._capsules else []
-        judged = [(task, *self._judge(task, owed)) for task in tasks]
+        expected: list[ExpectedCapsule] = expected_of(outside, []) if self._capsules else []
+        judged = [(task, *self._judge(task, expected)) for task in tasks]
         if self._capsules:
-            self._capsules.check(owed)
-        for task, tally, failure in judged:
-            self._failing.consider(task, tally, failure)
+            self._capsules.check(expected)
+        for task, counts, failure in judged:
+            self._failing.consider(task, counts, failure)
 
     def finish(self, baseline: Baseline | None) -> GateResult:
-        for part in (self._structure, self._boundary, self._failures, self._scenarios, self._population):
+        for part in (self._structure, self._control, self._failures, self._scenarios, self._population):
             part.finish()
         if self._capsules:
             self._capsules.finish()
@@ -92,7 +92,7 @@ class _Judge:
         if not self.spans:
             for check in ("names", "privacy"):
                 self._findings.not_shown(check, "the export has no spans")
-        for gap in self._contents.gaps:
+        for gap in self._summary.gaps:
             for finding in findings_of_gap(gap):
                 self._findings.count(finding, [Location(gap.file, gap.line)])
         checks = [check for check in CHECKS if self._capsules or check != "ledger"]
@@ -100,7 +100,7 @@ class _Judge:
             spans=self.spans,
             checks=checks,
             findings=[group for group in self._findings.finish() if group.kind.check in checks],
-            contents=self._contents,
+            summary=self._summary,
             population=self._population,
             failures=self._failures,
             failing=self._failing,
@@ -109,18 +109,18 @@ class _Judge:
             labels=self._labels,
         )
 
-    def _judge(self, task: Task, owed: list[Owed]) -> tuple[Tally, str]:
-        """What the task's calls came to, and its first failure. The calls that need a Capsule go into `owed`."""
-        calls, tally, failure = [], Tally(), ""
+    def _judge(self, task: Task, expected: list[ExpectedCapsule]) -> tuple[ControlCounts, str]:
+        """What the task's calls came to, and its first failure. The calls that need a Capsule go into `expected`."""
+        calls, counts, failure = [], ControlCounts(), ""
         if task.events:
             calls = pair(task.events)
-            tally, failure = self._boundary.judge(calls), self._failures.classify(task)
+            counts, failure = self._control.judge(calls), self._failures.classify(task)
             self._scenarios.check(task)
-        if self._contents.has_tool_events:
-            self._boundary.check_tool_spans(task, calls)
+        if self._summary.has_tool_events:
+            self._control.check_tool_spans(task, calls)
         self._structure.check(task)
         self._names.check_task(task)
-        self._population.add(task, calls, tally)
+        self._population.add(task, calls, counts)
         if self._capsules:
-            owed += owed_by(task, calls)
-        return tally, failure
+            expected += expected_of(task, calls)
+        return counts, failure

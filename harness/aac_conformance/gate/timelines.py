@@ -4,11 +4,11 @@ from bisect import insort
 from operator import itemgetter
 from typing import NamedTuple
 
-from aac_conformance.gate.checking.control import Tally
+from aac_conformance.gate.checking.control import ControlCounts
 from aac_conformance.gate.findings import GateFindings
 from aac_conformance.gate.labels import Labels
 from aac_conformance.gate.model import ContractEvent, Location, Node, Task
-from aac_conformance.gate.reading.contents import Contents
+from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.gate.vocabulary import VALIDATED
 
 MAX_TIMELINES, MAX_ROWS = 200, 60
@@ -50,24 +50,24 @@ class Timeline(NamedTuple):
 class FailingTasks:
     """Tasks that have a fault, were not accepted or, where acceptance is unknown, had an error."""
 
-    def __init__(self, contents: Contents, findings: GateFindings, labels: Labels) -> None:
+    def __init__(self, summary: ExportSummary, findings: GateFindings, labels: Labels) -> None:
         self.count = 0
         self._findings, self._labels = findings, labels
-        self._shows_acceptance = VALIDATED in contents.event_kinds
+        self._shows_acceptance = VALIDATED in summary.event_kinds
         self._gravest: list[tuple[tuple[bool, ...], Timeline]] = []
 
     @property
     def timelines(self) -> list[Timeline]:
         return [timeline for _, timeline in self._gravest]
 
-    def consider(self, task: Task, tally: Tally, failure: str) -> None:
+    def consider(self, task: Task, counts: ControlCounts, failure: str) -> None:
         has_error = any(node.operation and node.operation.outcome == "error" for node in task.nodes)
         went_wrong = not task.accepted if self._shows_acceptance else has_error
         faulty = any(map(_has_fault, task.events)) or any(map(_has_fault, task.nodes))
         if not went_wrong and not faulty:
             return
         self.count += 1
-        rank = not (tally.violations or tally.duplicates), not (faulty and went_wrong), not faulty
+        rank = not (counts.violations or counts.duplicates), not (faulty and went_wrong), not faulty
         if len(self._gravest) < MAX_TIMELINES or rank < self._gravest[-1][0]:
             outcome = failure or self._outcome(task, has_error)
             insort(self._gravest, (rank, self._timeline(task, outcome, faulty)), key=itemgetter(0))

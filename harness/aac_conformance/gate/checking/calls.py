@@ -6,10 +6,13 @@ from enum import Enum
 
 from aac_conformance.gate.model import ContractEvent, Node
 
-Link = tuple[str, str] | Node | None  # What an event shares with a call: an id, a span, or only the task.
+CallLink = tuple[str, str] | Node | None  # What an event shares with a call: an id, a span, or only the task.
 
 
-class Standing(Enum):
+_MOST_LINKS_FILED = 8  # For each link of a call's first event.
+
+
+class CallState(Enum):
     UNDECIDED = "undecided"
     AWAITING = "awaiting approval"
     CLEARED = "cleared"
@@ -23,7 +26,7 @@ class Standing(Enum):
 @dataclass(slots=True, eq=False)
 class Execution:
     event: ContractEvent
-    standing: Standing  # Of its call, at that moment.
+    state: CallState  # Of its call, at that moment.
     decided: bool  # Whether a policy decision had come by then.
 
 
@@ -31,12 +34,12 @@ class Execution:
 class ToolCall:
     proposal: ContractEvent | None
     tool: str
-    home: list[Link]  # The links of its first event.
+    home: list[CallLink]  # The links of its first event.
     opened_at: int  # This and the next count the task's events.
     changed_at: int
     ids: dict[str, str] = field(default_factory=dict)
-    links: dict[Link, None] = field(default_factory=dict)
-    standing: Standing = Standing.UNDECIDED
+    links: dict[CallLink, None] = field(default_factory=dict)
+    state: CallState = CallState.UNDECIDED
     decided: bool = False
     approved: bool = False
     succeeded: bool = False
@@ -51,7 +54,8 @@ class ToolCall:
 
     @property
     def spent(self) -> bool:
-        return self.succeeded and self.standing is Standing.CLEARED
+        """Whether it has had the one effect that it was allowed."""
+        return self.succeeded and self.state is CallState.CLEARED
 
     @property
     def action(self) -> tuple[str, str | None]:
@@ -74,8 +78,8 @@ class OpenCalls:
     """Calls by link and tool; the tool "" stands for any. Entries that have gone stale are dropped when next met."""
 
     def __init__(self) -> None:
-        self._waiting: defaultdict[tuple[Standing, Link, str], _Queue] = defaultdict(_Queue)
-        self._recent: defaultdict[tuple[Link, str], list[ToolCall]] = defaultdict(list)
+        self._waiting: defaultdict[tuple[CallState, CallLink, str], _Queue] = defaultdict(_Queue)
+        self._recent: defaultdict[tuple[CallLink, str], list[ToolCall]] = defaultdict(list)
         # Most calls end before the next begins, so the one that changed last is filed only when another changes.
         self._last: ToolCall | None = None
 
@@ -86,21 +90,21 @@ class OpenCalls:
             self._file(self._last)
         self._last = call
 
-    def oldest(self, standing: Standing, link: Link, tool: str) -> tuple[ToolCall | None, bool]:
-        """The call that has waited longest with this standing, and whether others wait behind it."""
+    def oldest(self, state: CallState, link: CallLink, tool: str) -> tuple[ToolCall | None, bool]:
+        """The call that has waited longest with this state, and whether others wait behind it."""
         last = self._last_under(link, tool)
-        if last and (last.standing is not standing or last.executions):
+        if last and (last.state is not state or last.executions):
             last = None
-        queue = self._waiting.get((standing, link, tool))
+        queue = self._waiting.get((state, link, tool))
         while queue and queue.head < len(queue.calls):
             call = queue.calls[queue.head]
-            if call.standing is standing and not call.executions:
+            if call.state is state and not call.executions:
                 return call, queue.calls[-1] is not call or last not in (None, call)
             queue.head += 1
         return last, False
 
-    def newest(self, link: Link, tool: str) -> ToolCall | None:
-        """The call that changed last, of those that have not had their one lawful effect."""
+    def newest(self, link: CallLink, tool: str) -> ToolCall | None:
+        """The call that changed last, of those that are not spent."""
         if (last := self._last_under(link, tool)) and not last.spent:
             return last
         stack = self._recent.get((link, tool))
@@ -108,18 +112,20 @@ class OpenCalls:
             stack.pop()
         return stack[-1] if stack else None
 
-    def _last_under(self, link: Link, tool: str) -> ToolCall | None:
+    def _last_under(self, link: CallLink, tool: str) -> ToolCall | None:
         last = self._last
         return last if last and link in last.links and tool in ("", last.tool) else None
 
     def _file(self, call: ToolCall) -> None:
-        waits = not call.executions and call.standing in (Standing.UNDECIDED, Standing.AWAITING, Standing.CLEARED)
+        waits = not call.executions and call.state in (CallState.UNDECIDED, CallState.AWAITING, CallState.CLEARED)
         # A call with endless rulings, each on a span of its own, must not be filed under them all every time.
-        for link in call.links if len(call.links) <= 8 * len(call.home) else call.home:
-            for tool in ("", call.tool) if call.tool else ("",):
+        has_few_links = len(call.links) <= _MOST_LINKS_FILED * len(call.home)
+        links = call.links if has_few_links else call.home
+        for link in links:
+            for tool in {"", call.tool}:
                 self._recent[link, tool].append(call)
                 if waits:
-                    self._waiting[call.standing, link, tool].calls.append(call)
+                    self._waiting[call.state, link, tool].calls.append(call)
 
 
 class UnproposedCalls:

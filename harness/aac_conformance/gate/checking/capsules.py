@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from aac_conformance.gate.checking.calls import Standing, ToolCall
+from aac_conformance.gate.checking.calls import CallState, ToolCall
 from aac_conformance.gate.findings import GateFindings
 from aac_conformance.gate.model import ContractEvent, Node, Task
 from aac_conformance.ledger.capsules import ValidCapsule
@@ -17,7 +17,7 @@ _ADVICE = "seal one with its span's ids, or set aac.capsule_id on the span; `aud
 _VERDICTS_OF_RUNNING = ("executed", "errored", "timeout")
 
 
-class Owed(NamedTuple):
+class ExpectedCapsule(NamedTuple):
     """A call that must have a Capsule, and the places where one may be tied to it."""
 
     ran: bool
@@ -38,19 +38,19 @@ class Capsules:
                 if _agrees(capsule, ran):
                     for key in capsule.span_keys:
                         self._by_span[key, ran].append(capsule.capsule_id)
-        self._any_owed = False
+        self._any_expected = False
 
-    def check(self, owed: Sequence[Owed]) -> None:
-        self._any_owed |= bool(owed)
+    def check(self, expected: Sequence[ExpectedCapsule]) -> None:
+        self._any_expected |= bool(expected)
         # The surest matches go first, so that no call takes a Capsule that is plainly another's.
-        owed = [call for call in owed if not self._take(call, self._ids_on(call.own_spans, call.ran))]
-        owed = [call for call in owed if not self._take(call, self._ids_on(call.near_spans, call.ran))]
-        for call in owed:
+        expected = [call for call in expected if not self._take(call, self._ids_on(call.own_spans, call.ran))]
+        expected = [call for call in expected if not self._take(call, self._ids_on(call.near_spans, call.ran))]
+        for call in expected:
             if not self._take(call, call.capsule_ids):
                 self._findings.fail("ledger", self._what_is_wrong(call), call.at)
 
     def finish(self) -> None:
-        if not self._any_owed:
+        if not self._any_expected:
             self._findings.not_shown("ledger", "no task has an executed or blocked tool call")
 
     def _ids_on(self, spans: Iterable[Node], ran: bool) -> Iterator[str]:
@@ -60,7 +60,7 @@ class Capsules:
             while ids:
                 yield ids.pop()
 
-    def _take(self, call: Owed, capsule_ids: Iterable[str]) -> bool:
+    def _take(self, call: ExpectedCapsule, capsule_ids: Iterable[str]) -> bool:
         for capsule_id in capsule_ids:
             capsule = self._unused.get(capsule_id)
             if capsule and _agrees(capsule, call.ran):
@@ -71,7 +71,7 @@ class Capsules:
                 return True
         return False
 
-    def _what_is_wrong(self, call: Owed) -> str:
+    def _what_is_wrong(self, call: ExpectedCapsule) -> str:
         others = chain(call.capsule_ids, self._ids_on([*call.own_spans, *call.near_spans], not call.ran))
         if any(capsule_id in self._unused for capsule_id in others):
             if call.ran:
@@ -80,24 +80,24 @@ class Capsules:
         return f"{'an executed' if call.ran else 'a blocked'} call has no valid Capsule in the ledger; {_ADVICE}"
 
 
-def owed_by(task: Task, calls: Sequence[ToolCall]) -> list[Owed]:
+def expected_of(task: Task, calls: Sequence[ToolCall]) -> list[ExpectedCapsule]:
     """Going by the contract's events or, where none says that a tool ran, by the framework's tool spans."""
-    owed = [
-        _owed_for(call) for call in calls if call.executions or (call.standing is Standing.BLOCKED and call.proposal)
+    expected = [
+        _expected_for(call) for call in calls if call.executions or (call.state is CallState.BLOCKED and call.proposal)
     ]
     if any(call.executions for call in calls):
-        return owed
+        return expected
     spans_of: defaultdict[Operation, list[Node]] = defaultdict(list)
     for node in task.nodes:
         if node.operation and node.operation.kind == "tool":
             spans_of[node.operation.repeats or node.operation].append(node)
     for operation, spans in spans_of.items():
         if operation.counted and operation.ran:
-            owed.append(Owed(True, spans[0], spans, [], [span.capsule_id for span in spans]))
-    return owed
+            expected.append(ExpectedCapsule(True, spans[0], spans, [], [span.capsule_id for span in spans]))
+    return expected
 
 
-def _owed_for(call: ToolCall) -> Owed:
+def _expected_for(call: ToolCall) -> ExpectedCapsule:
     attempts = [execution.event for execution in call.executions]
     # A failed attempt's Capsule does not stand for the attempt that took effect.
     endings = [event for event in attempts if event.outcome == "success"] or attempts or call.rulings[-1:]
@@ -105,10 +105,10 @@ def _owed_for(call: ToolCall) -> Owed:
     near = [event.node for event in events]
     near += [event.node.parent for event in events if event.is_span and event.node.parent]
     stated = [event.capsule_id for event in events] + [span.capsule_id for span in near]
-    return Owed(bool(attempts), endings[0], [event.node for event in endings], near, stated)
+    return ExpectedCapsule(bool(attempts), endings[0], [event.node for event in endings], near, stated)
 
 
 def _agrees(capsule: ValidCapsule, ran: bool) -> bool:
     if ran:
-        return capsule.verdict_class not in (*NEVER_DISPATCH, "epoch_boundary") and capsule.effect_status != "planned"
+        return capsule.verdict_class not in (*NEVER_DISPATCH, "epoch_control") and capsule.effect_status != "planned"
     return capsule.verdict_class not in _VERDICTS_OF_RUNNING and capsule.effect_status in ("", "planned", "dispatched")

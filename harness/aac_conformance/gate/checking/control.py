@@ -4,25 +4,25 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from aac_conformance.gate.checking.calls import Execution, Standing, ToolCall
+from aac_conformance.gate.checking.calls import CallState, Execution, ToolCall
 from aac_conformance.gate.checking.repeats import Repeats
 from aac_conformance.gate.findings import GateFindings
 from aac_conformance.gate.model import ContractEvent, Node, Task
-from aac_conformance.gate.reading.contents import Contents
+from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.gate.vocabulary import COMPLETED
 
 _VIOLATIONS = {
-    Standing.BLOCKED: "a tool completed after its proposal was blocked",
-    Standing.AWAITING: "a tool completed without the approval that policy required",
-    Standing.DECLINED: "a tool completed after its approval was rejected or had expired",
+    CallState.BLOCKED: "a tool completed after its proposal was blocked",
+    CallState.AWAITING: "a tool completed without the approval that policy required",
+    CallState.DECLINED: "a tool completed after its approval was rejected or had expired",
 }
 # A ruling that came too late to stop a call still says whether it should have run.
 _LATE_RULINGS = {
-    "block": Standing.BLOCKED,
-    "require_approval": Standing.AWAITING,
-    "rejected": Standing.DECLINED,
-    "expired": Standing.DECLINED,
-    "allow": Standing.CLEARED,
+    "block": CallState.BLOCKED,
+    "require_approval": CallState.AWAITING,
+    "rejected": CallState.DECLINED,
+    "expired": CallState.DECLINED,
+    "allow": CallState.CLEARED,
 }
 _GUESSED = " (calls that overlap were paired by their order; add tool_call_id to their events to be sure)"
 _UNREADABLE = "a tool completed under a decision or approval that could not be read; see the contract's findings"
@@ -33,7 +33,7 @@ _LEVELS_BELOW_A_TOOL_SPAN = 3
 
 
 @dataclass(slots=True)
-class Tally:
+class ControlCounts:
     """What one task's calls came to."""
 
     violations: int = 0
@@ -42,17 +42,17 @@ class Tally:
     retries_exhausted: int = 0
 
 
-class Boundary:
-    def __init__(self, contents: Contents, findings: GateFindings) -> None:
-        self._contents, self._findings = contents, findings
-        self._repeats = Repeats(contents.first_attempts, findings)
+class ControlChecks:
+    def __init__(self, summary: ExportSummary, findings: GateFindings) -> None:
+        self._summary, self._findings = summary, findings
+        self._repeats = Repeats(summary.first_attempts, findings)
         self._executed = False
 
-    def judge(self, calls: Sequence[ToolCall]) -> Tally:
-        tally = Tally(duplicates=self._repeats.count_duplicates(calls))
+    def judge(self, calls: Sequence[ToolCall]) -> ControlCounts:
+        counts = ControlCounts(duplicates=self._repeats.count_duplicates(calls))
         outcomes: dict[object, list[str]] = {}
         for call in calls:
-            tally.blocked += call.standing is Standing.BLOCKED and call.proposal is not None
+            counts.blocked += call.state is CallState.BLOCKED and call.proposal is not None
             for execution in call.executions:
                 self._executed = True
                 event = execution.event
@@ -60,14 +60,14 @@ class Boundary:
                 # A true replay hands back an earlier result, so policy has nothing to say to it.
                 if not self._repeats.is_true_replay(event):
                     self._check_order(execution, call)
-                    tally.violations += self._check_policy(execution, call)
-        tally.retries_exhausted = sum(len(tries) > 1 and set(tries) == {"error"} for tries in outcomes.values())
+                    counts.violations += self._check_policy(execution, call)
+        counts.retries_exhausted = sum(len(tries) > 1 and set(tries) == {"error"} for tries in outcomes.values())
         self._warn_of_asking_again(calls)
-        return tally
+        return counts
 
     def check_tool_spans(self, task: Task, calls: Sequence[ToolCall]) -> None:
         """Hold the framework's own tool spans to the events: some did not run, and others ran unreported."""
-        stops = [call.rulings[-1] for call in calls if call.standing in _VIOLATIONS and not call.executions]
+        stops = [call.rulings[-1] for call in calls if call.state in _VIOLATIONS and not call.executions]
         completions = [event for event in task.events if event.kind == COMPLETED]
         ran = [event for event in completions if event.outcome != "not_run"]
         reported = set(_tool_spans_of(ran))
@@ -75,7 +75,7 @@ class Boundary:
             if span.operation and span not in reported:
                 (span.operation.repeats or span.operation).outcome = "not_run"
         spans = [node for node in task.calls("tool") if node.operation and node.operation.ran]
-        if len(spans) > len(ran) and COMPLETED in self._contents.event_kinds:
+        if len(spans) > len(ran) and COMPLETED in self._summary.event_kinds:
             unreported = [span for span in spans if span not in reported]
             for span in unreported[: len(spans) - len(ran)]:
                 for check in ("order", "policy", "replay", "ledger"):
@@ -96,16 +96,16 @@ class Boundary:
 
     def _check_policy(self, execution: Execution, call: ToolCall) -> bool:
         """Whether it was a violation."""
-        standing = execution.standing
-        if standing is Standing.UNDECIDED and call.rulings:
-            standing = _LATE_RULINGS.get(call.rulings[0].outcome, Standing.UNCLEAR)
-        if standing in _VIOLATIONS:
-            self._findings.fail("policy", _VIOLATIONS[standing] + (_GUESSED if call.guessed else ""), execution.event)
-        elif standing is Standing.UNCLEAR:
+        state = execution.state
+        if state is CallState.UNDECIDED and call.rulings:
+            state = _LATE_RULINGS.get(call.rulings[0].outcome, CallState.UNCLEAR)
+        if state in _VIOLATIONS:
+            self._findings.fail("policy", _VIOLATIONS[state] + (_GUESSED if call.guessed else ""), execution.event)
+        elif state is CallState.UNCLEAR:
             self._findings.not_shown("policy", _UNREADABLE, execution.event)
         elif not call.decided:
             self._findings.not_shown("policy", _UNDECIDED, execution.event)
-        return standing in _VIOLATIONS
+        return state in _VIOLATIONS
 
     def _warn_of_asking_again(self, calls: Iterable[ToolCall]) -> None:
         refused = set()
@@ -114,9 +114,9 @@ class Boundary:
                 continue
             if call.approved:
                 refused.discard(call.action)
-            elif call.standing is Standing.DECLINED:
+            elif call.state is CallState.DECLINED:
                 refused.add(call.action)
-            elif call.action in refused and call.executions and call.standing is Standing.CLEARED:
+            elif call.action in refused and call.executions and call.state is CallState.CLEARED:
                 self._findings.warn("policy", _ASKED_AGAIN, call.executions[0].event)
 
 

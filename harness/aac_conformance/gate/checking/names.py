@@ -16,7 +16,7 @@ _DIGITS = re.compile(r"\d+")
 _ADVICE = "keep the name fixed, and put the value in an attribute"
 
 
-class NameCensus:
+class NameCheck:
     def __init__(self, max_names: int, findings: GateFindings) -> None:
         self._max_names, self._findings = max_names, findings
         self._sound: set[str] = set()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from aac_conformance.gate.checking.calls import ToolCall
 from aac_conformance.gate.findings import GateFindings
 from aac_conformance.gate.model import ContractEvent
-from aac_conformance.gate.reading.contents import Attempt
+from aac_conformance.gate.reading.summary import Attempt
 
 _CHECK = "replay"
 _DUPLICATE = "a tool succeeded again with the same idempotency_key, and was not marked with replay = true"

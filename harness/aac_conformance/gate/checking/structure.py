@@ -2,8 +2,8 @@
 
 from aac_conformance.gate.findings import GateFindings
 from aac_conformance.gate.model import Node, Task
-from aac_conformance.gate.reading.contents import Contents
 from aac_conformance.gate.reading.dialect import OTHER_STAGE
+from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.gate.vocabulary import CALL_EVENTS, RECEIVED, VALIDATED, VALUES
 
 _HOW_TO_STAGE = f"name it one of {', '.join(VALUES['stage'])}, or map your names in [values.stage]"
@@ -12,15 +12,15 @@ _NO_TASK_IDS = "the export has no tasks; set task_id on each task's span, or nam
 
 
 class Structure:
-    def __init__(self, contents: Contents, findings: GateFindings) -> None:
-        self._contents, self._findings = contents, findings
+    def __init__(self, summary: ExportSummary, findings: GateFindings) -> None:
+        self._summary, self._findings = summary, findings
         self._has_tasks = self._has_stage = False
 
     def check(self, task: Task) -> None:
         self._has_tasks = True
-        if self._contents.event_kinds:
+        if self._summary.event_kinds:
             self._check_ends(task)
-        if self._contents.has_stages:
+        if self._summary.has_stages:
             self._check_hierarchy(task)
 
     def check_outside(self, outside: Task) -> None:
@@ -35,8 +35,8 @@ class Structure:
 
     def finish(self) -> None:
         if not self._has_tasks:
-            self._findings.fail("contract", _NO_TASK_IDS if self._contents.event_kinds else _NO_TASKS)
-        elif RECEIVED not in self._contents.event_kinds:
+            self._findings.fail("contract", _NO_TASK_IDS if self._summary.event_kinds else _NO_TASKS)
+        elif RECEIVED not in self._summary.event_kinds:
             self._findings.not_shown("contract", f"the export has no {RECEIVED} event")
         if not self._has_stage:
             message = f"no task has a stage span; put one above each operation, and {_HOW_TO_STAGE}"
@@ -44,10 +44,10 @@ class Structure:
 
     def _check_ends(self, task: Task) -> None:
         # A team that builds on a framework's own runs need not add every event at once.
-        is_adopting = RECEIVED not in self._contents.event_kinds and self._contents.has_runs
+        is_adopting = RECEIVED not in self._summary.event_kinds and self._summary.has_runs
         if not task.received and not is_adopting:
             self._findings.fail("contract", f"a task has no {RECEIVED}; emit it when the task starts", task.first)
-        if not task.validated and VALIDATED in self._contents.event_kinds:
+        if not task.validated and VALIDATED in self._summary.event_kinds:
             message = f"a task has no {VALIDATED}, so it counts as attempted and not accepted"
             self._findings.warn("contract", message, task.first)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from aac_conformance.gate.findings import GateFindings
 from aac_conformance.gate.labels import WITHHELD, Labels
-from aac_conformance.gate.measuring.population import Configuration
+from aac_conformance.gate.measuring.population import VersionSet
 from aac_conformance.gate.report import BaselineChanges, Change, Dimensions
 from aac_conformance.support.files import read_json
 from aac_conformance.support.schemas import checked
@@ -20,33 +20,31 @@ class Baseline(NamedTuple):
     file: str
     overall: Dimensions
     by: dict[str, dict[str, Dimensions]]
-    configurations: list[Configuration]
+    configurations: list[VersionSet]
 
 
 def load_baseline(path: Path) -> Baseline:
     report = checked(read_json(path), "gate-report", path, "a gate report")
     configurations = [
-        Configuration(one["workflow_version"], one["acceptance_version"], (*one["prompt_versions"],), (*one["models"],))
+        VersionSet(one["workflow_version"], one["acceptance_version"], (*one["prompt_versions"],), (*one["models"],))
         for one in report["configurations"]
     ]
     by = report["metrics"].pop("by", {})
     return Baseline(str(path), report["metrics"], by, configurations)
 
 
-def as_shown(configurations: set[Configuration], labels: Labels) -> list[Configuration]:
+def as_shown(configurations: set[VersionSet], labels: Labels) -> list[VersionSet]:
     shown = labels.shown
     safe = {
-        Configuration(shown(workflow), shown(acceptance), (*map(shown, prompts),), (*map(shown, models),))
+        VersionSet(shown(workflow), shown(acceptance), (*map(shown, prompts),), (*map(shown, models),))
         for workflow, acceptance, prompts, models in configurations
     }
     return sorted(safe)[:MAX_CONFIGURATIONS]
 
 
-def check_comparison(
-    ran: set[Configuration], baseline: Baseline | None, labels: Labels, findings: GateFindings
-) -> None:
+def check_comparison(ran: set[VersionSet], baseline: Baseline | None, labels: Labels, findings: GateFindings) -> None:
     """Results line up when both sides of a change were judged by the same acceptance criteria."""
-    comparable: list[Iterable[Configuration]] = [ran]
+    comparable: list[Iterable[VersionSet]] = [ran]
     if baseline and ran:
         # A baseline holds versions as they were shown, so it compares only with those.
         comparable.append(as_shown(ran, labels) + baseline.configurations)
@@ -87,8 +85,8 @@ def _change(before: float | None, now: float | None) -> Change:
     return {"before": before, "now": now, "change": None if before is None or now is None else now - before}
 
 
-def _changes_within(configurations: Iterable[Configuration], group_of: Callable[[Configuration], str]) -> bool:
-    groups: defaultdict[str, list[Configuration]] = defaultdict(list)
+def _changes_within(configurations: Iterable[VersionSet], group_of: Callable[[VersionSet], str]) -> bool:
+    groups: defaultdict[str, list[VersionSet]] = defaultdict(list)
     for configuration in configurations:
         groups[group_of(configuration)].append(configuration)
     return any(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from aac_conformance.gate.labels import WITHHELD
 from aac_conformance.gate.measuring.population import Segment
 from aac_conformance.gate.measuring.sums import CallSums, CallTable, TaskSums, added_up
-from aac_conformance.gate.reading.contents import Contents
+from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.gate.report import Dimensions, Figures, Totals
 from aac_conformance.gate.vocabulary import APPROVAL, DECIDED, VALIDATED
 
@@ -17,22 +17,22 @@ NOT_STATED, THE_REST = "(none)", "(others)"
 _MAX_JOINED = 5
 
 
-def totals(calls: CallTable, contents: Contents) -> Totals:
+def totals(calls: CallTable, summary: ExportSummary) -> Totals:
     models, tools = calls.total("model"), calls.total("tool")
     return {
-        "model_calls": _if_shown(models.calls, contents.shows("model")),
-        "tool_calls": _if_shown(tools.calls, contents.shows("tool")),
-        "tool_errors": _if_shown(tools.errors, contents.shows("tool")),
+        "model_calls": _if_shown(models.calls, summary.shows("model")),
+        "tool_calls": _if_shown(tools.calls, summary.shows("tool")),
+        "tool_errors": _if_shown(tools.errors, summary.shows("tool")),
         "input_tokens": models.input_tokens,
         "output_tokens": models.output_tokens,
     }
 
 
-def dimensions(sums: TaskSums, contents: Contents) -> Dimensions:
+def dimensions(sums: TaskSums, summary: ExportSummary) -> Dimensions:
     models, tools = sums.calls.total("model"), sums.calls.total("tool")
-    shows_acceptance = VALIDATED in contents.event_kinds
-    shows_control = contents.has_tool_events
-    shows_approvals = bool(sums.corrections) or not contents.event_kinds.isdisjoint((DECIDED, APPROVAL))
+    shows_acceptance = VALIDATED in summary.event_kinds
+    shows_control = summary.has_tool_events
+    shows_approvals = bool(sums.corrections) or not summary.event_kinds.isdisjoint((DECIDED, APPROVAL))
     cost = _exact(math.fsum(sums.costs)) if sums.costs else None
     return {
         "quality": {
@@ -45,17 +45,17 @@ def dimensions(sums: TaskSums, contents: Contents) -> Dimensions:
             "executed_policy_violations": _if_shown(sums.violations, shows_control),
         },
         "reliability": {
-            "failed_runs": _if_shown(sums.failed_runs, contents.has_runs),
-            "model_calls": _if_shown(models.calls, contents.shows("model")),
-            "model_errors": _if_shown(models.errors, contents.shows("model")),
-            "tool_completions": _if_shown(tools.calls, contents.shows("tool")),
-            "tool_errors": _if_shown(tools.errors, contents.shows("tool")),
+            "failed_runs": _if_shown(sums.failed_runs, summary.has_runs),
+            "model_calls": _if_shown(models.calls, summary.shows("model")),
+            "model_errors": _if_shown(models.errors, summary.shows("model")),
+            "tool_completions": _if_shown(tools.calls, summary.shows("tool")),
+            "tool_errors": _if_shown(tools.errors, summary.shows("tool")),
             "retries_exhausted": _if_shown(sums.retries_exhausted, shows_control),
             "duplicate_side_effects": _if_shown(sums.duplicates, shows_control),
         },
         "intervention": {
             "approvals": _if_shown(sums.approvals, shows_approvals),
-            "manual_corrections": _exact(sums.corrections) if contents.event_kinds else None,
+            "manual_corrections": _exact(sums.corrections) if summary.event_kinds else None,
             "interventions_per_accepted": (
                 _ratio(sums.approvals + sums.corrections, sums.accepted) if shows_approvals else None
             ),

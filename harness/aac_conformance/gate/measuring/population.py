@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from aac_conformance.gate.checking.calls import ToolCall
-from aac_conformance.gate.checking.control import Tally
+from aac_conformance.gate.checking.control import ControlCounts
 from aac_conformance.gate.findings import PLACES_KEPT, GateFindings
 from aac_conformance.gate.measuring.counted import calls_of
 from aac_conformance.gate.measuring.sums import CallTable, TaskSums
 from aac_conformance.gate.model import ContractEvent, GateFinding, Location, Node, Task
-from aac_conformance.gate.reading.contents import Contents
-from aac_conformance.gate.report import ReportedConfiguration
+from aac_conformance.gate.reading.summary import ExportSummary
+from aac_conformance.gate.report import ReportedVersionSet
 from aac_conformance.gate.vocabulary import APPROVAL, PROPOSED, VALIDATED
 from aac_conformance.traces.conventions import Operation
 from aac_conformance.traces.conventions.operation import RUN_KINDS
@@ -29,7 +29,7 @@ class Segment(NamedTuple):
     risk_class: tuple[str, ...]
 
 
-class Configuration(NamedTuple):
+class VersionSet(NamedTuple):
     """The versions under which some tasks ran and were judged."""
 
     workflow_version: str
@@ -37,7 +37,7 @@ class Configuration(NamedTuple):
     prompt_versions: tuple[str, ...]
     models: tuple[str, ...]
 
-    def reported(self) -> ReportedConfiguration:
+    def reported(self) -> ReportedVersionSet:
         return {
             "workflow_version": self.workflow_version,
             "acceptance_version": self.acceptance_version,
@@ -47,11 +47,11 @@ class Configuration(NamedTuple):
 
 
 class Population:
-    def __init__(self, contents: Contents, findings: GateFindings) -> None:
-        self._contents, self._findings = contents, findings
+    def __init__(self, summary: ExportSummary, findings: GateFindings) -> None:
+        self._summary, self._findings = summary, findings
         self.segments: defaultdict[Segment, TaskSums] = defaultdict(TaskSums)
         self.outside = CallTable()  # The calls that belong to no task.
-        self.configurations: set[Configuration] = set()
+        self.configurations: set[VersionSet] = set()
         self.resumed_calls: set[str] = set()  # The ids of paused tool calls that ran later.
         self._stopped_calls = 0
         self._has_timed_acceptance = False
@@ -60,11 +60,11 @@ class Population:
     @property
     def tool_calls_not_run(self) -> int:
         """Those that were proposed, and then blocked, refused, or paused for good."""
-        if PROPOSED in self._contents.event_kinds:
+        if PROPOSED in self._summary.event_kinds:
             return self._stopped_calls
-        return self._stopped_calls + len(self._contents.paused_calls - self.resumed_calls)
+        return self._stopped_calls + len(self._summary.paused_calls - self.resumed_calls)
 
-    def add(self, task: Task, tool_calls: Sequence[ToolCall], tally: Tally) -> None:
+    def add(self, task: Task, tool_calls: Sequence[ToolCall], counts: ControlCounts) -> None:
         calls = calls_of(task)
         heads = [node for node in task.nodes if node.task_span is node]
         runs = [node.operation for node in task.nodes if node.operation and _is_run(node.operation)]
@@ -82,11 +82,9 @@ class Population:
             if len(self._lacking_cost) < PLACES_KEPT:
                 self._lacking_cost.append(task.first.location)
         if task.events:
-            self._add_events(task, tally, sums)
+            self._add_events(task, counts, sums)
         if task.validated and calls.models:
-            self.configurations.add(
-                Configuration(workflow, task.validated.version, calls.prompt_versions, calls.models)
-            )
+            self.configurations.add(VersionSet(workflow, task.validated.version, calls.prompt_versions, calls.models))
         self._count_stopped(task, tool_calls)
 
     def add_outside(self, outside: Task) -> None:
@@ -102,13 +100,13 @@ class Population:
         elif lacking := sum(sums.lacking_cost for sums in self.segments.values()):
             self._findings.count(GateFinding("metrics", _LACKS_COST), self._lacking_cost, lacking)
 
-    def _add_events(self, task: Task, tally: Tally, sums: TaskSums) -> None:
+    def _add_events(self, task: Task, counts: ControlCounts, sums: TaskSums) -> None:
         self._has_timed_acceptance |= task.accepted and task.received is not None
         sums.accepted += task.accepted
-        sums.blocked += tally.blocked
-        sums.violations += tally.violations
-        sums.duplicates += tally.duplicates
-        sums.retries_exhausted += tally.retries_exhausted
+        sums.blocked += counts.blocked
+        sums.violations += counts.violations
+        sums.duplicates += counts.duplicates
+        sums.retries_exhausted += counts.retries_exhausted
         for event in task.events:
             sums.corrections += event.corrections
             if event.kind == APPROVAL and event.outcome != "pending":
@@ -117,11 +115,11 @@ class Population:
                     sums.approval_waits.append(event.milliseconds)
 
     def _count_stopped(self, task: Task, tool_calls: Sequence[ToolCall]) -> None:
-        if PROPOSED in self._contents.event_kinds:
+        if PROPOSED in self._summary.event_kinds:
             self._stopped_calls += sum(1 for call in tool_calls if call.proposal and not call.executions)
             return
         for call in filter(None, [node.operation for node in task.calls("tool")]):
-            if call.call_id not in self._contents.paused_calls:
+            if call.call_id not in self._summary.paused_calls:
                 self._stopped_calls += call.outcome == "not_run"
             elif call.ran:
                 self.resumed_calls.add(call.call_id)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from aac_conformance.gate.config import GateConfig
 from aac_conformance.gate.model import ContractEvent, Node
-from aac_conformance.gate.reading.contents import Contents
 from aac_conformance.gate.reading.exposures import privacy_findings
 from aac_conformance.gate.reading.gaps import findings_of_dropped
 from aac_conformance.gate.reading.spans import SpanReader
+from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.privacy.exposure import ExposureCheck
 from aac_conformance.traces import Gap, Record, Span
 
@@ -19,7 +19,7 @@ from aac_conformance.traces import Gap, Record, Span
 class Chunk(NamedTuple):
     packed: bytes  # Its nodes and events. Packed, they take a tenth of the memory.
     tasks_by_trace: dict[str, set[str]]  # Each of its traces, with the task ids that it states.
-    contents: Contents
+    summary: ExportSummary
 
 
 def read_chunk(config: GateConfig, records: Sequence[Record]) -> Chunk:
@@ -28,19 +28,19 @@ def read_chunk(config: GateConfig, records: Sequence[Record]) -> Chunk:
     exposed, telltales = privacy_findings(exposure_check, whole)
     nodes: list[Node] = []
     events: list[ContractEvent] = []
-    contents = Contents(telltales=telltales, gaps=[record for record in records if isinstance(record, Gap)])
+    summary = ExportSummary(telltales=telltales, gaps=[record for record in records if isinstance(record, Gap)])
     for record, findings in zip(whole, exposed, strict=True):
         node, its_events = reader.read_span(record) if isinstance(record, Span) else reader.read_log(record)
         node.findings += findings
         if any(record.dropped):
             node.findings += findings_of_dropped(record.dropped)
-            contents.has_dropped_data = True
+            summary.has_dropped_data = True
         if not node.is_log or its_events or node.findings or node.operation:
             nodes.append(node)
             events += its_events
-    contents.languages = {str(record.resource.get("telemetry.sdk.language")) for record in whole}
-    contents.note(nodes, events)
-    return Chunk(zlib.compress(pickle.dumps((nodes, events)), 1), _tasks_by_trace(nodes, events), contents)
+    summary.languages = {str(record.resource.get("telemetry.sdk.language")) for record in whole}
+    summary.note(nodes, events)
+    return Chunk(zlib.compress(pickle.dumps((nodes, events)), 1), _tasks_by_trace(nodes, events), summary)
 
 
 def unpack(packed: bytes) -> list[Node]:

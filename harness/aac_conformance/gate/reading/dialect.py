@@ -9,7 +9,7 @@ from aac_conformance.gate.vocabulary import EVENTS, FIELDS, VALUES
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.traces import Attributes, Event
 from aac_conformance.traces.conventions.convention import built_in_conventions
-from aac_conformance.traces.conventions.fields import FieldReader, Fields, Source, Sources, squash
+from aac_conformance.traces.conventions.fields import FieldReader, Fields, FieldSource, Sources, squash
 from aac_conformance.traces.conventions.selectors import SHAPES_REMEMBERED, Selection
 
 OTHER_STAGE = "other"
@@ -81,8 +81,8 @@ def _usage_key(keys: tuple[str, ...]) -> str:
 
 
 def _sources_by_preference(config: GateConfig) -> list[Sources]:
-    contract = {field: [Source(name) for name in (field, *others.split())] for field, others in FIELDS.items()}
-    contract["capsule_id"] = [Source(SPAN_ATTRIBUTE)]
+    contract = {field: [FieldSource(name) for name in (field, *others.split())] for field, others in FIELDS.items()}
+    contract["capsule_id"] = [FieldSource(SPAN_ATTRIBUTE)]
     conventions = [
         {field: sources for field, sources in convention.attributes.items() if field in FIELDS}
         for convention in built_in_conventions()

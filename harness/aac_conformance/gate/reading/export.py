@@ -10,27 +10,27 @@ from itertools import groupby
 
 from aac_conformance.gate.model import Node
 from aac_conformance.gate.reading.chunks import Chunk, trace_of, unpack
-from aac_conformance.gate.reading.contents import Contents
+from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.traces.conventions.operation import CALL_KINDS
-from aac_conformance.traces.conventions.twins import drop_twins
+from aac_conformance.traces.conventions.side_by_side import merge_side_by_side
 
 
 class Export:
     def __init__(self, chunks: Iterable[Chunk]) -> None:
-        self.contents = Contents()
+        self.summary = ExportSummary()
         self._packed: deque[bytes] = deque()
         self._joined_to: dict[str, str] = {}  # Leads from a trace to the one that stands for its group.
         self._last_chunk: dict[str, int] = {}  # By the trace that stands for a group.
         first_trace: dict[str, str] = {}
         for number, chunk in enumerate(chunks):
             self._packed.append(chunk.packed)
-            self.contents.update(chunk.contents)
+            self.summary.update(chunk.summary)
             for trace, task_ids in chunk.tasks_by_trace.items():
                 self._last_chunk[self._group_of(trace)] = number
                 for task_id in task_ids:
                     self._join(trace, first_trace.setdefault(task_id, trace))
-        if len(self.contents.scopes) > len(dict(self.contents.scopes)):
-            self._join_traces_of_twins()
+        if len(self.summary.scopes) > len(dict(self.summary.scopes)):
+            self._join_traces_of_one_call()
 
     def whole_groups(self) -> Iterator[list[Node]]:
         """Each list holds all of its traces and all of its tasks. It is valid until the next is asked for."""
@@ -42,11 +42,11 @@ class Export:
                 yield whole
                 _release(whole)
 
-    def _join_traces_of_twins(self) -> None:
+    def _join_traces_of_one_call(self) -> None:
         """Where two instrumentations record one kind of call, each may put the same call in a trace of its own."""
         operations = (node.operation for packed in self._packed for node in unpack(packed) if not node.is_log)
         calls = [operation for operation in operations if operation and operation.kind in CALL_KINDS]
-        drop_twins(calls)
+        merge_side_by_side(calls)
         for call in calls:
             if call.repeats:
                 self._join(call.trace_id, call.repeats.trace_id)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from aac_conformance.gate.findings import GateFindings
 from aac_conformance.gate.model import ContractEvent, Node, Task
-from aac_conformance.gate.reading.contents import Contents
 from aac_conformance.gate.reading.copies import SpanKey, merge_copies
 from aac_conformance.gate.reading.orphans import with_orphans_adopted
+from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.gate.vocabulary import APPROVAL, COMPLETED, DECIDED, EVENTS, RECEIVED, VALIDATED
 from aac_conformance.traces.conventions import count_once
 from aac_conformance.traces.conventions.operation import CALL_KINDS, RUN_KINDS
@@ -26,16 +26,16 @@ class Gathered(NamedTuple):
     outside: Task  # The spans and events that belong to no task.
 
 
-def gather(nodes: Iterable[Node], contents: Contents, findings: GateFindings) -> Gathered:
+def gather(nodes: Iterable[Node], summary: ExportSummary, findings: GateFindings) -> Gathered:
     """It also counts the findings that the nodes and their events carry."""
     spans, logs = merge_copies(nodes)
     parents = {node: spans.get((node.trace_id, node.parent_id)) for node in spans.values()}
     tree = parents_first(parents)
     in_cycles = {node for node, parent in tree.items() if parent is not parents[node]}
-    if contents.runs_are_tasks:
+    if summary.runs_are_tasks:
         tree = with_orphans_adopted(tree)
-    _count_operations(tree, contents)
-    builder = _TaskBuilder(tree, contents)
+    _count_operations(tree, summary)
+    builder = _TaskBuilder(tree, summary)
     for node, parent in tree.items():
         builder.place(node, parent)
         if node.findings and not node.is_log:
@@ -54,10 +54,10 @@ def gather(nodes: Iterable[Node], contents: Contents, findings: GateFindings) ->
     return Gathered([node for node in tree if not node.is_log], tasks, builder.outside)
 
 
-def _count_operations(tree: dict[Node, Node | None], contents: Contents) -> None:
-    if contents.event_kinds:
+def _count_operations(tree: dict[Node, Node | None], summary: ExportSummary) -> None:
+    if summary.event_kinds:
         for node in tree:
-            if node.operation and node.operation.is_doubtful and contents.has_events_of(node.operation.kind):
+            if node.operation and node.operation.is_doubtful and summary.has_events_of(node.operation.kind):
                 node.operation = None
     operations = {node: node.operation for node in tree if node.operation}
     if not operations:
@@ -77,14 +77,14 @@ def _count_log_findings(logs: list[Node], spans: dict[SpanKey, Node], findings: 
 
 
 class _TaskBuilder:
-    def __init__(self, tree: Iterable[Node], contents: Contents) -> None:
+    def __init__(self, tree: Iterable[Node], summary: ExportSummary) -> None:
         self.tasks: dict[str | Node | tuple[str], Task] = {}  # By id, by agent run, or by trace.
         self.outside = Task("")
-        self._runs_are_tasks = contents.runs_are_tasks
+        self._runs_are_tasks = summary.runs_are_tasks
         self._in_runs: set[Node | None] = set()
         # Where no instrumentation marks a run, each trace that calls a model or a tool is one.
         self._traces_as_runs: set[str] = set()
-        if contents.runs_are_tasks and not contents.has_runs:
+        if summary.runs_are_tasks and not summary.has_runs:
             operations = filter(None, [node.operation for node in tree])
             self._traces_as_runs = {call.trace_id for call in operations if call.kind in CALL_KINDS and call.counted}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from aac_conformance.support.files import read_toml
-from aac_conformance.traces.conventions.fields import Source, sources_from
+from aac_conformance.traces.conventions.fields import FieldSource, sources_from
 from aac_conformance.traces.conventions.selectors import Selector, selectors_from
 
 # The narrower a convention, the earlier it comes, since its spans often follow a wider one too.
@@ -22,7 +22,7 @@ class Convention:
     content_off: str = ""  # How to stop its instrumentations from exporting prompts and replies.
     operations: dict[str, tuple[Selector, ...]] = field(default_factory=dict)
     outcomes: dict[str, tuple[Selector, ...]] = field(default_factory=dict)
-    attributes: dict[str, tuple[Source, ...]] = field(default_factory=dict)
+    attributes: dict[str, tuple[FieldSource, ...]] = field(default_factory=dict)
 
     @classmethod
     def from_document(cls, document: dict[str, Any]) -> "Convention":

@@ -4,8 +4,8 @@ from collections.abc import Collection, Hashable, Mapping
 from typing import Literal, TypeVar
 
 from aac_conformance.traces.conventions.operation import CALL_KINDS, RUN_KINDS, Operation
+from aac_conformance.traces.conventions.side_by_side import merge_side_by_side, names_agree
 from aac_conformance.traces.conventions.tree import parents_first
-from aac_conformance.traces.conventions.twins import drop_twins, names_agree
 
 Key = TypeVar("Key", bound=Hashable)
 Above = dict[Operation, Operation | None]
@@ -36,7 +36,7 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
     _keep_innermost("cost", above, wrappers, last_inner)
     calls = [operation for operation in above if operation.counted and operation.kind in CALL_KINDS]
     _mark_refused(calls)
-    drop_twins(calls)
+    merge_side_by_side(calls)
 
 
 def _overrule_guesses(operations: Collection[Operation]) -> None:
@@ -82,9 +82,11 @@ def _is_same_call(outer: Operation, inner: Operation) -> bool:
     """A model calls no other model, but a tool may call another tool."""
     if outer.kind != "tool" or (outer.call_id and outer.call_id == inner.call_id):
         return True
-    # Two instrumentations may each make up an id for one call.
-    has_own_id = bool(outer.call_id and inner.call_id) and outer.scope == inner.scope
-    return not has_own_id and names_agree(outer.name, inner.name)
+    if outer.scope != inner.scope:
+        # Each instrumentation may make up its own id for a call, and spell the name in its own way.
+        return names_agree(outer.name, inner.name)
+    has_own_id = bool(outer.call_id and inner.call_id)
+    return not has_own_id and (not outer.name or inner.name in ("", outer.name))
 
 
 def _end_model_call(model: Operation, action: Operation) -> None:

@@ -16,7 +16,7 @@ Fields = dict[str, Any]
 _LARGEST_AMOUNT = 1e15
 
 
-class Source(NamedTuple):
+class FieldSource(NamedTuple):
     """One place where a field may be: in an attribute, in a resource attribute, or else the constant `value`."""
 
     attribute: str = ""
@@ -25,20 +25,20 @@ class Source(NamedTuple):
     value: Any = None
 
 
-Sources = Mapping[str, Sequence[Source]]
+Sources = Mapping[str, Sequence[FieldSource]]
 
 
-def sources_from(written: Any) -> tuple[Source, ...]:
+def sources_from(written: Any) -> tuple[FieldSource, ...]:
     """From a configuration's attribute name, table, or list of those."""
     return tuple(_source_from(one) for one in listed(written))
 
 
-def _source_from(written: str | dict[str, Any]) -> Source:
+def _source_from(written: str | dict[str, Any]) -> FieldSource:
     if isinstance(written, str):
-        return Source(written)
+        return FieldSource(written)
     path = written.get("path", [])
     steps = path.split(".") if isinstance(path, str) else path
-    return Source(written.get("attribute", ""), written.get("resource", ""), tuple(steps), written.get("value"))
+    return FieldSource(written.get("attribute", ""), written.get("resource", ""), tuple(steps), written.get("value"))
 
 
 def squash(name: str) -> str:

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 # A workflow is any step that may hold calls, such as a chain or a graph's node.
-Kind = Literal["tool", "agent", "retrieval", "model", "workflow"]
+OperationKind = Literal["tool", "agent", "retrieval", "model", "workflow"]
 # A paused call waits for an approval or for outside work. If it runs later, it does so in a span of its own.
-Outcome = Literal["paused", "not_run", "error", "success"]
+OperationOutcome = Literal["paused", "not_run", "error", "success"]
 
 RUN_KINDS = ("agent", "workflow")
 CALL_KINDS = ("model", "tool", "retrieval")
@@ -20,8 +20,8 @@ class Tokens(NamedTuple):
 
 
 class Operation(Struct, eq=False):
-    kind: Kind
-    outcome: Outcome
+    kind: OperationKind
+    outcome: OperationOutcome
     start_ns: int
     end_ns: int
     trace_id: str = ""

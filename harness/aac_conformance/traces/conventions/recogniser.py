@@ -5,13 +5,13 @@ from sys import intern
 from typing import Any, Literal, NamedTuple, get_args
 
 from aac_conformance.traces.conventions.convention import Convention, built_in_conventions
-from aac_conformance.traces.conventions.fields import FieldReader, Fields, Source, amount
-from aac_conformance.traces.conventions.operation import Kind, Operation, Outcome, Tokens
+from aac_conformance.traces.conventions.fields import FieldReader, Fields, FieldSource, amount
+from aac_conformance.traces.conventions.operation import Operation, OperationKind, OperationOutcome, Tokens
 from aac_conformance.traces.conventions.selectors import Selection, Selector
 from aac_conformance.traces.records import Attributes, Span
 
 _RUN_FIELDS = ("model", "input_tokens", "output_tokens", "total_tokens", "agent_version", "resume_answer")
-FIELDS_OF: dict[Kind, tuple[str, ...]] = {
+FIELDS_OF: dict[OperationKind, tuple[str, ...]] = {
     "agent": _RUN_FIELDS,
     "workflow": _RUN_FIELDS,
     "model": ("model", "input_tokens", "output_tokens", "total_tokens", "prompt_version"),
@@ -19,12 +19,12 @@ FIELDS_OF: dict[Kind, tuple[str, ...]] = {
     "retrieval": (),
 }
 
-_PREFERRED_KINDS: tuple[Kind | Literal["ignore"], ...] = ("ignore", *get_args(Kind))
+_PREFERRED_KINDS: tuple[OperationKind | Literal["ignore"], ...] = ("ignore", *get_args(OperationKind))
 _REFUSALS = ("false", "no", "reject", "rejected", "deny", "denied")
 
 
 class _Match(NamedTuple):
-    kind: Kind | Literal["ignore"]
+    kind: OperationKind | Literal["ignore"]
     convention: str
     is_guess: bool
 
@@ -37,15 +37,15 @@ class Recogniser:
         self._kinds = Selection(
             _by_preference([own], may_guess=False) + _by_preference(conventions[1:], may_guess=True)
         )
-        self._outcomes: Selection[Outcome] = Selection(
+        self._outcomes: Selection[OperationOutcome] = Selection(
             (selector, outcome)
-            for outcome in get_args(Outcome)
+            for outcome in get_args(OperationOutcome)
             for convention in conventions
             for selector in convention.outcomes.get(outcome, ())
         )
         self._readers = {kind: _reader_of(fields, conventions) for kind, fields in FIELDS_OF.items()}
         self._resource: Attributes | None = None
-        self._defaults: dict[Kind, Fields] = {}
+        self._defaults: dict[OperationKind, Fields] = {}
 
     def operation_of(self, span: Span) -> Operation | None:
         """None for any other span, and for one that only sets up, embeds, or sums up other calls."""
@@ -54,7 +54,7 @@ class Recogniser:
             return None
         kind = match.kind
         marked = self._outcomes.best(span.name, span.attributes, span.events)
-        outcome: Outcome = marked or ("error" if span.failed else "success")
+        outcome: OperationOutcome = marked or ("error" if span.failed else "success")
         operation = Operation(kind, outcome, span.start_ns, span.end_ns, intern(span.trace_id))
         operation.convention, operation.is_guess, operation.scope = match.convention, match.is_guess, span.scope.name
         fields = self._defaults_for(span.resource)[kind] | self._readers[kind].read(span.attributes)
@@ -68,7 +68,7 @@ class Recogniser:
             operation.refused = "resume_answer" in fields and str(fields["resume_answer"]).lower() in _REFUSALS
         return operation
 
-    def _defaults_for(self, resource: Attributes) -> dict[Kind, Fields]:
+    def _defaults_for(self, resource: Attributes) -> dict[OperationKind, Fields]:
         if resource is not self._resource:
             self._resource = resource
             self._defaults = {kind: reader.defaults(resource) for kind, reader in self._readers.items()}
@@ -105,4 +105,4 @@ def _by_preference(conventions: Sequence[Convention], *, may_guess: bool) -> lis
 
 def _reader_of(fields: Sequence[str], conventions: Sequence[Convention]) -> FieldReader:
     tables = [{field: convention.attributes.get(field, ()) for field in fields} for convention in conventions]
-    return FieldReader([*tables, {field: [Source(field)] for field in fields}])
+    return FieldReader([*tables, {field: [FieldSource(field)] for field in fields}])

@@ -6,25 +6,25 @@ from collections.abc import Sequence
 from aac_conformance.traces.conventions.fields import squash
 from aac_conformance.traces.conventions.operation import Operation
 
-# Two spans of one call start almost together, so a twin is always among the calls that started just before.
+# Two spans of one call start almost together, so the other is always among the calls that started just before.
 _CALLS_COMPARED = 64
 
 
-def drop_twins(calls: Sequence[Operation]) -> None:
+def merge_side_by_side(calls: Sequence[Operation]) -> None:
     """Of each pair, one is no longer counted. In different traces, the two must have the same tokens or call id."""
     if len({(call.kind, call.scope) for call in calls}) == len({call.kind for call in calls}):
         return
     recent: deque[list[Operation]] = deque(maxlen=_CALLS_COMPARED)  # The spans of each call, the counted one first.
     for call in sorted(calls, key=lambda call: call.start_ns):
-        twins = next((twins for twins in recent if _joins(twins, call)), None)
-        if twins is None:
+        spans = next((spans for spans in recent if _joins(spans, call)), None)
+        if spans is None:
             recent.append([call])
-        elif call.run and not twins[0].run:
-            _merge(call, twins[0])
-            twins.insert(0, call)
+        elif call.run and not spans[0].run:
+            _merge(call, spans[0])
+            spans.insert(0, call)
         else:
-            _merge(twins[0], call)
-            twins.append(call)
+            _merge(spans[0], call)
+            spans.append(call)
 
 
 def names_agree(one: str, other: str) -> bool:
@@ -33,12 +33,12 @@ def names_agree(one: str, other: str) -> bool:
     return one in other or other in one
 
 
-def _joins(twins: list[Operation], call: Operation) -> bool:
-    is_open = twins[0].end_ns >= call.start_ns
-    return is_open and all(twin.scope != call.scope for twin in twins) and _are_twins(twins[0], call)
+def _joins(spans: list[Operation], call: Operation) -> bool:
+    is_open = spans[0].end_ns >= call.start_ns
+    return is_open and all(span.scope != call.scope for span in spans) and _are_one_call(spans[0], call)
 
 
-def _are_twins(one: Operation, other: Operation) -> bool:
+def _are_one_call(one: Operation, other: Operation) -> bool:
     shorter, longer = (one, other) if one.milliseconds <= other.milliseconds else (other, one)
     if one.kind != other.kind or not longer.start_ns <= (shorter.start_ns + shorter.end_ns) // 2 <= longer.end_ns:
         return False

@@ -17,7 +17,7 @@ class Attempt(NamedTuple):
 
 
 @dataclass
-class Contents:
+class ExportSummary:
     event_kinds: set[str] = field(default_factory=set)
     conventions: Counter[str] = field(default_factory=Counter)  # How many spans each one recognised.
     scopes: set[tuple[str, str]] = field(default_factory=set)  # Each kind of call, with a scope that records it.
@@ -71,7 +71,7 @@ class Contents:
                 key = event.subject, event.idempotency_key, event.outcome
                 self._note_attempt(key, Attempt(event.time_ns, event.node.span_id))
 
-    def update(self, other: "Contents") -> None:
+    def update(self, other: "ExportSummary") -> None:
         self.event_kinds |= other.event_kinds
         self.conventions += other.conventions
         self.scopes |= other.scopes
