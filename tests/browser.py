@@ -6,9 +6,16 @@ from contextlib import contextmanager
 
 import pytest
 
+WIDE, NARROW = 1280, 390
+
+# Whatever can be seen and reaches past the right edge of the screen.
+_CUT_OFF = """() => [...document.querySelectorAll("main *")]
+    .filter((part) => part.checkVisibility() && part.getBoundingClientRect().right > innerWidth + 1)
+    .map((part) => part.outerHTML.slice(0, 80))"""
+
 
 @contextmanager
-def opened(path, *, width=1280, dark=False):
+def opened(path, *, width=WIDE, dark=False, place=""):
     """A Playwright page on a local file. Script errors and requests for anything else fail the test."""
     playwright = pytest.importorskip("playwright.sync_api")
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
@@ -20,11 +27,34 @@ def opened(path, *, width=1280, dark=False):
         page.on("pageerror", trouble.append)
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + place)
         yield page
         browser.close()
     assert trouble == []
 
 
-def overflows_sideways(page):
-    return page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
+def follow(page, link):
+    """Click a link, and wait until the page has acted on its new address."""
+    (page.locator(link).first if isinstance(link, str) else link).click()
+    settle(page)
+
+
+def settle(page):
+    page.wait_for_load_state()
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 50)))")
+
+
+def cut_off_when_all_is_open(page):
+    page.evaluate("document.querySelectorAll('details').forEach((row) => row.open = true)")
+    return page.evaluate(_CUT_OFF)
+
+
+def is_on_screen(locator):
+    return locator.is_visible() and locator.evaluate(
+        "(part) => (({top}) => top >= 0 && top < innerHeight)(part.getBoundingClientRect())"
+    )
+
+
+def column_name(cell):
+    """What a table's cell shows before its content."""
+    return cell.evaluate("(cell) => getComputedStyle(cell, '::before').content").strip('"')

@@ -7,6 +7,8 @@ from benchmarks.measure import peer_environment
 FOLDER = Path(__file__).parent.parent.parent / ".tox" / "released"
 RELEASES = {
     **{f"agent-action-capsule-{v}": [f"agent-action-capsule[envelope]=={v}"] for v in ("0.3.0", "0.6.0", "0.12.0")},
+    # Only a file of its is read, so nothing that it depends on is needed.
+    "capsule-engine-0.2.0": ["--no-deps", "capsule-engine==0.2.0"],
     "capsule-emit-0.9.0": ["capsule-emit[otel]==0.9.0", "agent-action-capsule==0.8.1"],
     "capsule-emit-0.13.0": ["capsule-emit[otel]==0.13.0", "agent-action-capsule==0.12.0"],
 }

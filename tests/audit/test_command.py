@@ -7,10 +7,7 @@ import sys
 
 import pytest
 
-from aac_conformance.audit.render import as_html
-from aac_conformance.audit.run import audit
 from tests.audit.builders import capsule, digest, json_lines, otlp, signed, span, write
-from tests.browser import opened, overflows_sideways
 
 USER = "marit.olsen@fjord.example"
 LEAKY = [
@@ -97,14 +94,3 @@ def test_no_worker_is_left_behind(ending):
             os.killpg(process.pid, signal.SIGKILL)
     assert b"Traceback" not in errors
     assert process.returncode == (-signal.SIGKILL if ending == "SIGKILL" else 2)
-
-
-@pytest.mark.browser
-@pytest.mark.parametrize("width", [375, 1280])
-def test_the_page_shows_findings_and_keeps_file_names_text(tmp_path, width):
-    name = "<img src=x onerror=alert(1)>"
-    result = audit([write(tmp_path / name, json_lines(*LEAKY))], [write(tmp_path / "spans", json_lines(SPANS))])
-    with opened(write(tmp_path / "audit.html", as_html(result)), width=width) as page:
-        assert page.locator("details").count() == len(result.groups)
-        assert name in page.inner_text("main")
-        assert not overflows_sideways(page)

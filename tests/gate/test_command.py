@@ -8,7 +8,6 @@ from aac_conformance.gate import html, terminal
 from aac_conformance.gate.report import GateReport
 from aac_conformance.gate.vocabulary import FIELDS as READ_FIELDS
 from aac_conformance.support.schemas import schema, violation
-from tests.browser import opened, overflows_sideways
 from tests.gate.telemetry import FIELDS, allowed, blocked, completed, proposed, result_of, span, task, validated, write
 
 
@@ -111,16 +110,3 @@ def test_any_spans_give_a_valid_report(export):
     assert violation(json.loads(json.dumps(report, allow_nan=False)), "gate-report") is None
     assert report["verdict"].upper().encode() in terminal.render(report).encode()
     assert b"Release gate" in html.render(result, report).encode()
-
-
-@pytest.mark.browser
-@pytest.mark.parametrize(("width", "dark"), [(1280, False), (360, True)])
-def test_the_page_draws_metrics_and_timelines(cli, tmp_path, width, dark):
-    export = task(proposed(), blocked(), completed(), validated()) + task(validated(), id="t2")
-    cli("gate", write(tmp_path / "<img src=x onerror=alert(1)>.jsonl", export), "--html", "gate.html")
-    with opened(tmp_path / "gate.html", width=width, dark=dark) as page:
-        assert not overflows_sideways(page)
-        assert page.locator("#check-policy .pill").inner_text() == "fail"
-        assert "100.0%" in page.locator("#by-workflow_version").inner_text()
-        assert page.locator(".timeline").count() == 1
-        assert "after its proposal was blocked" in page.locator(".timeline .fault").inner_text()

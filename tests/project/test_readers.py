@@ -14,9 +14,10 @@ from aac_conformance.adapters.builtin.reference import Reference
 from aac_conformance.adapters.replies import AdapterFault, ErrorReply, decode_reply
 from aac_conformance.adapters.session import ObjectSession
 from aac_conformance.api import Refused, seal, verify_envelope
-from aac_conformance.matrix.matrix import build_matrix, keyed
-from aac_conformance.matrix.participants import read_event
-from aac_conformance.matrix.tables import markdown as matrix_markdown
+from aac_conformance.matrix.building import build_matrix
+from aac_conformance.matrix.lineup import read_lineup
+from aac_conformance.matrix.participants import keyed
+from aac_conformance.matrix.site import site_files
 from aac_conformance.report import badge, html, junit, markdown, terminal
 from aac_conformance.report.consistency import objections
 from aac_conformance.report.diff import compare
@@ -121,8 +122,8 @@ def test_a_report_that_opens_can_be_used_in_every_way(file, data):
         assert compare(report, small_report()).text
         assert list(objections(report, bundled()[:1]))
         assert violation(cross(session, exhibits_of(report)), "report", "crossing") is None
-        event = read_event([path])
-        assert list(matrix_markdown(build_matrix(event, keyed(event.participants))))
+        participants = keyed(read_lineup([path]).participants)
+        assert site_files(build_matrix("A title", participants), participants)
 
 
 @given(st.data(), st.sampled_from([*PRODUCED, *bundled()[::150]]))
@@ -171,7 +172,7 @@ def test_a_configuration_is_read_or_refused(file, data):
     with suppress(CannotRun):
         assert all(entry.reason for entry in read_known_failures(file, {"otel/hex/a"}))
     with suppress(CannotRun):
-        assert all(p.report or p.error or p.target.argv() for p in read_event([file]).participants)
+        assert all(p.report or p.error or p.target.argv() for p in read_lineup([file]).participants)
 
 
 @given(st.data())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from aac_conformance.matrix.participants import read_event
+from aac_conformance.matrix.lineup import read_lineup
 from aac_conformance.report import signing
 from aac_conformance.report.releases import is_recorded
 from aac_conformance.run.known_failures import read_known_failures
@@ -30,7 +30,7 @@ def test_its_signature_still_holds():
 
 def test_configuration_of_format_1_opens_whole():
     [entry] = read_known_failures(STORED / "known-1.toml", {"otel/hex/span-id-uppercase"})
-    by_file, live = read_event([STORED / "matrix-1.toml"]).participants
+    by_file, live = read_lineup([STORED / "matrix-1.toml"]).participants
     assert (entry.reason, entry.vectors) == ("Case is not checked yet.", ["otel/hex/span-id-uppercase"])
     assert (by_file.name, by_file.report["seed"]) == ("by file", 1)
     assert (live.target.options(), live.timeout) == (["--import", "adapter:Adapter", "--python", "python3"], 20)

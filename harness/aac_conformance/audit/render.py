@@ -1,16 +1,14 @@
-"""An audit as text for a terminal, as JSON, and as a page."""
+"""An audit as text for a terminal, and the words that the page shares with it."""
 
 from itertools import groupby
 
 from aac_conformance.audit.checks import WHOLE_EXPORT
 from aac_conformance.audit.result import Audit, Provenance, Traces
 from aac_conformance.ledger.findings import FindingGroup
-from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.profile.revisions import REVISIONS
 from aac_conformance.support.text import plural, printable
 
 GROUPS_IN_TEXT, PLACES_IN_TEXT = 40, 5
-GROUPS_IN_HTML, PLACES_IN_HTML = 500, 100
 
 LABELS = {"must": "FAIL", "should": "WARN", "open": "WARN", "info": "NOTE"}
 SAME_PRODUCER = "Spans come from the same producer as the Capsules: a join locates a span and proves nothing more."
@@ -32,21 +30,6 @@ def as_text(audit: Audit) -> str:
         lines.append(SAME_PRODUCER)
     lines += ["", f"{audit.verdict.upper()}: {reason(audit)}"]
     return "\n".join(map(printable, lines))
-
-
-def as_html(audit: Audit) -> str:
-    from aac_conformance.report.page import render_page
-
-    shown = [(group, sentence(group), whereabouts(group, PLACES_IN_HTML)) for group in audit.groups[:GROUPS_IN_HTML]]
-    return render_page(
-        "audit/templates/audit.html",
-        audit=audit,
-        reason=reason(audit),
-        summary=summary(audit),
-        groups=shown,
-        requirements=REQUIREMENTS | {WHOLE_EXPORT.id: WHOLE_EXPORT},
-        same_producer=SAME_PRODUCER,
-    )
 
 
 def summary(audit: Audit) -> list[tuple[str, str]]:

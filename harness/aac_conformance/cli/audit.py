@@ -3,6 +3,7 @@ from pathlib import Path
 
 from aac_conformance.audit import render
 from aac_conformance.audit.arguments import ledgers_and_exports
+from aac_conformance.audit.result import Audit
 from aac_conformance.audit.run import audit
 from aac_conformance.cli import FAILED, PASSED
 from aac_conformance.cli.findings_output import add_output_options, check_output_files, write_outputs
@@ -55,7 +56,7 @@ def execute(args: argparse.Namespace) -> int:
     result = audit(
         ledgers, traces, rules=ledger_rules(args), config=args.config, jobs=args.jobs, places_per_group=args.per_group
     )
-    write_outputs(args, result.as_json, lambda: render.as_html(result))
+    write_outputs(args, result.as_json, lambda: _page(result))
     print(render.as_text(result))
     return PASSED if result.passed else FAILED
 
@@ -64,6 +65,12 @@ def _expanded(exports: list[Path]) -> list[Path]:
     from aac_conformance.traces import export_files  # For start-up time: a ledger alone needs no reader of exports.
 
     return export_files(exports)
+
+
+def _page(result: Audit) -> str:
+    from aac_conformance.audit import html  # For start-up time: it loads the template engine.
+
+    return html.render(result)
 
 
 def _positive(text: str) -> int:

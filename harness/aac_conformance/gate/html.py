@@ -1,10 +1,13 @@
-"""The gate's report as a page, with a timeline of each failing task."""
+"""The gate's report as a page, in which a finding leads to the timeline of its task."""
+
+from functools import partial
 
 from aac_conformance.gate import formatting
 from aac_conformance.gate.findings import CHECKS
 from aac_conformance.gate.problems import problems_in
-from aac_conformance.gate.report import GateReport
+from aac_conformance.gate.report import GateReport, ReportedPlace
 from aac_conformance.gate.result import GateResult
+from aac_conformance.gate.timelines import Timeline
 from aac_conformance.report.page import render_page
 
 
@@ -15,6 +18,17 @@ def render(result: GateResult, report: GateReport) -> str:
         titles=CHECKS,
         formatting=formatting,
         problems=problems_in(report),
-        failing=result.failing.count,
+        troubled=result.failing.count,
         timelines=result.failing.timelines,
+        timeline_of=partial(_timeline_of, result.failing.timelines),
     )
+
+
+def _timeline_of(timelines: list[Timeline], place: ReportedPlace) -> int | None:
+    """Its number on the page, if it is drawn. A task may span several traces, and a trace hold several tasks."""
+    numbered = list(enumerate(timelines, 1))
+    in_trace = {number for number, timeline in numbered if timeline.place.trace_id == place["trace_id"]}
+    if not place["task"]:
+        return min(in_trace) if len(in_trace) == 1 else None
+    of_task = {number for number, timeline in numbered if timeline.place.task_id == place["task"]}
+    return min(of_task & in_trace or of_task, default=None)

@@ -1,82 +1,74 @@
-"""Who takes part in a matrix: implementations to run, from a configuration file, and reports that came by file."""
+"""Who takes part in a matrix, and what each one brings or earns."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from aac_conformance.adapters import DEFAULT_TIMEOUT
 from aac_conformance.adapters.target import Target
-from aac_conformance.adapters.transports import target_from
 from aac_conformance.report.formatting import name_of
-from aac_conformance.report.reading import read_report
-from aac_conformance.report.records import Report
-from aac_conformance.support.errors import CannotRun
-from aac_conformance.support.files import read_toml
-from aac_conformance.support.schemas import checked
-
-_WAYS = ("cmd", "import", "adapter", "report")
+from aac_conformance.report.public_command import public_options
+from aac_conformance.report.publishing import for_publication
+from aac_conformance.report.records import Attestation, Report
+from aac_conformance.report.scrubbing import Scrubber
+from aac_conformance.run.cross_check import is_verifier
+from aac_conformance.suite.records import MadeCapsule
 
 
 @dataclass
 class Participant:
-    origin: str  # What to call it if it never says its name.
+    """It has one of `target`, `ledger` and a report that came by file."""
+
+    fallback_name: str  # For one that never says its own.
     given_name: str = ""
+    source: str = ""  # Where its code can be found.
     target: Target | None = None
+    ledger: Path | None = None
+    build: Target | None = None  # A command to run first.
     timeout: float = DEFAULT_TIMEOUT
-    report: Report | None = None
-    error: str = ""  # Why there is no report.
+    jobs: int = 1  # Copies of it that run the suite at once.
+    attestation: Attestation | None = None
+    report: Report | None = None  # As it may be published.
+    ledger_capsules: list[MadeCapsule] = field(default_factory=list)  # Real ones, which are never published.
+    error: str = ""  # What went wrong, in full.
 
     @property
     def name(self) -> str:
-        return self.given_name or (name_of(self.report["implementation"]) if self.report else self.origin)
+        return self.given_name or (name_of(self.report["implementation"]) if self.report else self.fallback_name)
+
+    @property
+    def capsules(self) -> list[MadeCapsule]:
+        return self.report["capsules"] if self.report else self.ledger_capsules
+
+    @property
+    def verifies(self) -> bool:
+        return self.report is not None and is_verifier(self.report["implementation"])
+
+    @property
+    def public_error(self) -> str:
+        """An error says what failed, then how, and then quotes the subject. The site takes the first two."""
+        return ": ".join(self.error.partition("\n")[0].split(": ")[:2])
+
+    def take_report(self, report: Report) -> None:
+        self.report = for_publication(report, self._secrets(), with_stderr=False)
+
+    def take_error(self, error: str) -> None:
+        self.error = Scrubber(self._secrets().values()).text(error, ours=self.fallback_name)
+
+    def _secrets(self) -> dict[str, str]:
+        """Its environment, and all that cannot be shown of its commands."""
+        secrets: dict[str, str] = {}
+        for command in filter(None, (self.target, self.build)):
+            _, withheld = public_options(command.options())
+            secrets |= {**command.env, **{word: word for word in withheld}}
+        return secrets
 
 
-@dataclass
-class Event:
-    participants: list[Participant] = field(default_factory=list)
-    title: str = "Interop matrix"
-    seed: int | None = None
-
-
-def read_event(paths: Sequence[Path], site: Path | None = None) -> Event:
-    """Only a file named *.toml can make anything run. A folder stands for the reports under it, but for `site`'s."""
-    event = Event()
-    for path in paths:
-        if path.suffix.lower() == ".toml":
-            config = checked(read_toml(path), "matrix", path, "a matrix configuration")
-            event.title, event.seed = config.get("title", event.title), config.get("seed", event.seed)
-            event.participants += [_configured(entry, path, n) for n, entry in enumerate(config["implementation"], 1)]
-        elif not path.exists():
-            raise CannotRun(f"cannot read {path}: there is no such file")
-        else:
-            event.participants += map(_by_file, _reports_in(path, site))
-    return event
-
-
-def _reports_in(path: Path, site: Path | None) -> list[Path]:
-    found = (
-        sorted(file for suffix in ("json", "cose") for file in path.rglob(f"*.{suffix}")) if path.is_dir() else [path]
-    )
-    if site and path.resolve() in site.resolve().parents:
-        found = [file for file in found if site.resolve() not in file.resolve().parents]
-    if not found:
-        raise CannotRun(f"{path} holds no .json or .cose report")
-    return found
-
-
-def _configured(entry: dict[str, Any], path: Path, number: int) -> Participant:
-    ways = [way for way in _WAYS if way in entry]
-    if len(ways) != 1:
-        raise CannotRun(f"{path}: implementation {number} needs exactly one of {', '.join(_WAYS)}")
-    if "report" in entry:
-        return _by_file(path.parent / entry["report"], entry.get("name", ""))
-    target = target_from(entry, path.parent)
-    return Participant(entry[ways[0]], entry.get("name", ""), target, entry.get("timeout", DEFAULT_TIMEOUT))
-
-
-def _by_file(path: Path, name: str = "") -> Participant:
-    try:
-        return Participant(path.name, name, report=read_report(path))
-    except CannotRun as error:
-        return Participant(path.name, name, error=str(error))
+def keyed(participants: list[Participant]) -> dict[str, Participant]:
+    """Each under a key that is safe as a file name, and is its alone."""
+    by_key: dict[str, Participant] = {}
+    for participant in participants:
+        stem = re.sub(r"[^a-z0-9]+", "-", participant.name.lower()).strip("-")[:60] or "unnamed"
+        candidates = (stem if number == 1 else f"{stem}-{number}" for number in range(1, len(participants) + 2))
+        by_key[next(key for key in candidates if key not in by_key)] = participant
+    return by_key

@@ -1,45 +1,75 @@
 """The matrix as a static site, with its JSON and Markdown."""
 
 import json
+from functools import partial
 from pathlib import Path
 
-from aac_conformance.matrix.event import hold
-from aac_conformance.matrix.matrix import Matrix, build_matrix, keyed
-from aac_conformance.matrix.participants import Event
-from aac_conformance.matrix.tables import lookups, markdown
-from aac_conformance.report import html
-from aac_conformance.report.excerpts import excerpts
-from aac_conformance.report.formats import write_report
+from aac_conformance.matrix import wording
+from aac_conformance.matrix.building import build_matrix
+from aac_conformance.matrix.lineup import Lineup
+from aac_conformance.matrix.participants import Participant, keyed
+from aac_conformance.matrix.records import Matrix
+from aac_conformance.matrix.running import run_participants
+from aac_conformance.matrix.texts import markdown
+from aac_conformance.report import formatting, html
+from aac_conformance.report import json as report_json
+from aac_conformance.report.excerpts.panes import Excerpt, Place, excerpt_of
 from aac_conformance.report.page import render_page
-from aac_conformance.suite.selection import load_vectors
+from aac_conformance.report.page_readings import shown_readings
+from aac_conformance.report.records import Report
+from aac_conformance.report.verdict import CLAIMS
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.support.files import check_writable, write_atomically
+from aac_conformance.support.output_folder import check_folder, write_folder
 
 
-def build_site(event: Event, seed: int, out: Path) -> Matrix:
-    check_writable(out / "index.html")
-    hold(event.participants, seed)
-    if not any(participant.report for participant in event.participants):
-        reasons = "".join(f"\n{participant.name}: {participant.error}" for participant in event.participants)
+def build_site(lineup: Lineup, seed: int, out: Path) -> Matrix:
+    check_folder(out, ("index.html", "readings.html", "matrix.json", "matrix.md"))
+    run_participants(lineup.participants, seed)
+    if not any(participant.report for participant in lineup.participants):
+        reasons = "".join(f"\n{one.name}: {one.error or 'it brings only a ledger'}" for one in lineup.participants)
         raise CannotRun(f"no participant gave a report:{reasons}")
-    participants = keyed(event.participants)
-    matrix = build_matrix(event, participants)
-    for key, participant in participants.items():
-        if participant.report:
-            # The prefix keeps a participant from taking a name that Windows reserves.
-            write_report(participant.report, {"json": out / "reports" / f"report-{key}.json"})
-            write_atomically(
-                out / "reports" / f"report-{key}.html", html.render(participant.report, back="../index.html")
-            )
-    context = lookups(matrix)
-    for verifier in matrix["verifiers"]:
-        page = render_page("matrix/templates/crossings.html", verifier=verifier, excerpts=excerpts, **context)
-        write_atomically(out / f"verifier-{verifier}.html", page)
-    disputed = {case["vector"] for reading in matrix["disagreements"] for case in reading["cases"]}
-    vectors = {vector["id"]: vector for vector in load_vectors() if vector["id"] in disputed}
-    page = render_page("matrix/templates/readings.html", vectors=vectors, excerpts=excerpts, **context)
-    write_atomically(out / "readings.html", page)
-    write_atomically(out / "matrix.json", json.dumps(matrix) + "\n")
-    write_atomically(out / "matrix.md", "\n".join(markdown(matrix)) + "\n")
-    write_atomically(out / "index.html", render_page("matrix/templates/index.html", **context))
+    participants = keyed(lineup.participants)
+    matrix = build_matrix(lineup.title, participants)
+    write_folder(out, site_files(matrix, participants))
     return matrix
+
+
+def site_files(matrix: Matrix, participants: dict[str, Participant]) -> dict[str, str]:
+    view = wording.MatrixView(matrix)
+    reports = {key: participant.report for key, participant in participants.items() if participant.report}
+    files = {"matrix.json": json.dumps(matrix) + "\n", "matrix.md": markdown(matrix)}
+    for key, report in reports.items():
+        row = view.rows[key]
+        place = html.InMatrix(row["name"], matrix["title"], "../index.html", row["objections"])
+        # The prefix keeps a participant from taking a name that Windows reserves.
+        files[f"reports/report-{key}.json"] = report_json.render(report)
+        files[f"reports/report-{key}.html"] = html.render(report, place)
+    render = partial(
+        render_page,
+        matrix=matrix,
+        view=view,
+        rows=view.rows,
+        wording=wording,
+        formatting=formatting,
+        excerpt_of=excerpt_of,
+        Place=Place,
+    )
+    for verifier in matrix["verifiers"]:
+        files[f"verifier-{verifier}.html"] = render("matrix/templates/verifier.html", verifier=verifier)
+    readings = shown_readings()
+    files["readings.html"] = render("matrix/templates/readings.html", readings=readings, inputs=_warned_inputs(reports))
+    files["index.html"] = render("matrix/templates/index.html", readings=readings, meanings=CLAIMS)
+    return files
+
+
+def _warned_inputs(reports: dict[str, Report]) -> dict[tuple[str, str], Excerpt]:
+    """By vector and requirement: the exchange of the first participant that was warned."""
+    inputs = {}
+    for report in reports.values():
+        for result in report["results"]:
+            for problem in result.get("problems", ()):
+                case = result["vector"], problem["requirement"]
+                if problem["level"] != "must" and case not in inputs:
+                    place = Place(problem["path"], problem["source"], problem["expected"])
+                    inputs[case] = excerpt_of(result["request"], result["reply"], [place])
+    return inputs

@@ -1,0 +1,23 @@
+"""An audit as a page."""
+
+from aac_conformance.audit import render as words
+from aac_conformance.audit.checks import WHOLE_EXPORT
+from aac_conformance.audit.result import Audit
+from aac_conformance.profile.requirements import REQUIREMENTS, requirements_for
+from aac_conformance.report.page import render_page
+from aac_conformance.report.page_readings import shown_readings
+
+_GROUPS_SHOWN, _PLACES_SHOWN = 500, 100
+
+
+def render(audit: Audit) -> str:
+    requirements = REQUIREMENTS | requirements_for(audit.rules.base) | {WHOLE_EXPORT.id: WHOLE_EXPORT}
+    return render_page(
+        "audit/templates/audit.html",
+        audit=audit,
+        words=words,
+        groups=audit.groups[:_GROUPS_SHOWN],
+        places_shown=_PLACES_SHOWN,
+        requirements=requirements,
+        readings=shown_readings(),
+    )

@@ -1,0 +1,75 @@
+import subprocess
+import sys
+
+import pytest
+
+from aac_conformance.report.attestation import blank_attestation
+from tests.conftest import ROOT
+from tests.matrix.participants import BUILD_SECRET, COMMAND_SECRET, ENVIRONMENT_SECRET, real_ledger
+
+CONFIG = f"""
+title = "An <event>"
+seed = 5
+
+[[implementation]]
+name = "ours"
+adapter = "reference"
+source = "https://someone:{COMMAND_SECRET}@example.org/ours"
+attest = "answers.toml"
+
+[[implementation]]
+name = "strict"
+import = "planted:Strict"
+cwd = "sub folder"
+build = '''{sys.executable} -c 'import shutil; shutil.copy("../planted.py", ".")' {BUILD_SECRET}'''
+
+[[implementation]]
+name = "fussy"
+cmd = "{sys.executable} talkative.py --token {COMMAND_SECRET}"
+env = {{ GREETING = "{ENVIRONMENT_SECRET}" }}
+
+[[implementation]]
+name = "../sloppy"
+import = "planted:Sloppy"
+
+[[implementation]]
+name = "consumer"
+import = "planted:Consumer"
+base = "06"
+jobs = 2
+
+[[implementation]]
+name = "shop"
+ledger = "ledger.jsonl"
+
+[[implementation]]
+cmd = '''{sys.executable} -c 'import sys; sys.exit("no login for hunter two")' {COMMAND_SECRET}'''
+
+[[implementation]]
+name = "unbuilt"
+adapter = "reference"
+build = '''{sys.executable} -c 'import sys; sys.exit(str(sys.argv))' {BUILD_SECRET}'''
+"""
+FROM_THE_TESTS = f"import sys; sys.path.append({str(ROOT)!r})\nfrom tests.matrix.participants import *\n"
+
+
+@pytest.fixture(scope="session")
+def event(tmp_path_factory):
+    """The folder of a matrix with every kind of entry, and the command's output."""
+    folder = tmp_path_factory.mktemp("an event")
+    (folder / "sub folder").mkdir()
+    (folder / "planted.py").write_text(FROM_THE_TESTS)
+    (folder / "talkative.py").write_text(FROM_THE_TESTS + "talk()")
+    (folder / "ledger.jsonl").write_text(real_ledger())
+    answers = blank_attestation().replace('by = ""', 'by = "Example Org"').replace('answer = ""', 'answer = "yes"')
+    (folder / "answers.toml").write_text(answers)
+    (folder / "Event.TOML").write_bytes(CONFIG.replace("\n", "\r\n").encode("utf-8-sig"))
+    argv = [sys.executable, "-m", "aac_conformance", "matrix", folder / "Event.TOML", "--out", folder / "site"]
+    done = subprocess.run(argv, check=False, capture_output=True, encoding="utf-8")
+    assert (done.returncode, "Open " in done.stdout) == (1, True), done.stderr
+    return folder, done.stdout
+
+
+@pytest.fixture
+def site(event):
+    return event[0] / "site"
