@@ -40,9 +40,9 @@ def test_dropped_spans_are_told_apart_by_what_they_hold():
         return {"refused": "no"} if is_awkward or request["span"].get("status", {}).get("code") == "ERROR" else reply
 
     found = titles(Variant("produce", choosy), ["producer"])
-    assert sorted(title.partition(": any with ")[2] for title in found) == [
-        "a float in an attribute",
-        "a span whose status is ERROR",
+    assert sorted(found) == [
+        "It writes no Capsule for spans with a float in an attribute",
+        "It writes no Capsule for spans with the status ERROR",
     ]
 
 

@@ -1,6 +1,6 @@
 """A report as its files hold it. They are made to be passed around, so they carry no credential."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from aac_conformance.report.public_command import public_options
 from aac_conformance.report.records import Report
@@ -17,6 +17,9 @@ def for_publication(report: Report, env: Mapping[str, str] = {}, *, with_stderr:
     scrubber = Scrubber([*withheld, *env.values()])
     public = report.copy()
     public["run"] = {**report["run"], "options": options}
+    public["implementation"] = implementation = report["implementation"].copy()
+    implementation["name"] = scrubber.without_known_tokens(implementation["name"])
+    implementation["version"] = scrubber.without_known_tokens(implementation["version"])
     public["results"] = [_public_result(result, scrubber, with_stderr) for result in report["results"]]
     public["capsules"] = [made for made in report["capsules"] if not scrubber.holds_known_token(made["capsule"])]
     if "causes" in report:
@@ -32,11 +35,6 @@ def for_publication(report: Report, env: Mapping[str, str] = {}, *, with_stderr:
             for dispute in peer["disputes"]
         ]
     return public
-
-
-def scrubber_for(options: Sequence[str], env: Mapping[str, str] = {}) -> Scrubber:
-    """For other text that came from the subject which these options of `run` name."""
-    return Scrubber([*public_options(options)[1], *env.values()])
 
 
 def _public_result(result: Result, scrubber: Scrubber, with_stderr: bool) -> Result:

@@ -92,7 +92,7 @@ def decide(
     claims: dict[str, ClaimOutcome] = {}
     notes = {}
     for claim in [claim for claim in CLAIMS if claim in known_claims]:
-        if missing := _missing(claim, implementation):
+        if missing := undeclared_for(claim, implementation):
             claims[claim], notes[claim] = "not-claimed", f"the adapter does not declare {missing}"
         elif claim in lost or complete:
             claims[claim] = "fail" if claim in lost else "pass"
@@ -153,7 +153,7 @@ def _requirement_row(requirement: Requirement, worst: Outcome | None, inconclusi
     return row
 
 
-def _missing(claim: str, implementation: Implementation) -> str:
+def undeclared_for(claim: str, implementation: Implementation) -> str:
     if not any(op in implementation["ops"] for op in OPS_OF_CLAIM[claim]):
         return f"the op {' or '.join(OPS_OF_CLAIM[claim])}"
     return "the feature otel" if claim == "otel-verifier" and "otel" not in implementation["features"] else ""

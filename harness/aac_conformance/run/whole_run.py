@@ -6,8 +6,9 @@ from contextlib import closing
 from typing import NamedTuple
 
 from aac_conformance import __version__
+from aac_conformance.adapters.exchange import Implementation
 from aac_conformance.adapters.session import Session
-from aac_conformance.profile.revisions import EXTENSION_DRAFT, REVISIONS, Base
+from aac_conformance.profile.revisions import EXTENSION_DRAFT, REVISIONS
 from aac_conformance.report.records import FORMAT, Cause, Report
 from aac_conformance.report.verdict import FAILING, base_of, decide, requirement_outcomes
 from aac_conformance.run.loop import converse, shuffled
@@ -77,7 +78,7 @@ def make_report(
             "interrupted": interrupted,
             "stale_known_failures": [],
         },
-        "causes": _causes(results, vectors, base),
+        "causes": _causes(results, vectors, implementation),
         "requirements": requirement_outcomes(results, base),
         "results": results,
         "capsules": [made for result in results for made in examiner.made.get(result["vector"], ())],
@@ -98,9 +99,9 @@ def _results(
     yield from converse_with_copies([session, *copies], dialogues)
 
 
-def _causes(results: list[Result], vectors: list[Vector], base: Base) -> list[Cause]:
+def _causes(results: list[Result], vectors: list[Vector], implementation: Implementation) -> list[Cause]:
     if not any(result["outcome"] in FAILING for result in results):
         return []
     from aac_conformance.report.causes.grouping import find_causes  # For start-up time: it loads the whole profile.
 
-    return find_causes(results, {vector["id"]: vector for vector in vectors}, base)
+    return find_causes(results, {vector["id"]: vector for vector in vectors}, implementation)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from opentelemetry.proto.resource.v1 import resource_pb2
     from opentelemetry.proto.trace.v1 import trace_pb2
 
-    from aac_conformance.traces import otlp_json
+    from aac_conformance.traces import otlp_structs
 
 
 def _enumeration(prefix: str, names: Iterable[Any]) -> dict[int | str, Any]:
@@ -42,8 +42,8 @@ class ScopeReader:
         self,
         encoding: Encoding,
         source: Source,
-        resource: "otlp_json.Resource | resource_pb2.Resource",
-        scope: "otlp_json.Scope | common_pb2.InstrumentationScope",
+        resource: "otlp_structs.Resource | resource_pb2.Resource",
+        scope: "otlp_structs.Scope | common_pb2.InstrumentationScope",
     ) -> None:
         self._attributes, self._value = encoding
         self._file = source.file
@@ -53,7 +53,7 @@ class ScopeReader:
             scope_attributes=scope.dropped_attributes_count, resource_attributes=resource.dropped_attributes_count
         )
 
-    def span(self, span: "otlp_json.Span | trace_pb2.Span", line: int) -> Span:
+    def span(self, span: "otlp_structs.Span | trace_pb2.Span", line: int) -> Span:
         events = [self._event(event) for event in span.events] if span.events else ()
         links = [self._link(link) for link in span.links] if span.links else ()
         dropped = self._dropped
@@ -86,7 +86,7 @@ class ScopeReader:
             dropped,
         )
 
-    def log(self, log: "otlp_json.LogRecord | logs_pb2.LogRecord", line: int) -> LogRecord:
+    def log(self, log: "otlp_structs.LogRecord | logs_pb2.LogRecord", line: int) -> LogRecord:
         attributes = self._attributes(log.attributes)
         return LogRecord(
             optional_trace_id(log.trace_id, "traceId"),
@@ -103,11 +103,11 @@ class ScopeReader:
             self._dropped._replace(attributes=log.dropped_attributes_count),
         )
 
-    def _event(self, event: "otlp_json.Event | trace_pb2.Span.Event") -> Event:
+    def _event(self, event: "otlp_structs.Event | trace_pb2.Span.Event") -> Event:
         attributes = self._attributes(event.attributes)
         return Event(event.name, event.time_unix_nano, attributes, event.dropped_attributes_count)
 
-    def _link(self, link: "otlp_json.Link | trace_pb2.Span.Link") -> Link:
+    def _link(self, link: "otlp_structs.Link | trace_pb2.Span.Link") -> Link:
         return Link(
             optional_trace_id(link.trace_id, "links.traceId"),
             optional_span_id(link.span_id, "links.spanId"),

@@ -1,4 +1,4 @@
-"""OTLP's JSON as typed structs, and the quick way to read a request that is whole and spelled as OTLP says."""
+"""The quick way to read an OTLP/JSON request that is whole and spelled as OTLP says."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,117 +7,10 @@ import msgspec
 
 from aac_conformance.traces.members import Source, Unreadable, attributes_from
 from aac_conformance.traces.otlp import Encoding, ScopeReader
+from aac_conformance.traces.otlp_structs import AnyValue, KeyValue, Request
 from aac_conformance.traces.records import Attributes, Record
 
-
-class _Message(msgspec.Struct, rename="camel", frozen=True, gc=False):
-    """Unknown members are ignored, as OTLP asks of a receiver."""
-
-
-class _Closed(_Message, frozen=True, forbid_unknown_fields=True):
-    """Here an unknown member could hold a value or a record that would go unseen."""
-
-
-class AnyValue(_Closed, frozen=True):
-    string_value: str | None = None
-    int_value: int | float | None = None  # JavaScript gives any whole number as an integer, even 1e21.
-    double_value: float | None = None
-    bool_value: bool | None = None
-    bytes_value: Any = None
-    array_value: "ArrayValue | None" = None
-    kvlist_value: "KeyValueList | None" = None
-
-
-class KeyValue(_Closed, frozen=True):
-    key: str = ""
-    value: AnyValue = AnyValue()
-
-
-class ArrayValue(_Closed, frozen=True):
-    values: Sequence[AnyValue] = ()
-
-
-class KeyValueList(_Closed, frozen=True):
-    values: Sequence[KeyValue] = ()
-
-
-class _WithAttributes(_Message, frozen=True):
-    attributes: Sequence[KeyValue] = ()
-    dropped_attributes_count: int = 0
-
-
-class Resource(_WithAttributes, frozen=True):
-    pass
-
-
-class Scope(_WithAttributes, frozen=True):
-    name: str = ""
-    version: str = ""
-
-
-class Event(_WithAttributes, frozen=True):
-    name: str = ""
-    time_unix_nano: int = 0
-
-
-class Link(_WithAttributes, frozen=True):
-    trace_id: str = ""
-    span_id: str = ""
-    trace_state: str = ""
-
-
-class Status(_Message, frozen=True):
-    code: int | str = 0
-    message: str = ""
-
-
-class Span(_WithAttributes, frozen=True):
-    trace_id: str = ""
-    span_id: str = ""
-    parent_span_id: str = ""
-    trace_state: str = ""
-    name: str = ""
-    kind: int | str = 0
-    start_time_unix_nano: int = 0
-    end_time_unix_nano: int = 0
-    events: Sequence[Event] = ()
-    dropped_events_count: int = 0
-    links: Sequence[Link] = ()
-    dropped_links_count: int = 0
-    status: Status = Status()
-
-
-class LogRecord(_WithAttributes, frozen=True):
-    trace_id: str = ""
-    span_id: str = ""
-    time_unix_nano: int = 0
-    observed_time_unix_nano: int = 0
-    event_name: str = ""
-    severity_text: str = ""
-    body: AnyValue = AnyValue()
-
-
-class _ScopeRecords(_Closed, frozen=True):
-    scope: Scope = Scope()
-    spans: Sequence[Span] = ()
-    log_records: Sequence[LogRecord] = ()
-    schema_url: str = ""
-
-
-class _ResourceRecords(_Closed, frozen=True):
-    resource: Resource = Resource()
-    scope_spans: Sequence[_ScopeRecords] = ()
-    scope_logs: Sequence[_ScopeRecords] = ()
-    schema_url: str = ""
-
-
-class _Request(_Closed, frozen=True):
-    resource_spans: Sequence[_ResourceRecords] = ()
-    resource_logs: Sequence[_ResourceRecords] = ()
-    resource_metrics: msgspec.Raw = msgspec.Raw()
-
-
-_decode_request = msgspec.json.Decoder(_Request, strict=False).decode
+_decode_request = msgspec.json.Decoder(Request, strict=False).decode
 
 
 def request_records(request: bytes, source: Source, line: int) -> list[Record] | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from aac_conformance.support.inputs import Damaged
 from aac_conformance.support.json_cursor import JsonCursor
-from aac_conformance.traces import otlp_json
+from aac_conformance.traces import otlp_json, otlp_structs
 from aac_conformance.traces.members import Model, Source, Unreadable, as_model, shown_name
 from aac_conformance.traces.otlp_batch import Batch
 from aac_conformance.traces.records import Record
@@ -38,13 +38,13 @@ class OtlpStream:
     def batch(self, members: Iterable[str], resource: Any) -> Iterator[Record]:
         """The remaining members of one resource's object. `resource` is that member's value, if it was read before."""
         cursor = self._cursor
-        batch = Batch(otlp_json.JSON, self._source, otlp_json.Resource(), otlp_json.Scope())
+        batch = Batch(otlp_json.JSON, self._source, otlp_structs.Resource(), otlp_structs.Scope())
         if resource is not None:
-            yield from batch.set_resource(_message(resource, otlp_json.Resource), cursor.line)
+            yield from batch.set_resource(_message(resource, otlp_structs.Resource), cursor.line)
         try:
             for member in members:
                 if member == "resource":
-                    yield from batch.set_resource(_message(cursor.value(), otlp_json.Resource), cursor.line)
+                    yield from batch.set_resource(_message(cursor.value(), otlp_structs.Resource), cursor.line)
                 elif camel_case(member) in SCOPE_LISTS:
                     for _ in cursor.items():
                         yield from self._scope(batch, standard_names="_" not in member)
@@ -60,9 +60,9 @@ class OtlpStream:
         batch.begin_scope()
         for member in map(camel_case, cursor.members()):
             if member in _SCOPES:
-                yield from batch.set_scope(_message(cursor.value(), otlp_json.Scope), cursor.line)
+                yield from batch.set_scope(_message(cursor.value(), otlp_structs.Scope), cursor.line)
             elif member in ("spans", "logRecords"):
-                model = otlp_json.Span if member == "spans" else otlp_json.LogRecord
+                model = otlp_structs.Span if member == "spans" else otlp_structs.LogRecord
                 for _ in cursor.items():
                     line = cursor.line
                     try:

@@ -1,5 +1,7 @@
 """What is wrong with an input that is to be refused. The reference says, since one input can break several rules."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,9 +15,13 @@ from aac_conformance.report.causes.groups import rule_text
 from aac_conformance.suite.records import Vector
 from aac_conformance.support.pointer import resolve, steps_of
 
+_MOST_NAMED = 2
+
 
 class Breach(NamedTuple):
     requirement: str  # The first that it breaks.
+    place: str  # The member at fault, from the root of the Capsule or of its block. Empty for the whole.
+    message: str
     kinds: list[str]  # From the narrowest to the widest. Each is worded to follow "input" or "a block".
 
 
@@ -31,15 +37,30 @@ def breach_in(vector: Vector, base: Base) -> Breach:
         if "body" in request:
             findings = [finding for finding in findings if finding.path != "/capsule_id"]
     first = findings[0] if findings else Finding(vector["requirement"], "", "")
-    return Breach(first.requirement, list(_kinds(first, resolve(capsule, first.path))))
+    inside = within_block(first.path)
+    place = re.sub(r"/\d+(?=/|$)", "", first.path if inside is None else inside).removeprefix("/")
+    return Breach(first.requirement, place, first.message, list(_kinds(first, resolve(capsule, first.path))))
 
 
-def breaking(requirement: str) -> str:
+def in_words(requirement: str, breaches: list[Breach]) -> str:
+    """What these inputs, which break one rule, have wrong. It is worded to follow "input" or "a block"."""
+    if not breaches or not all(breach.message for breach in breaches):
+        return _breaking(requirement)
+    messages = Counter(breach.message for breach in breaches)
+    places = [f"`{place}`" for place, _ in Counter(breach.place for breach in breaches).most_common() if place]
+    if not places:
+        return f"that {' or '.join(messages)}" if len(messages) <= _MOST_NAMED else _breaking(requirement)
+    named = " or ".join(places) if len(places) <= _MOST_NAMED else f"{places[0]} or another member"
+    fault = " or ".join(messages) if len(messages) <= _MOST_NAMED else "is malformed"
+    return f"in which {named} {fault}"
+
+
+def _breaking(requirement: str) -> str:
     return f"that breaks this rule: {rule_text(requirement)}"
 
 
 def _kinds(finding: Finding, value: object) -> Iterator[str]:
-    yield breaking(finding.requirement)
+    yield _breaking(finding.requirement)
     requirement = REQUIREMENTS[finding.requirement]
     if is_digest(value):
         yield "whose faulty member holds a digest"

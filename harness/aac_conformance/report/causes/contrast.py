@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from aac_conformance.profile.revisions import Base
-from aac_conformance.report.causes.breaches import Breach, breach_in, breaking
+from aac_conformance.report.causes.breaches import Breach, breach_in, in_words
 from aac_conformance.report.causes.groups import Failure, Group, cover, not_in, smallest, split_by
 from aac_conformance.report.causes.traits import traits_of
 from aac_conformance.report.verdict import OPS_OF_CLAIM
@@ -24,23 +24,39 @@ _ENOUGH_TO_SAY_ALL = 40
 
 
 class Symptom(NamedTuple):
-    title: str
+    title: str  # What the inputs have in common follows it.
     every: str  # The title if every input that could show it does.
     could_show: Callable[[Expectation], bool]
-    is_lenient: bool
+    is_lenient: bool = False
 
 
 NO_CAPSULE = Symptom(
-    "No Capsule is written for some input", "No Capsule is written at all", lambda e: bool(e.get("sealed")), False
+    title="It writes no Capsule for spans",
+    every="It writes no Capsule at all",
+    could_show=lambda expect: bool(expect.get("sealed")),
 )
 REFUSES = Symptom(
-    "It refuses some valid input", "It refuses all valid input", lambda e: bool(e.get("ok") or e.get("sealed")), False
+    title="It refuses valid input",
+    every="It refuses all valid input",
+    could_show=lambda expect: bool(expect.get("ok") or expect.get("sealed")),
 )
 REFUSES_BLOCK = Symptom(
-    "It refuses or misses some sound blocks", "It accepts no block", lambda e: e.get("otel") == "accepted", False
+    title="It refuses or misses a sound block in Capsules",
+    every="It accepts no block",
+    could_show=lambda expect: expect.get("otel") == "accepted",
 )
-ACCEPTS = Symptom("It accepts input", "It refuses nothing", lambda e: False in (e.get("ok"), e.get("sealed")), True)
-ACCEPTS_BLOCK = Symptom("It accepts a block", "It refuses no block", lambda e: e.get("otel") == "refused", True)
+ACCEPTS = Symptom(
+    title="It accepts input",
+    every="It refuses nothing",
+    could_show=lambda expect: False in (expect.get("ok"), expect.get("sealed")),
+    is_lenient=True,
+)
+ACCEPTS_BLOCK = Symptom(
+    title="It accepts a block",
+    every="It refuses no block",
+    could_show=lambda expect: expect.get("otel") == "refused",
+    is_lenient=True,
+)
 
 _BY_EXPECTED = {
     "ok: true": REFUSES,
@@ -113,7 +129,8 @@ def _by_rules(
         if len(set(map(broken_rule, taken))) > 1
     ]
     for requirement, taken in split_by(not_in(groups, failures), broken_rule).items():
-        groups.append(Group(f"{symptom.title} {breaking(requirement)}", taken, known_rule=requirement))
+        shown = [breaches[failure.vector] for failure in taken if failure.vector in breaches]
+        groups.append(Group(f"{symptom.title} {in_words(requirement, shown)}", taken, known_rule=requirement))
     return groups
 
 
@@ -129,9 +146,9 @@ def _by_inputs(symptom: Symptom, failures: list[Failure], telling: dict[str, set
         if not _quotes(trait) or len(telling[trait]) >= max(_BEYOND_CHANCE, len(failures) / 4)
     }
     chosen = list(islice(cover(failures, plainest_first), _MOST_TRAITS))
-    groups = [Group(f"{symptom.title}: any with {trait}", taken, is_explained=True) for trait, taken in chosen]
+    groups = [Group(f"{symptom.title} with {trait}", taken, is_explained=True) for trait, taken in chosen]
     rest = not_in(groups, failures)
     if groups and _nearly_all_fail(len(failures) - len(rest), len(rest)):
         groups[0].failures += rest
         return groups
-    return [Group(f"{symptom.title}. For example: {smallest(failures).result['shows']}", failures)]
+    return [Group(f"{symptom.title} such as this: {smallest(failures).result['shows']}", failures)]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from aac_conformance.adapters.exchange import Implementation
 from aac_conformance.profile.block import within_block
-from aac_conformance.profile.revisions import Base
 from aac_conformance.report.causes.contrast import REFUSES, by_contrast, symptom_of
 from aac_conformance.report.causes.groups import (
     Failure,
@@ -17,22 +17,24 @@ from aac_conformance.report.causes.groups import (
 )
 from aac_conformance.report.causes.wrong_ids import by_mistake, diagnosis_of
 from aac_conformance.report.records import Cause
-from aac_conformance.report.verdict import CLAIMS, OPS_OF_CLAIM, is_leak
+from aac_conformance.report.verdict import CLAIMS, OPS_OF_CLAIM, base_of, is_leak, undeclared_for
 from aac_conformance.suite.records import Result, Vector
 
 # What a session says once the adapter has already broken down, which is no news.
 _AFTERMATH = ("not sent", "after a restart")
 
 
-def find_causes(results: list[Result], vectors: Mapping[str, Vector], base: Base) -> list[Cause]:
+def find_causes(results: list[Result], vectors: Mapping[str, Vector], implementation: Implementation) -> list[Cause]:
     """The one that fails the most vectors first."""
+    base = base_of(implementation)
+    declared = [claim for claim in CLAIMS if not undeclared_for(claim, implementation)]
     failures = [failure for result in results if result["outcome"] == "fail" for failure in _failures_of(result)]
     groups = by_mistake([failure for failure in failures if not _is_produced(failure)])
     for symptom, alike in split_by(not_in(groups, failures), symptom_of).items():
         groups += by_contrast(symptom, alike, results, vectors, base) if symptom else _by_place(alike)
     errors = [Failure(result, result["problems"][0]) for result in results if result["outcome"] == "error"]
     groups = [*_merged(groups), *_by_fault(errors)]
-    return sorted(map(_cause, groups), key=lambda cause: -len(cause["vectors"]))
+    return sorted((_cause(group, declared) for group in groups), key=lambda cause: -len(cause["vectors"]))
 
 
 def _failures_of(result: Result) -> list[Failure]:
@@ -105,14 +107,14 @@ def _absorbs(host: Group, group: Group) -> bool:
     return group.requirement in {failure.problem["requirement"] for failure in host.failures}
 
 
-def _cause(group: Group) -> Cause:
+def _cause(group: Group, declared: list[str]) -> Cause:
     requirement = group.requirement
     example = smallest(failure for failure in group.failures if failure.problem["requirement"] == requirement)
     lost = {claim for failure in group.failures for claim in failure.problem["claims"]}
     cause = Cause(
         title=group.title,
         vectors=list(dict.fromkeys(failure.vector for failure in group.failures)),
-        claims=[claim for claim in CLAIMS if claim in lost],
+        claims=[claim for claim in declared if claim in lost],
         requirement=requirement,
         example=example.vector,
     )

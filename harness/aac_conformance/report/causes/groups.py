@@ -10,6 +10,8 @@ from aac_conformance.suite.records import Problem, Result
 
 Key = TypeVar("Key", bound=Hashable)
 
+_ABOUT_AS_SMALL = 1.1
+
 
 class Failure(NamedTuple):
     result: Result
@@ -44,7 +46,10 @@ def commonest_requirement(failures: list[Failure]) -> str:
 
 
 def smallest(failures: Iterable[Failure]) -> Failure:
-    return min(failures, key=lambda failure: (len(str(failure.result["request"])), failure.vector))
+    """Of inputs that are about as small, the first in the suite, which lists the plain cases before the odd ones."""
+    sized = [(len(str(failure.result["request"])), failure) for failure in failures]
+    least = min(size for size, _ in sized)
+    return next(failure for size, failure in sized if size <= least * _ABOUT_AS_SMALL)
 
 
 def _tier(requirement: str) -> int | None:

@@ -45,9 +45,8 @@ def _causes_of(report: Report, failed: dict[str, Result]) -> list[Cause]:
         return causes
     from aac_conformance.report.causes.grouping import find_causes  # For start-up time: it loads the whole profile.
 
-    base = base_of(report["implementation"])
-    vectors = for_base(bundled_vectors(), base)
-    return find_causes(report["results"], {vector["id"]: vector for vector in vectors}, base)
+    vectors = for_base(bundled_vectors(), base_of(report["implementation"]))
+    return find_causes(report["results"], {vector["id"]: vector for vector in vectors}, report["implementation"])
 
 
 def _shown(cause: Cause, failed: dict[str, Result], rules: dict[str, str]) -> ShownCause:

@@ -16,7 +16,7 @@ _SIZES = (10, 100, 1_000, 10_000, 100_000)
 
 
 def traits_of(request: Request) -> set[str]:
-    """Each is worded to follow "input with"."""
+    """Each is worded to follow "input with" or "spans with"."""
     traits: set[str] = set()
     if text := request.get("capsule") or request.get("body"):
         traits.update(_of_size(len(text), "characters"))
@@ -82,11 +82,11 @@ def _unusual_kind(value: Any) -> str | None:
 
 def _of_span(span: Span) -> Iterator[str]:
     for member in ("parent_span_id", "tracestate", "baggage", "events", "links", "scope"):
-        yield f"a span that has {'' if span.get(member) else 'no '}`{member}`"
-    yield f"a span whose status is {span['status']['code'] if 'status' in span else 'UNSET'}"
-    yield f"a span whose flags are {span.get('trace_flags', 'missing')}"
+        yield f"{'' if span.get(member) else 'no '}`{member}`"
+    yield f"the status {span['status']['code'] if 'status' in span else 'UNSET'}"
+    yield f"the flags {span.get('trace_flags', 'missing')}"
     if operation := span["attributes"].get("gen_ai.operation.name"):
-        yield f"a span of the operation {operation}"
+        yield f"the operation {operation}"
     yield from _of_size(len(span["attributes"]), "attributes")
     for container, attributes in (("semconv", span["attributes"]), ("resource", span["resource"])):
         for name, value in attributes.items():
