@@ -22,6 +22,7 @@ SEALED_KINDS = ("model", "tool")
 IS_CALL = 1 << 0
 MAY_NOT_HAVE_RUN = 1 << 1  # It did not, or it is a run in which some call may not have.
 
+_OUTSIDE_ANY_TRACE = "none"  # So that such a log record shares no trace with the Capsules that have no block.
 _DROPPED = "a span or log record has lost attributes, events or links"
 
 
@@ -71,7 +72,7 @@ class Surveyor:
             if (shared := (record.trace_id, id(record.resource), id(record.scope))) not in shared_seen:
                 shared_seen.add(shared)
                 places += shared_places(record)
-            prober.add(number_of(record.trace_id), (record.trace_id, record.span_id), places)
+            prober.add(number_of(record.trace_id or _OUTSIDE_ANY_TRACE), (record.trace_id, record.span_id), places)
         spans = [record for record in records if isinstance(record, Span)]
         rows = SpanRows(spans[0].file if spans else "")
         operations = [self._recogniser.operation_of(span) for span in spans]

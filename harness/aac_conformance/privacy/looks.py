@@ -79,13 +79,13 @@ def _personal_values(text: str) -> Values:
 _recent_personal_values = lru_cache(maxsize=1024)(_personal_values)
 
 
-def pairs_in(text: str) -> Iterator[tuple[str, str]]:
+def pairs_in(text: str, levels: int = 3) -> Iterator[tuple[str, str]]:
     """Each key with its value. A quoted value may hold pairs of its own."""
     for pair in _PAIR.finditer(text):
         value = unquote(pair["bare"]) if pair["bare"] else pair["quoted"]
         yield pair["key"], value
-        if pair["quoted"] or "?" in value:
-            yield from pairs_in(value)
+        if levels and (pair["quoted"] or "?" in value):
+            yield from pairs_in(value, levels - 1)
 
 
 def query_values_in(text: str) -> list[str]:

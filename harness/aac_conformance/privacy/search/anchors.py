@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from aac_conformance.privacy.respellings import is_hex, respellings
 from aac_conformance.privacy.search import words as sizes
@@ -16,6 +16,8 @@ from aac_conformance.privacy.vocabulary import are_common
 _EXCERPT_WORDS, _EXCERPT_LETTERS = 5, 20
 _WHOLE_EXCERPT_LENGTH = 15
 _MIN_PHRASE_LETTERS = 6
+_RESPELT_LENGTH = 200
+_LONG_TEXT_WORDS = 24  # Beyond this, fewer anchors are made for each word.
 _TAIL_LENGTH = 12
 _MAX_DIGEST_OFFSETS = 1024
 _SHA_256_DIGITS = 64
@@ -66,7 +68,7 @@ class Anchors:
     def of_respelt(self, text: str) -> Iterator[tuple[str, set[int]]]:
         """Prose is respelt here, since a Capsule has far less of it than an export."""
         if " " in text:
-            for respelt, form in respellings(text.lower()).items():
+            for respelt, form in respellings(text[:_RESPELT_LENGTH].lower()).items():
                 yield form, set(self.of_words(respelt, is_whole=True))
 
     def of_words(self, text: str, *, is_whole: bool) -> Iterator[int]:
@@ -79,7 +81,9 @@ class Anchors:
         if is_whole:
             yield fingerprint(letters, Tag.WHOLE)
             self.outline.part_lengths.add(len(letters))
-        yield from self._runs(words)
+        stretches = [words] if len(words) <= _LONG_TEXT_WORDS else _notable_stretches(text)
+        for stretch in stretches:
+            yield from self._runs(stretch)
         if _TWO_NAMES_FROM_CODE.fullmatch(text):
             for name in text.split():
                 yield from self._excerpts(words_of(name))
@@ -107,7 +111,8 @@ class Anchors:
                 yield fingerprint(word[-_TAIL_LENGTH:])
 
     def _excerpts(self, words: list[str]) -> Iterator[int]:
-        for start in range(len(words) - _EXCERPT_WORDS + 1):
+        step = 1 if len(words) <= _LONG_TEXT_WORDS else 2
+        for start in range(0, len(words) - _EXCERPT_WORDS + 1, step):
             for end in range(start + _EXCERPT_WORDS, min(start + 2 * _EXCERPT_WORDS, len(words)) + 1):
                 excerpt = words[start:end]
                 if weight("".join(excerpt)) >= _EXCERPT_LETTERS:
@@ -151,6 +156,15 @@ class Anchors:
         if len(digits) >= sizes.DIGEST_DIGITS:
             anchors.update(self.of_id(digits), self.of_id(digits[-_SHA_256_DIGITS:]))
         return anchors
+
+
+def _notable_stretches(text: str) -> list[list[str]]:
+    """Each ordinary word of a long text by itself, and each stretch of other tokens together."""
+    stretches = []
+    for is_ordinary, tokens in groupby(text.split(), key=lambda token: token.isalpha() and token.islower()):
+        words = words_of(" ".join(tokens))
+        stretches += [[word] for word in words] if is_ordinary else [words]
+    return stretches
 
 
 def _is_long_phrase(words: list[str]) -> bool:

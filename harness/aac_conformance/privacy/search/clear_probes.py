@@ -92,7 +92,7 @@ class ClearProbes:
         yield _clue(strength, IN_CLEAR, is_token), probes
         if kind in _WRITTEN_BY_A_DEVELOPER or not (is_token or is_personal):
             return
-        yield from self._of_parts(text, letters, kind)
+        yield from self._of_parts(text, words, kind)
         if could_be_whole or is_hex(letters):
             for respelt, form in respellings(letters).items():
                 if self._could_be_whole(respelt):
@@ -104,18 +104,20 @@ class ClearProbes:
     def _could_be_whole(self, letters: str) -> bool:
         return len(letters) in self._run_lengths or len(letters) >= sizes.LONG_HEX_DIGITS
 
-    def _of_parts(self, text: str, letters: str, kind: Kind) -> Groups:
+    def _of_parts(self, text: str, words: list[str], kind: Kind) -> Groups:
         """Its start as a whole string; its start or end among other words; and of a private id, any stretch."""
         certain: list[int] = []
         likely: list[int] = []
+        runs, letters = list(accumulate(words[: sizes.MAX_RUN_WORDS])), "".join(words)
         length, is_personal = len(letters), kind in PERSONAL_KINDS
         for size in self._part_lengths:
             if size >= length:
                 break
-            if size >= _CERTAIN_PART_LENGTH:
-                certain.append(fingerprint(letters[:size], Tag.WHOLE))
-            elif is_personal:
-                likely.append(fingerprint(letters[:size], Tag.WHOLE))
+            opening = letters[:size]
+            # Whole words at the start of an id, as in support-chat-8841, are shared by all of its kind.
+            is_a_shared_prefix = opening in runs and opening.isalpha() and " " not in text
+            if not is_a_shared_prefix and (is_personal or size >= _CERTAIN_PART_LENGTH):
+                (certain if size >= _CERTAIN_PART_LENGTH else likely).append(fingerprint(opening, Tag.WHOLE))
         for size in self._window_lengths:
             if size >= length:
                 break

@@ -1,4 +1,4 @@
-"""The anchors of many Capsules at once. They are read by column, since most members repeat from one to the next."""
+"""The anchors of many Capsules at once. Each is kept with its member and its rows."""
 
 import re
 from array import array
@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from aac_conformance.privacy.search.anchors import Anchors
-from aac_conformance.privacy.search.members import Member, Role, is_defined
+from aac_conformance.privacy.search.members import Member, Role
 from aac_conformance.privacy.search.outline import Outline
+from aac_conformance.privacy.search.walk import cells_of, grouped
 from aac_conformance.privacy.search.words import split_at_ids
 from aac_conformance.privacy.views import View, views_of, views_of_array, views_of_bytes
 from aac_conformance.profile.canonical import JsonObject
-from aac_conformance.support.pointer import Steps
 
 _PLAIN_ENVELOPE_DIGITS = 362  # An envelope of this size has room for nothing but what the base puts there.
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)")
@@ -51,7 +51,13 @@ class Columns:
 
 def columns_of(capsules: Sequence[JsonObject]) -> Columns:
     reader = _ColumnReader()
-    reader.read((), array("I", range(len(capsules))), capsules)
+    for member, rows, values in cells_of(capsules):
+        if type(values[0]) is list:
+            reader.read_arrays(member, rows, values)
+        elif member.steps == ("signature",):
+            reader.read_envelopes(member, rows, values)
+        elif member.steps != ("capsule_id",):
+            reader.read_strings(member, rows, values)
     return reader.result
 
 
@@ -60,40 +66,18 @@ class _ColumnReader:
         self._anchors = Anchors()
         self.result = Columns(outline=self._anchors.outline)
 
-    def read(self, steps: Steps, rows: "array[int]", values: Sequence[Any]) -> None:
-        forms = set(map(type, values))
-        if len(forms) > 1:
-            for some_rows, some_values in _grouped(rows, values, map(type, values)):
-                self.read(steps, some_rows, some_values)
-        elif forms == {dict}:
-            self._read_objects(steps, rows, values)
-        elif forms == {list}:
-            self._read_arrays(steps, rows, values)
-        elif forms == {str}:
-            self._read_strings(Member(steps), rows, values)
-        elif forms - {bool, type(None)}:
-            self._read_strings(Member(steps), rows, list(map(str, values)))
+    def read_arrays(self, member: Member, rows: "array[int]", arrays: Sequence[list[Any]]) -> None:
+        for alike_rows, alike in grouped(rows, arrays, map(repr, arrays)):
+            self._add_views(member, alike_rows, views_of_array(alike[0]))
 
-    def _read_objects(self, steps: Steps, rows: "array[int]", objects: Sequence[JsonObject]) -> None:
-        for alike_rows, alike in _grouped(rows, objects, map(tuple, objects)):
-            for key, values in zip(alike[0], zip(*map(dict.values, alike), strict=True), strict=True):
-                if not is_defined(key):
-                    self._read_strings(Member((*steps, key), is_key=True), alike_rows, [key] * len(alike))
-                self.read((*steps, key), alike_rows, values)
+    def read_envelopes(self, member: Member, rows: "array[int]", texts: Sequence[str]) -> None:
+        for row, text in zip(rows, texts, strict=True):
+            if not _HEX_BYTES.fullmatch(text):
+                self._add_views(member, array("I", [row]), views_of(text))
+            elif len(text) != _PLAIN_ENVELOPE_DIGITS:
+                self._add_views(member, array("I", [row]), [View("", text), *views_of_bytes(bytes.fromhex(text), "")])
 
-    def _read_arrays(self, steps: Steps, rows: "array[int]", arrays: Sequence[list[Any]]) -> None:
-        for row, items in zip(rows, arrays, strict=True):
-            self._add_views(Member(steps), array("I", [row]), views_of_array(items))
-        for alike_rows, alike in _grouped(rows, arrays, map(len, arrays)):
-            for index, values in enumerate(zip(*alike, strict=True)):
-                self.read((*steps, index), alike_rows, values)
-
-    def _read_strings(self, member: Member, rows: "array[int]", texts: Sequence[str]) -> None:
-        if member.steps == ("signature",):
-            self._read_envelopes(member, rows, texts)
-            return
-        if member.steps == ("capsule_id",):
-            return
+    def read_strings(self, member: Member, rows: "array[int]", texts: Sequence[str]) -> None:
         if texts.count(texts[0]) == len(texts):
             texts = texts[:1]
         distinct = dict.fromkeys(texts)
@@ -149,13 +133,6 @@ class _ColumnReader:
         for encoding, anchors_of in by_encoding.items():
             self._add_column(member._replace(encoding=encoding), rows, cells, anchors_of)
 
-    def _read_envelopes(self, member: Member, rows: "array[int]", texts: Sequence[str]) -> None:
-        for row, text in zip(rows, texts, strict=True):
-            if not _HEX_BYTES.fullmatch(text):
-                self._add_views(member, array("I", [row]), views_of(text))
-            elif len(text) != _PLAIN_ENVELOPE_DIGITS:
-                self._add_views(member, array("I", [row]), [View("", text), *views_of_bytes(bytes.fromhex(text), "")])
-
     def _by_encoding(self, views: list[View], *, is_whole: bool) -> Iterable[tuple[str, set[int]]]:
         for view in views:
             yield view.encoding, self._anchors.of_view(view, is_whole=is_whole)
@@ -182,17 +159,6 @@ class _ColumnReader:
     def _append(self, column: Column) -> None:
         self.result.columns.append(column)
         self.result.outline.has_free_member |= column.member.role is Role.FREE
-
-
-def _grouped(
-    rows: "array[int]", values: Sequence[Any], keys: Iterable[Any]
-) -> list[tuple["array[int]", Sequence[Any]]]:
-    places = defaultdict(list)
-    for place, key in enumerate(keys):
-        places[key].append(place)
-    if len(places) == 1:
-        return [(rows, values)]
-    return [(array("I", [rows[at] for at in group]), [values[at] for at in group]) for group in places.values()]
 
 
 def _split(text: str) -> tuple[tuple[str, ...], list[str]]:

@@ -3,22 +3,23 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aac_conformance.privacy.search.clues import DIGESTED, Strength
 from aac_conformance.privacy.search.columns import Column, Columns
+from aac_conformance.privacy.search.hits import Hits, Traces
 from aac_conformance.privacy.search.members import Member
 from aac_conformance.privacy.search.outline import Outline
-from aac_conformance.privacy.search.probing import Origin, Probed
-from aac_conformance.privacy.search.verdicts import Sharing, Verdict, gravest, verdict_on
+from aac_conformance.privacy.search.probing import Probed
+from aac_conformance.privacy.search.verdicts import Sharing, Verdict, verdict_on
 from aac_conformance.privacy.search.words import DIGEST_DIGITS, SHORT_DIGEST_DIGITS
 
 Numbers = NDArray[np.uint64]
-# The verdict in any trace, the verdict in one of the value's own, and those traces.
-_Judged = tuple[Verdict | None, Verdict | None, set[int]]
+# The verdict in any trace and that in a value's own trace, with the traces of the values that they are on.
+_Judged = dict[tuple[Verdict | None, Verdict], list[Traces]]
 
 
 class Leak(NamedTuple):
@@ -41,9 +42,8 @@ class LedgerIndex:
         self._anchors = np.empty(0, np.uint64)
         self._entries = np.empty(0, np.uint32)
         self._is_admitted = np.empty(0, bool)
-        # By the place of the first equal anchor. Only a clue that could match by chance has its traces noted.
-        self._hits: defaultdict[int, dict[Origin, set[int]]] = defaultdict(dict)
-        self._judged: dict[int, dict[int, list[_Judged]]] = {}
+        self._hits = Hits()
+        self._judged: dict[int, dict[int, _Judged]] = {}
 
     def add(self, columns: Columns, first_row: int) -> None:
         self._columns += columns.columns
@@ -61,20 +61,13 @@ class LedgerIndex:
         _, places = self._find(np.asarray(probed.admitted, np.uint64))
         self._is_admitted[places] = True
         probes = np.asarray(probed.probes, np.uint64)
-        traces_of = _TracesOfValues(probed)
         for width in self.outline.digest_widths | {DIGEST_DIGITS}:
             cut_bits = np.uint64(4 * (DIGEST_DIGITS - width))
             found, places = self._find(probes >> cut_bits << cut_bits)
             groups = np.searchsorted(probed.group_ends, found, side="right")
-            for group, place in zip(groups.tolist(), places.tolist(), strict=True):
-                origin = probed.origin_of(group)
-                if width != DIGEST_DIGITS and origin.clue.form != DIGESTED:
-                    continue
-                if width == SHORT_DIGEST_DIGITS:
-                    origin = origin._replace(clue=origin.clue._replace(strength=Strength.LIKELY))
-                traces = self._hits[place].setdefault(origin, set())
-                if origin.clue.strength is Strength.LIKELY:
-                    traces.update(traces_of[probed.group_values[group]])
+            is_short = self._anchors[places] << np.uint64(4 * SHORT_DIGEST_DIGITS) == 0
+            matches = list(zip(groups.tolist(), places.tolist(), is_short.tolist(), strict=True))
+            self._hits.add(probed, matches, digests_only=width != DIGEST_DIGITS)
 
     def finish(self) -> None:
         """Judge the matches, and free the anchors' memory."""
@@ -91,8 +84,10 @@ class LedgerIndex:
             column, first_row = self._columns[number], self._first_rows[number]
             member = column.member._replace(encoding="")
             for row, entry in zip(column.rows, column.entries or [0] * len(column.rows), strict=True):
-                for anywhere, in_own_trace, traces in by_entry.get(entry, ()):
-                    verdict = in_own_trace if int(trace_of_row[first_row + row]) in traces else anywhere
+                for (anywhere, in_own_trace), traces in by_entry.get(entry, {}).items():
+                    trace = int(trace_of_row[first_row + row])
+                    is_own = anywhere != in_own_trace and any(trace in some for some in traces)
+                    verdict = in_own_trace if is_own else anywhere
                     if verdict:
                         key = (first_row + row, member, verdict.requirement)
                         best[key] = max(verdict, best.get(key, verdict), key=lambda one: (one.rank, one.message))
@@ -101,21 +96,19 @@ class LedgerIndex:
             if verdict.level == "must" or (row, member) not in failed:
                 yield Leak(row, member, verdict)
 
-    def _judged_entries(self) -> dict[int, dict[int, list[_Judged]]]:
+    def _judged_entries(self) -> dict[int, dict[int, _Judged]]:
         """By column, and by entry within it."""
-        judged: dict[int, dict[int, list[_Judged]]] = defaultdict(lambda: defaultdict(list))
-        verdicts: dict[tuple[Origin, Member, Sharing], tuple[Verdict | None, Verdict | None]] = {}
-        for place, origins in self._hits.items():
+        judged: dict[int, dict[int, _Judged]] = defaultdict(lambda: defaultdict(dict))
+        judge = cache(verdict_on)
+        for place, origin, traces in self._hits:
             anchor = self._anchors[place]
             sharing = Sharing(bool(self._is_admitted[place]), int(anchor) in self._party_anchors)
-            for entry in self._entries[place : np.searchsorted(self._anchors, anchor, side="right")].tolist():
+            for entry in self._entries[place : self._anchors.searchsorted(anchor, side="right")].tolist():
                 number = bisect_right(self._first_entries, entry) - 1
-                for origin, traces in gravest(origins).items():
-                    case = (origin, self._columns[number].member, sharing)
-                    if case not in verdicts:
-                        verdicts[case] = verdict_on(*case, same_trace=False), verdict_on(*case, same_trace=True)
-                    if any(verdicts[case]):
-                        judged[number][entry - self._first_entries[number]].append((*verdicts[case], traces))
+                member = self._columns[number].member
+                if in_own_trace := judge(origin, member, sharing, same_trace=True):
+                    verdicts = (judge(origin, member, sharing, same_trace=False), in_own_trace)
+                    judged[number][entry - self._first_entries[number]].setdefault(verdicts, []).append(traces)
         return judged
 
     def _sort(self) -> None:
@@ -135,19 +128,3 @@ class LedgerIndex:
         places = np.searchsorted(self._anchors, probes[order])
         is_found = self._anchors.take(places, mode="clip") == probes[order]
         return order[is_found], places[is_found]
-
-
-class _TracesOfValues:
-    """Turned round from the values of each trace, and only if a match needs it."""
-
-    def __init__(self, probed: Probed) -> None:
-        self._probed = probed
-        self._traces: defaultdict[int, list[int]] = defaultdict(list)
-
-    def __getitem__(self, value: int) -> list[int]:
-        if not self._traces:
-            values_of = self._probed.values_of_attributes
-            for trace, attributes in self._probed.attributes_of_traces.items():
-                for one in {one for attribute in attributes for one in values_of[attribute]}:
-                    self._traces[one].append(trace)
-        return self._traces[value]

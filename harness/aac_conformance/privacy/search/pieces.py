@@ -6,8 +6,8 @@ from functools import lru_cache
 from aac_conformance.privacy.search.clues import MIN_NUMBER_DIGITS, SCRAMBLED_CASE
 from aac_conformance.privacy.shapes import UNSPACED_SCRIPTS
 
-_CAPITALISED = r"[^\W\d_a-z](?:[^\W\d_]|['\u2019-][^\W\d_])+"
-_CAPITALISED_RUN = re.compile(rf"(?<!\w){_CAPITALISED}(?:[ +]{_CAPITALISED})+")
+_CAPITALISED = r"[^\W\d_a-z](?:[^\W\d_]|['\u2019-][^\W\d_]){1,40}"
+_CAPITALISED_RUN = re.compile(rf"(?<!\w){_CAPITALISED}(?:[ +]{_CAPITALISED})+(?!\w)")
 _UNSPACED_NAME = re.compile(rf"(?<!\w)[{UNSPACED_SCRIPTS}]{{1,3}} [{UNSPACED_SCRIPTS}]{{1,3}}(?!\w)")
 _TWO_CAPITALISED = re.compile(r"[A-Z][a-z'](?<=[a-z][ +]..)")  # A quick test, for ASCII.
 _MAX_NAME_WORDS = 4

@@ -10,8 +10,6 @@ from aac_conformance.privacy.search.probing import Origin
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.pointer import pointer
 
-Traces = set[int]
-
 _NOUNS = {
     Kind.IDENTITY: "identity",
     Kind.SECRET: "a secret",
@@ -34,16 +32,6 @@ class Sharing(NamedTuple):
 
     is_admitted: bool  # The export gives it as the name of a tool, a model or a service, or as a call's id.
     names_a_party: bool
-
-
-def gravest(origins: dict[Origin, Traces]) -> dict[Origin, Traces]:
-    """Of the origins of one matched text. A user's address is reported as identity, though a message holds it too."""
-    personal = {
-        origin: traces
-        for origin, traces in origins.items()
-        if origin.kind in PERSONAL_KINDS and origin.clue.strength is Strength.CERTAIN and origin.clue.form == IN_CLEAR
-    }
-    return personal or origins
 
 
 def verdict_on(origin: Origin, member: Member, sharing: Sharing, *, same_trace: bool) -> Verdict | None:
