@@ -94,3 +94,21 @@ def test_no_worker_is_left_behind(ending):
             os.killpg(process.pid, signal.SIGKILL)
     assert b"Traceback" not in errors
     assert process.returncode == (-signal.SIGKILL if ending == "SIGKILL" else 2)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "ledger --traces spans/a spans/b",
+        "--traces spans/a spans/b ledger",
+        "--traces spans ledger",
+        "--traces spans/* ledger",
+        "--traces spans/a ledger --traces spans/b",
+    ],
+)
+def test_exports_are_files_folders_or_globs_in_any_order(cli, tmp_path, arguments):
+    write(tmp_path / "ledger", json_lines(capsule(0), capsule(1)))
+    (tmp_path / "spans").mkdir()
+    for number, name in enumerate("ab"):
+        write(tmp_path / "spans" / name, json_lines(otlp(span(number))))
+    assert "2 records: 2 joined to a span" in cli("audit", *arguments.split()).stdout

@@ -1,6 +1,7 @@
 """Outside ledgers and exports, as they are and as other tools would save them."""
 
 import json
+from collections import Counter
 
 import pytest
 
@@ -84,3 +85,27 @@ def test_upstreams_cases_get_upstreams_verdicts(samples, tmp_path):
         report = audited(tmp_path, path.with_name("input.json").read_bytes())
         assert (report["records"], report["ok"]) == (len(expected), sum(expected)), path.parent.name
     assert stores
+
+
+@pytest.mark.parametrize("policy", ["cautious", "assessed"])
+def test_clean_ledgers_of_every_framework_have_no_leak_finding(samples, tmp_path, policy):
+    exports = sorted((samples / "agents").glob("*.otlp.jsonl*"))
+    for path in exports:
+        described = [{**span._asdict(), "end_time": "2026-03-01T09:00:00Z"} for span in read_spans(path)]
+        ledger = [produce(span, operator="acme-retail", developer="refund_agent", policy=policy) for span in described]
+        report = audited(tmp_path, ledger, path.read_bytes())
+        assert (report["verdict"], report["spans_without_capsule"], leaks_in(report)) == ("pass", 0, []), path.name
+    assert exports
+
+
+@pytest.mark.parametrize(
+    ("ledger", "export", "expected"),
+    [
+        ("nocontent.capsule-emit", "nocontent", {"BASE-EVERY-VERDICT": 11, "BASE-TRUE-TO-ACTION": 2}),
+        ("content.clear-ids", "content", {"OTEL-ASSESSMENT": 26}),
+    ],
+)
+def test_real_ledgers_are_reconciled(samples, tmp_path, ledger, export, expected):
+    files = [samples / "agents" / f"pydantic-ai-{name}.jsonl" for name in (f"{ledger}.ledger", f"{export}.otlp")]
+    report = audited(tmp_path, *(path.read_bytes() for path in files))
+    assert Counter(finding["requirement"] for finding in report["findings"]) == expected

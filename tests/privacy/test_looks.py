@@ -1,0 +1,78 @@
+import pytest
+
+from aac_conformance.privacy.looks import looks_in, may_hold_a_look
+from aac_conformance.privacy.safe_names import is_safe_label, safe_name, telltales_of
+
+RANDOM = "q7Zk2Lm9Xv4Rt8Bn3Wc6Yd1Hs5Jf0Pg7Ua2Ne9Ko4Mi"
+
+
+@pytest.mark.parametrize(
+    ("value", "description"),
+    [
+        ("wren.quill+shop@mail.example.org", "an e-mail address"),
+        ("åse@fjørd.example", "an e-mail address"),
+        ("+44 20 7946 0958", "a phone number"),
+        ("(415) 555-0132", "a phone number"),
+        ("4111 1111 1111 1111", "a card number"),
+        ("378282246310005", "a card number"),
+        ("DE89 3704 0044 0532 0130 00", "a bank account number"),
+        ("536-90-4399", "a social security number"),
+        (f"sk-ant-{RANDOM}", "a key or token"),
+        (f"ghp_{RANDOM[:36]}", "a key or token"),
+        (f"AKIA{RANDOM[:16].upper()}", "a key or token"),
+        (f"xoxb-1234-5678-{RANDOM[:12].lower()}", "a key or token"),
+        (f"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{RANDOM}", "a key or token"),
+    ],
+)
+@pytest.mark.parametrize("setting", ["{}", "It is {}.", '"{}", she said'])
+def test_a_value_is_known_by_its_look(value, description, setting):
+    text = setting.format(value)
+    assert may_hold_a_look(text.encode())
+    assert [(look.description, found) for look, found in looks_in(text)] == [(description, value)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "refund-agent@1.4.2",
+        "prompt@v2.beta",
+        "git@github.com:org/repo.git",
+        "logo@2x.png",
+        "2026-03-02 09:00:00.123 +0100",
+        "1.2.3+20260302090000",
+        "4111 1111 1111 1112",
+        "0.4111111111111111",
+        "41111111-1111-1111-8111-111111111111",
+        "risk-assessment-needs-two-reviewers",
+        "Bearer authentication failed",
+        f"call_{RANDOM[:24]}",
+        "https://REDACTED:REDACTED@example.org/",
+    ],
+)
+def test_a_look_alike_is_not(text):
+    assert list(looks_in(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("com.acme.risk_note", "com.acme.risk_note"),
+        ("ai.toolCall.args", "ai.toolCall.args"),
+        ("llm.input_messages.0.message.content", "llm.input_messages.0.message.content"),
+        ("k8s.pod.name", "k8s.pod.name"),
+        ("user.email", "user.email"),
+        ("user.wren", "user.*"),
+        ("note.wren@example.org", "note.*"),
+        ("Wren Quill", "*"),
+        ("com.acme.u-104211", "com.*"),
+        ("com.acme.wren_quill", "com.*"),
+    ],
+)
+def test_a_name_is_shown_whole_unless_it_could_be_the_leak(name, shown):
+    assert safe_name(name, set(telltales_of("WrenQuill@example.org"))) == shown
+
+
+def test_labels():
+    telltales = set(telltales_of("Wren Quill"))
+    labels = ["issue_refund", "gpt-4o@2024", "task-wren-quill", "2079460958", "a@b.org", "two words"]
+    assert [label for label in labels if is_safe_label(label, telltales)] == ["issue_refund", "gpt-4o@2024"]
