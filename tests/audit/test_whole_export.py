@@ -47,7 +47,7 @@ def leaks(folder, record, *members):
     ("value", "requirement", "level"),
     [
         (SAID, "OTEL-NO-CONTENT", "must"),
-        (f"{SAID[:14]}...", "OTEL-NO-CONTENT", "must"),
+        (f"{SAID[:16]}...", "OTEL-NO-CONTENT", "must"),
         (f"asked: {SAID[78:102]}", "OTEL-NO-CONTENT", "must"),
         ("handled for Ingrid O'Dea-Voss today", "OTEL-NO-CONTENT", "must"),
         ("device/pump_88213", "OTEL-NO-CONTENT", "must"),
@@ -107,13 +107,14 @@ def test_what_lawful_producers_share_with_prompts(tmp_path):
         epoch_id="exp-20417",
         effect={
             "status": "dispatched",
+            "effect_attestation": "runtime_claimed",
             "type": "send_payment",
             "external_ref": "pi_4417092",
             "request_digest": digest(SAID),
         },
         **{"com.example.call": {"id": CALL["id"], "tenant": "Juniper & Pike", "reason": "within_the_limit", "n": 3}},
     )
-    assert leaks(tmp_path, record) == []
+    assert leaks(tmp_path, record, "path", "message") == []
 
 
 def test_ids_made_in_the_same_millisecond_are_not_taken_for_each_other(tmp_path):

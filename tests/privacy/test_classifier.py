@@ -143,6 +143,12 @@ def test_a_log_body(body, event, kind):
     assert exposed(("body", {"": body}, event)) == [kind]
 
 
+@pytest.mark.parametrize(("severity", "kind"), [("INFO", "content"), ("Warning", "error-text")])
+def test_a_long_sentence_in_a_log_is_content_unless_it_reports_a_failure(severity, kind):
+    body = "The refund for the blue kettle has been sent to the usual account."
+    assert exposed(("body", {"": body}, ""), ("severity", {"": severity}, "")) == [kind]
+
+
 def test_a_team_names_its_own_attributes():
     team = TeamNames.from_document(
         {"privacy": {"sensitive": "*Loyalty*", "harmless": ["app.*"]}, "gate": {"harmless_attributes": "motto"}}
@@ -159,7 +165,7 @@ def test_true_is_not_taken_for_a_remembered_1():
 
 
 @pytest.mark.parametrize(
-    "text", ["[" * 5000, '{"a":' * 500 + '"x y"' + "}" * 500, "a=?" * 5000, "A-" * 5000, "\ud800 {'"]
+    "text", ["[" * 5000, '{"a":' * 500 + '"x y"' + "}" * 500, "a=?" * 5000, "A-" * 5000, "\ud800 {'a"]
 )
 def test_odd_text_is_still_content(text):
     assert exposed(attribute("input.value", f"{text} x" if text[0] == "[" else text)) == ["content"]

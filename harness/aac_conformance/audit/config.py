@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
+from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import read_toml
-from aac_conformance.support.schemas import checked
+from aac_conformance.support.schemas import violation
 from aac_conformance.traces.conventions import Convention
 
 
@@ -15,5 +16,7 @@ class Config(NamedTuple):
 
 
 def read_config(path: Path) -> Config:
-    document = checked(read_toml(path), "gate-config", path, "a configuration")
+    document = read_toml(path)
+    if breach := violation(document, "gate-config"):
+        raise CannotRun(f"{path}: {breach}")
     return Config(TeamNames.from_document(document), Convention.from_document(document))

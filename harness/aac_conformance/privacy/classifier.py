@@ -15,6 +15,7 @@ from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 
 Place = tuple[str, Mapping[str, Any], str]  # The arguments of `Classifier.classify`.
 
+ERROR_BODY = "error body"  # A part that may be given in place of "body", for a record that reports a failure.
 PIECES = frozenset(Kind) - {Kind.STRUCTURE}
 
 _NAME_FROM_CODE = re.compile(r"[A-Za-z_.-]+")
@@ -100,7 +101,7 @@ class Classifier:
         if part in _NAME_PARTS:
             return _of_name(value)
         is_a_log_line = not event and type(value) is str and not value.startswith(("{", "["))
-        if is_a_log_line and not shapes.is_spoken(value):
+        if is_a_log_line and not (shapes.is_spoken(value) or (part != ERROR_BODY and shapes.is_long_prose(value))):
             return values_of_error(value)
         return self._splitter.split(value, Kind.CONTENT if names.is_message_event(event) else None, "")
 

@@ -1,9 +1,9 @@
 """What an export holds that should not have left the application."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from aac_conformance.privacy.classifier import Attribute, Classifier, Place
+from aac_conformance.privacy.classifier import ERROR_BODY, Attribute, Classifier, Place
 from aac_conformance.privacy.error_text import Quotable
 from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind
 from aac_conformance.privacy.safe_names import telltales_of
@@ -11,6 +11,7 @@ from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 
 # The gravest first. No other kind is an exposure.
 _EXPOSED = (Kind.SECRET, Kind.CONTENT, Kind.QUERY, Kind.IDENTITY, Kind.ERROR_TEXT)
+_SEVERE = ("warn", "err", "fatal", "crit")
 
 
 class Exposure(NamedTuple):
@@ -32,10 +33,12 @@ class ExposureCheck:
     def __init__(self, team: TeamNames = NO_TEAM_NAMES) -> None:
         self._classifier = Classifier(team, wanted=frozenset(_EXPOSED))
 
-    def exposures_in(self, records: Iterable[Iterable[Place]]) -> Exposures:
+    def exposures_in(self, records: Iterable[Sequence[Place]]) -> Exposures:
         """One exposure for each attribute at fault. Error text that quotes any of these records takes that kind."""
         classify = self._classifier.classify
-        by_record = [[attribute for place in places for attribute in classify(*place)] for places in records]
+        by_record = [
+            [attribute for place in _by_severity(places) for attribute in classify(*place)] for places in records
+        ]
         distinct = {attribute for attributes in by_record for attribute in attributes}
         values = {value for attribute in distinct for value in attribute.values}
         quotable = Quotable(values)
@@ -46,8 +49,15 @@ class ExposureCheck:
         )
 
 
+def _by_severity(places: Sequence[Place]) -> Sequence[Place]:
+    if not any(part == "severity" and values[""].lower().startswith(_SEVERE) for part, values, _ in places):
+        return places
+    return [(ERROR_BODY if part == "body" else part, values, event) for part, values, event in places]
+
+
 def _exposure(attribute: Attribute, quotable: Quotable) -> Exposure:
     kinds = {kind for kind, _ in attribute.values}
     if kinds == {Kind.ERROR_TEXT}:
         kinds.update(*(quotable.kinds_in(text) for _, text in attribute.values))
-    return Exposure(min(kinds, key=_EXPOSED.index), attribute.part, attribute.name)
+    part = "body" if attribute.part == ERROR_BODY else attribute.part
+    return Exposure(min(kinds, key=_EXPOSED.index), part, attribute.name)

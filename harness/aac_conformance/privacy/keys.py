@@ -8,6 +8,7 @@ from aac_conformance.privacy.kinds import Kind
 from aac_conformance.privacy.team import TeamNames
 
 _DATA_AS_KEY = re.compile(r"@|\d\D?\d\D?\d\D?\d")
+_OF_A_CALL = re.compile(r"tool|function")
 _CONTACT = re.compile(r"e_?mail\w*|phone\w*|mobile", re.IGNORECASE)
 
 
@@ -31,6 +32,8 @@ def rules_for(holder: dict[Any, Any], kind: Kind | None, parent: str, team: Team
     if kind is None and "role" in holder and not {"content", "parts", "text"}.isdisjoint(holder):
         kind = Kind.CONTENT
     in_message = shapes.is_message(holder)
+    if type(declared := holder.get("type")) is str and _OF_A_CALL.search(declared):
+        parent = "tool_call"
     is_a_person = not in_message and any(_CONTACT.fullmatch(str(key)) for key in holder)
     return [
         _alike(key, Kind.IDENTITY) if is_a_person and key == "name" else _rule(str(key), kind, parent, in_message, team)

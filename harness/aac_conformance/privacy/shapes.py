@@ -56,7 +56,7 @@ def is_prose(text: str) -> bool:
     if len(tokens) < 2:
         return False
     words = [token for token in tokens if _NATURAL_WORD.fullmatch(token)]
-    if text.endswith(("?", "!", ".")) and not text.endswith("...") and tokens[-1] in words and len(words) >= 2:
+    if text.endswith(("?", "!", ".")) and not text.endswith("...") and len(words) == len(tokens):
         return True
     is_title = len(tokens) < 2 * MIN_PROSE_WORDS and all(word.istitle() for word in words)
     return len(words) >= MIN_PROSE_WORDS and 3 * len(words) >= len(tokens) and not is_title
@@ -65,6 +65,13 @@ def is_prose(text: str) -> bool:
 def is_spoken(text: str) -> bool:
     """Whether it is prose in which someone speaks or asks, which a program's own log lines are not."""
     return _SPEAKER.search(text) is not None and is_prose(text)
+
+
+def is_long_prose(text: str) -> bool:
+    """Longer, and with less code in it, than a program's own log lines usually are."""
+    tokens = text.split(maxsplit=200)[:200]
+    words = sum(_NATURAL_WORD.fullmatch(token) is not None for token in tokens)
+    return (words >= 2 * MIN_PROSE_WORDS and 4 * words >= 3 * len(tokens)) or _UNSPACED_RUN.search(text) is not None
 
 
 def parsed(text: str) -> Any:
