@@ -10,6 +10,7 @@ from tests.gate.telemetry import allowed, completed, log, model, proposed, repor
 OPERATION, KIND = "gen_ai.operation.name", "openinference.span.kind"
 AGENT, CHAIN = {OPERATION: "invoke_agent"}, {KIND: "CHAIN"}
 NAMES_A_TOOL = {"gen_ai.tool.name": "send", "gen_ai.tool.call.id": "c1"}
+NO_RESULT = {KIND: "TOOL", "input.value": "__REDACTED__"}
 OTHER_SCOPE = {"scope": Scope("another instrumentation", "1", {})}
 
 
@@ -73,6 +74,22 @@ SHAPES = {
     "a refusal on resuming": (
         [tree(AGENT | {"input.value": '{"resume": false}'}, tree(tool()), tree(chat(5), at=12), tree(tool(), at=14))],
         (1, 1, 1, 0, 5),
+    ),
+    "an unmarked pause, resumed under its call id": (
+        [
+            tree(AGENT, tree(chat(5)), tree(tool("pay", "c1"), at=12)),
+            tree(AGENT, tree(tool("pay", "c1"), at=14), tree(chat(7), at=16)),
+        ],
+        (2, 2, 1, 0, 12),
+    ),
+    "two calls that share an id": ([tree(AGENT, tree(chat(5)), tree(tool("pay", "c1"), at=12))] * 2, (2, 2, 2, 0, 10)),
+    "an unmarked pause, with no result": (
+        [tree(AGENT, tree(chat(5)), tree(NO_RESULT, at=12), tree(NO_RESULT | {"output.value": "__REDACTED__"}, at=12))],
+        (1, 1, 1, 0, 5),
+    ),
+    "a tool that returns nothing": (
+        [tree(AGENT, tree(chat(5)), tree(NO_RESULT, at=12), tree(chat(7), at=14))],
+        (1, 2, 1, 0, 12),
     ),
     "an error with no status": ([tree(AGENT, tree(tool(**{"error.type": "Timeout"})))], (1, None, 1, 1, None)),
     "spans that only name a call": (

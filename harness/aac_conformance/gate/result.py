@@ -118,7 +118,7 @@ class GateResult:
             "by_tool": metrics.calls_by_name("tool", calls, self.labels.shown),
             "model_calls_without_tokens": calls.total("model").without_tokens,
             "tool_calls_not_run": self.population.tool_calls_not_run,
-            "tool_calls_resumed": len(self.population.resumed_calls),
+            "tool_calls_resumed": self.population.tool_calls_resumed,
         }
 
     def _finding(self, group: FindingGroup) -> ReportedGateFinding:

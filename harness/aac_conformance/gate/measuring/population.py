@@ -52,17 +52,10 @@ class Population:
         self.segments: defaultdict[Segment, TaskSums] = defaultdict(TaskSums)
         self.outside = CallTable()  # The calls that belong to no task.
         self.configurations: set[VersionSet] = set()
-        self.resumed_calls: set[str] = set()  # The ids of paused tool calls that ran later.
-        self._stopped_calls = 0
+        self.tool_calls_not_run = 0  # Proposed, and then blocked, refused, or paused for good.
+        self.tool_calls_resumed = 0
         self._has_timed_acceptance = False
         self._lacking_cost: list[Location] = []
-
-    @property
-    def tool_calls_not_run(self) -> int:
-        """Those that were proposed, and then blocked, refused, or paused for good."""
-        if PROPOSED in self._summary.event_kinds:
-            return self._stopped_calls
-        return self._stopped_calls + len(self._summary.paused_calls - self.resumed_calls)
 
     def add(self, task: Task, tool_calls: Sequence[ToolCall], counts: ControlCounts) -> None:
         calls = calls_of(task)
@@ -116,13 +109,13 @@ class Population:
 
     def _count_stopped(self, task: Task, tool_calls: Sequence[ToolCall]) -> None:
         if PROPOSED in self._summary.event_kinds:
-            self._stopped_calls += sum(1 for call in tool_calls if call.proposal and not call.executions)
+            self.tool_calls_not_run += sum(1 for call in tool_calls if call.proposal and not call.executions)
             return
         for call in filter(None, [node.operation for node in task.calls("tool")]):
-            if call.call_id not in self._summary.paused_calls:
-                self._stopped_calls += call.outcome == "not_run"
-            elif call.ran:
-                self.resumed_calls.add(call.call_id)
+            # A pause counts until a later span resumes it. With no id, nothing would show that one did.
+            self.tool_calls_not_run += call.outcome == "not_run" or (call.outcome == "paused" and bool(call.call_id))
+            self.tool_calls_not_run -= call.resumes
+            self.tool_calls_resumed += call.resumes and call.ran
 
 
 def _is_run(operation: Operation) -> bool:

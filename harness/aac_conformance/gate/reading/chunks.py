@@ -19,6 +19,7 @@ from aac_conformance.traces import Gap, Record, Span
 class Chunk(NamedTuple):
     packed: bytes  # Its nodes and events. Packed, they take a tenth of the memory.
     tasks_by_trace: dict[str, set[str]]  # Each of its traces, with the task ids that it states.
+    tool_call_ids: set[tuple[str, str]]  # Each with its trace.
     summary: ExportSummary
 
 
@@ -40,7 +41,9 @@ def read_chunk(config: GateConfig, records: Sequence[Record]) -> Chunk:
             events += its_events
     summary.languages = {str(record.resource.get("telemetry.sdk.language")) for record in whole}
     summary.note(nodes, events)
-    return Chunk(zlib.compress(pickle.dumps((nodes, events)), 1), _tasks_by_trace(nodes, events), summary)
+    packed = zlib.compress(pickle.dumps((nodes, events)), 1)
+    call_ids = {(node.operation.call_id, node.trace_id) for node in nodes if node.operation and node.operation.call_id}
+    return Chunk(packed, _tasks_by_trace(nodes, events), call_ids, summary)
 
 
 def unpack(packed: bytes) -> list[Node]:

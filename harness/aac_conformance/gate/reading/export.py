@@ -1,7 +1,7 @@
 """Holds a whole export in packed form, and unpacks it a few whole tasks at a time.
 
-A task may span traces, and a trace may be anywhere in the export. So traces that share a task id form one group, and a
-group is handed out once the last chunk that holds any of it has been unpacked.
+A task may span traces, and a trace may be anywhere in the export. So traces that share a task id or a tool call form
+one group, which is handed out once the last chunk that holds any of it has been unpacked.
 """
 
 from collections import defaultdict, deque
@@ -14,6 +14,9 @@ from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.traces.conventions.operation import CALL_KINDS
 from aac_conformance.traces.conventions.side_by_side import merge_side_by_side
 
+# An id that is in more traces than this is a constant, such as call_0, and ties nothing together.
+_MOST_TRACES_OF_A_CALL = 8
+
 
 class Export:
     def __init__(self, chunks: Iterable[Chunk]) -> None:
@@ -22,6 +25,7 @@ class Export:
         self._joined_to: dict[str, str] = {}  # Leads from a trace to the one that stands for its group.
         self._last_chunk: dict[str, int] = {}  # By the trace that stands for a group.
         first_trace: dict[str, str] = {}
+        traces_of_call: dict[str, tuple[str, ...]] = {}
         for number, chunk in enumerate(chunks):
             self._packed.append(chunk.packed)
             self.summary.update(chunk.summary)
@@ -29,6 +33,14 @@ class Export:
                 self._last_chunk[self._group_of(trace)] = number
                 for task_id in task_ids:
                     self._join(trace, first_trace.setdefault(task_id, trace))
+            for call_id, trace in chunk.tool_call_ids:
+                traces = traces_of_call.get(call_id, ())
+                if len(traces) <= _MOST_TRACES_OF_A_CALL and trace not in traces:
+                    traces_of_call[call_id] = (*traces, trace)
+        for traces in traces_of_call.values():
+            if len(traces) <= _MOST_TRACES_OF_A_CALL:
+                for trace in traces[1:]:
+                    self._join(trace, traces[0])
         if len(self.summary.scopes) > len(dict(self.summary.scopes)):
             self._join_traces_of_one_call()
 

@@ -27,7 +27,6 @@ class ExportSummary:
     has_stages: bool = False
     # The earliest completion under each tool, idempotency key and outcome.
     first_attempts: dict[tuple[str, str, str], Attempt] = field(default_factory=dict)
-    paused_calls: set[str] = field(default_factory=set)  # Their ids.
     has_dropped_data: bool = False
     telltales: set[str] = field(default_factory=set)
     gaps: list[Gap] = field(default_factory=list)
@@ -60,7 +59,6 @@ class ExportSummary:
         calls = [operation for operation in operations if operation.kind in CALL_KINDS]
         self.conventions.update([operation.convention for operation in operations])
         self.scopes.update([(call.kind, call.scope) for call in calls])
-        self.paused_calls.update([call.call_id for call in calls if call.outcome == "paused" and call.call_id])
         traces_with_calls = {call.trace_id for call in calls}
         self.has_runs |= any(
             operation.kind == "agent" or (operation.kind == "workflow" and operation.trace_id in traces_with_calls)
@@ -79,7 +77,6 @@ class ExportSummary:
         self.has_task_ids |= other.has_task_ids
         self.has_runs |= other.has_runs
         self.has_stages |= other.has_stages
-        self.paused_calls |= other.paused_calls
         self.has_dropped_data |= other.has_dropped_data
         self.telltales |= other.telltales
         self.gaps += other.gaps

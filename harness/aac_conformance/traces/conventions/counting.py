@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Mapping
 from typing import Literal, TypeVar
 
 from aac_conformance.traces.conventions.operation import CALL_KINDS, RUN_KINDS, Operation
+from aac_conformance.traces.conventions.pauses import mark_pauses
 from aac_conformance.traces.conventions.side_by_side import merge_side_by_side, names_agree
 from aac_conformance.traces.conventions.tree import parents_first
 
@@ -35,8 +36,8 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
     _keep_innermost("tokens", above, wrappers, last_inner)
     _keep_innermost("cost", above, wrappers, last_inner)
     calls = [operation for operation in above if operation.counted and operation.kind in CALL_KINDS]
-    _mark_refused(calls)
     merge_side_by_side(calls)
+    mark_pauses([call for call in calls if call.counted])
 
 
 def _overrule_guesses(operations: Collection[Operation]) -> None:
@@ -105,16 +106,6 @@ def _place_in_run(operation: Operation, outer: Operation | None) -> None:
     if run and operation.kind != "workflow":
         run.counted = True
         run.version = run.version or (operation.version if operation.kind == "agent" else "")
-
-
-def _mark_refused(calls: list[Operation]) -> None:
-    """A resumed run enters its paused tools again before it asks the model anything. After a no, they do nothing."""
-    asked_a_model: set[Operation | None] = set()
-    for call in sorted((call for call in calls if call.run and call.run.refused), key=lambda call: call.start_ns):
-        if call.kind == "model":
-            asked_a_model.add(call.run)
-        elif call.kind == "tool" and call.outcome == "success" and call.run not in asked_a_model:
-            call.outcome = "not_run"
 
 
 def _keep_innermost(

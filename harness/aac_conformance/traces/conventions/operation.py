@@ -34,8 +34,10 @@ class Operation(Struct, eq=False):
     tokens: Tokens | None = None
     cost: float | None = None  # Set by a caller that reads costs, so that they too count once.
     refused: bool = False  # Of a run: it resumes a paused one, and the answer that it was given is no.
+    lacks_result: bool = False  # Of a tool call: its span records arguments, and no result.
     # `count_once` sets the rest.
     counted: bool = True  # False for a repeat of a call, and for any agent or workflow but a top-level run.
+    resumes: bool = False  # Of a tool call: an earlier span paused it.
     run: "Operation | None" = None  # The outermost agent or workflow that it is in.
     repeats: "Operation | None" = None  # Of a call that is not counted: the one that is counted in its place.
 

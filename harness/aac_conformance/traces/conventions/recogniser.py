@@ -43,6 +43,9 @@ class Recogniser:
             for convention in conventions
             for selector in convention.outcomes.get(outcome, ())
         )
+        self._no_result = Selection(
+            (selector, True) for convention in conventions for selector in convention.outcomes.get("no_result", ())
+        )
         self._readers = {kind: _reader_of(fields, conventions) for kind, fields in FIELDS_OF.items()}
         self._resource: Attributes | None = None
         self._defaults: dict[OperationKind, Fields] = {}
@@ -61,6 +64,7 @@ class Recogniser:
         if kind == "tool":
             operation.name = _label(fields.get("tool_name") or fields.get("operation_name"))
             operation.call_id = _label(fields.get("tool_call_id"))
+            operation.lacks_result = bool(self._no_result.best(span.name, span.attributes, span.events))
         elif fields:
             operation.name = _label(fields.get("model"))
             operation.version = _label(fields.get("prompt_version" if kind == "model" else "agent_version"))

@@ -22,6 +22,7 @@ class Selector(NamedTuple):
     name: Globs = ANYTHING
     attributes: tuple[tuple[str, Globs], ...] = ()
     event: "Selector | None" = None  # One of the span's events must match this.
+    without: Globs = ()  # Attributes that must be absent.
 
     @property
     def is_general(self) -> bool:
@@ -44,7 +45,7 @@ def _selector_from(written: str | dict[str, Any]) -> Selector:
         return Selector((written,))
     attributes = tuple((key, _globs_from(values)) for key, values in written.get("attributes", {}).items())
     event = _selector_from(written["event"]) if "event" in written else None
-    return Selector(_globs_from(written.get("name", "*")), attributes, event)
+    return Selector(_globs_from(written.get("name", "*")), attributes, event, _globs_from(written.get("without", [])))
 
 
 def _globs_from(written: Any) -> Globs:
@@ -86,6 +87,8 @@ class Selection(Generic[Meaning]):
         candidates = []
         for rank, (selector, _) in enumerate(self._selectors):
             if not any_glob(selector.name).match(name) or (selector.event and not has_events):
+                continue
+            if any(_keys_like(key, keys) for key in selector.without):
                 continue
             found = [(_keys_like(key, keys), globs) for key, globs in selector.attributes]
             if all(present for present, _ in found):
