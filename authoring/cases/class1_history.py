@@ -119,7 +119,7 @@ def references_and_the_parent() -> Iterator[Vector]:
     twin = replace(twin, name="class1/boundary/elsewhere", store=None)
     shows = "The parent's digits under another algorithm are another target."
     other = reference("", digest=PARENT.capsule_id, digest_alg="SHA3-256")
-    yield twin.allows("other-algorithm", requirement, shows, "/references/1", other)
+    yield twin.allows("other-algorithm", "BASE-REFERENCE-ALGORITHM", shows, "/references/1", other)
     shows = "The parent under another type is still the parent; failing it is preferred."
     other = reference("", digest=PARENT.capsule_id, type="com.example.record")
     capsule = sealed(changed(twin.body, "/references/1", other))

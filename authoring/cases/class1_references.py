@@ -44,7 +44,6 @@ def references() -> Iterator[Vector]:
         *((f"{slug(name)}-number", f"{second}/{name}", 256) for name in ("type", "digest_alg", "digest")),
         ("first-entry-no-digest", "/references/0/digest", ABSENT),
         *((f"coordinates-no-{slug(name)}", f"{second}/log_coordinates/{name}", ABSENT) for name in coordinates),
-        ("coordinates-null-proof", f"{second}/log_coordinates/inclusion_proof", None),
         ("coordinates-string", f"{second}/log_coordinates", "log.example:0"),
     )
     yield from twin.breaks_each("BASE-REFERENCE", broken)
@@ -55,6 +54,7 @@ def references() -> Iterator[Vector]:
     )
     yield from twin.breaks_each("BASE-MEMBER-TYPE", mistyped)
     forms: Changes = (
+        ("coordinates-null-proof", f"{second}/log_coordinates/inclusion_proof", None),
         ("digest-empty", f"{second}/digest", ""),
         ("capsule-digest-short", f"{second}/digest", "abc123"),
         ("type-empty", f"{second}/type", ""),

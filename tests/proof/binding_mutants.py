@@ -52,15 +52,18 @@ def re_encoding_the_header(request, reply):
     return reply
 
 
-def sealing_with(serialise):
-    def answer(request, reply):
-        try:
-            body = json.loads(request["body"])
-            return {"capsule": json.dumps(body | {"capsule_id": sha256(serialise(body).encode()).hexdigest()})}
-        except (ValueError, TypeError):
-            return reply
+def sealed_with(serialise, text):
+    body = json.loads(text)
+    covered = {name: value for name, value in body.items() if name not in ("capsule_id", "signature", "key_id")}
+    return {"capsule": json.dumps(body | {"capsule_id": sha256(serialise(covered).encode()).hexdigest()})}
 
-    return Variant("seal", answer)
+
+def sealing_by_code_point(request, reply):
+    return sealed_with(dumps, request["body"]) if "capsule" in reply else reply
+
+
+def sealing_floats(request, reply):
+    return sealed_with(dumps, request["body"]) if reply.get("refused", "").endswith("is a float") else reply
 
 
 def dropping_the_block(request, reply):
@@ -95,7 +98,7 @@ MUTANTS = [
     ),
     ("BASE-ENVELOPE-HEADER", "re-encodes the header", Variant("verify_envelope", re_encoding_the_header)),
     ("BASE-ENVELOPE-KEY", "returns no key", Variant("verify_envelope", lambda _, reply: reply | {"public_key": None})),
-    ("BASE-JCS-ORDER", "seals by code point", sealing_with(dumps)),
-    ("BASE-NO-FLOATS", "seals floats", sealing_with(dumps)),
+    ("BASE-JCS-ORDER", "seals by code point", Variant("seal", sealing_by_code_point)),
+    ("BASE-NO-FLOATS", "seals floats", Variant("seal", sealing_floats)),
     ("OTEL-BOUND", "drops the block after sealing", Variant("seal", dropping_the_block)),
 ]

@@ -11,9 +11,14 @@ from tests.proof.variants import Variant
 FEATURES = ("otel", "store", "findings")
 
 
-def reporting(answer):
+def reporting(answer, *, for_failures_too=False):
     """`answer(capsule, reply)` gives the members of the reply that differ."""
-    return Variant("verify", lambda request, reply: reply | answer(verify(request["capsule"]).capsule, reply), FEATURES)
+
+    def changed_reply(request, reply):
+        result = verify(request["capsule"])
+        return reply | answer(result.capsule, reply) if result.ok or for_failures_too else reply
+
+    return Variant("verify", changed_reply, FEATURES)
 
 
 def silent_on(check):
@@ -34,7 +39,8 @@ def missing_retention(capsule, reply):
 
 
 def grading_up(capsule):
-    return {} if capsule["effect"]["effect_attestation"] == "runtime_claimed" else {"effect_grade": "gate_executed"}
+    grade = capsule.get("effect", {}).get("effect_attestation")
+    return {} if grade in (None, "runtime_claimed") else {"effect_grade": "gate_executed"}
 
 
 def anchor_as_witness(capsule):
@@ -77,8 +83,10 @@ def blaming_the_capsule(capsules, request, reply):
 
 
 def trusting_the_span(capsules, request, reply):
-    named = {span["attributes"].get("aac.capsule_id") for span in request["spans"]}
-    return {"verdicts": [ok or c["capsule_id"] in named for ok, c in zip(reply["verdicts"], capsules, strict=True)]}
+    named = {span["attributes"].get("aac.capsule_id") for span in request.get("spans", ())}
+    return {
+        "verdicts": [ok or c.get("capsule_id", "") in named for ok, c in zip(reply["verdicts"], capsules, strict=True)]
+    }
 
 
 def stopping_at_a_failure(capsules, request, reply):
@@ -109,7 +117,7 @@ MUTANTS = [
     ("BASE-PAYLOAD-DIGEST", "reuses the function for ids", digesting(like_a_capsule)),
     ("BASE-PAYLOAD-DIGEST", "passes a replacer array", digesting(with_top_level_keys_only)),
     *(("BASE-FINDINGS", f"is silent on check {check}", silent_on(check)) for check in (6, 7, 8)),
-    ("BASE-FINDINGS", "follows the members' order", reporting(in_member_order)),
+    ("BASE-FINDINGS", "follows the members' order", reporting(in_member_order, for_failures_too=True)),
     ("BASE-FINDINGS", "gives bare strings", reporting(lambda *_: {"findings": ["overclaim"]})),
     ("BASE-TIME-CAP", "leaves the rung out", deriving(lambda _: {"provenance_time_rung": None})),
     ("BASE-TIME-CAP", "takes an anchor for a witness", deriving(anchor_as_witness)),
@@ -127,6 +135,6 @@ MUTANTS = [
     (
         "OTEL-NOT-CORROBORATION",
         "counts a span",
-        ledger(lambda _, request, __: {"corroborated": [0] if request["spans"] else []}),
+        ledger(lambda _, request, __: {"corroborated": [0] if request.get("spans") else []}),
     ),
 ]

@@ -1,7 +1,5 @@
 """Implementations that mix up the revisions of the base in one thing, by the requirement that must catch it."""
 
-import json
-
 from aac_conformance.api import verify
 from aac_conformance.profile.chains import Chains, step_of
 from aac_conformance.profile.findings import decisive
@@ -26,7 +24,8 @@ def verifier(answer, features=("otel", "store", "findings")):
 def overlooking(requirement):
     def answer(result, request, reply):
         remaining = [finding for finding in decisive(result.findings) if finding.requirement != requirement]
-        return {"ok": not remaining, "capsule_id": result.capsule.get("capsule_id")}
+        carried = result.capsule.get("capsule_id")
+        return not result.ok and not remaining and isinstance(carried, str) and {"ok": True, "capsule_id": carried}
 
     return verifier(answer)
 
@@ -43,18 +42,24 @@ def indexing(edit):
     """A verifier whose index of the store has `edit(record)` in place of each record, under the id that it carries."""
 
     def answer(result, request, reply):
-        if result.relation != "supersedes" or "store" not in request:
+        if result.relation != "supersedes" or "store" not in request or not verify(request["capsule"], base="06"):
             return None
-        records = {record["capsule_id"]: edit(record) for record in map(json.loads, request["store"])}
+        stored = [verify(text).capsule for text in request["store"]]
+        records = {str(record.get("capsule_id")): edit(record) for record in stored}
         steps = {capsule_id: step for capsule_id, record in records.items() if (step := step_of(record))}
         link = Chains(records, steps, "06").check_link(result.parent, step_of(result.capsule))
-        return {"ok": verify(request["capsule"], base="06").ok and not decisive(link)}
+        return {"ok": not decisive(link)}
 
     return verifier(answer)
 
 
 def without_expiries(record):
     return {} if record.get("disposition", {}).get("verdict_class") == "expired" else record
+
+
+def comparing_digits_alone(result, request, reply):
+    cited = [reference["digest"] for reference in result.capsule.get("references", ())] if result.ok else []
+    return result.parent in cited and {"ok": False}
 
 
 def claims_less(result):
@@ -106,6 +111,7 @@ MUTANTS = [
     ("BASE-DECLARATIONS-FIRST", "hashes first", verifier(lambda r, *_: not r.capsule_id and {"capsule_id": "0" * 64})),
     ("BASE-PLANNED-REQUEST", "keeps the rule of -05", failing_as_05("BASE-PLANNED-NO-REQUEST")),
     ("BASE-REFERENCE-PARENT", "ignores a reference's type", failing_as_05("BASE-REFERENCE-IDENTITY")),
+    ("BASE-REFERENCE-ALGORITHM", "compares the digits alone", verifier(comparing_digits_alone)),
     ("BASE-UNDERCLAIM", "demands equal modes", verifier(lambda r, *_: r.ok and claims_less(r) and {"ok": False})),
     ("BASE-DEFERRAL-ACTION", "forgets expired items", indexing(without_expiries)),
     ("BASE-DEFERRAL-EFFECT", "looks only at the parent", indexing(lambda record: record | {"chain": {}})),

@@ -32,14 +32,14 @@ def refusing(picks):
 
 
 def reading_one_value(result, request):
-    try:
-        return (
-            {"ok": verify(json.dumps(json.JSONDecoder().raw_decode(request["capsule"])[0])).ok}
-            if not result.capsule
-            else None
-        )
-    except ValueError:
+    if result.capsule:
         return None
+    try:
+        end = json.JSONDecoder().raw_decode(request["capsule"])[1]
+    except (ValueError, RecursionError):
+        return None
+    first = verify(request["capsule"][:end])
+    return first.ok and {"ok": True, "capsule_id": first.capsule_id}
 
 
 def looking_only_at(root):
@@ -131,7 +131,6 @@ MUTANTS = [
     ),
     ("BASE-NAMESPACING", "fails a bare constraint id", rejecting(lambda result: "margin_floor" in bare_ids(result))),
     ("BASE-SELECTIVE-DISCLOSURE", "lets _sd stand in", verifier(lambda r, _: "_sd" in r.capsule and {"ok": True})),
-    ("BASE-REFERENCE", "takes null for a proof", overlooking(lambda finding: finding.message == "is null")),
     ("BASE-BLOCK-SHAPE", "needs no initiator", overlooking(lambda finding: finding.path.endswith("/initiator_ref"))),
     ("BASE-ENVELOPE-INDEPENDENT", "fails it for its envelope", rejecting(lambda result: "signature" in result.capsule)),
     ("OTEL-VERDICT", "fails the Capsule for its block", rejecting(lambda result: result.otel == "refused")),

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from aac_conformance.adapters.protocol import Op, Request
 from aac_conformance.privacy.names import never_enters
-from aac_conformance.profile.assurance import is_backfilled, is_sha256, part
+from aac_conformance.profile.assurance import is_backfilled, is_sha256, part, references_of
 from aac_conformance.profile.block import ID_FIELDS, is_stray_name
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.envelope import verify_envelope
@@ -127,6 +127,8 @@ def _doubts_about_capsule(text: str, store: list[str], result: Verification) -> 
             yield Finding("BASE-BACKFILL-FORM", "/provenance_mode", "has times in lower case, or of one instant")
     if not all(verify(stored, base=result.base) for stored in store):
         yield Finding("BASE-CHAIN-PARENT-INTACT", "", "has a record in its store that is not sound")
+    if any(reference["digest"] == result.parent for reference in references_of(result.capsule)):
+        yield Finding("BASE-REFERENCE-ALGORITHM", "/references", "has the parent's digits under another algorithm")
     if _NEGATIVE_ZERO.search(text):
         yield Finding("BASE-NEGATIVE-ZERO", "", "may hold -0")
     if len(text) > _SURELY_SMALL:
