@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from aac_conformance.adapters.exchange import Implementation
 from aac_conformance.adapters.session import Session
 from aac_conformance.report.attestation import read_attestation
 from aac_conformance.report.reading import read_report
@@ -12,6 +13,8 @@ from aac_conformance.report.verdict import base_of, decide
 from aac_conformance.run.cross_check import VERIFYING_OPS, cross_check, is_verifier, peer_of
 from aac_conformance.run.known_failures import KnownFailures, read_known_failures
 from aac_conformance.run.whole_run import RunOptions, make_report
+from aac_conformance.suite.ops import features_for, ops_for, undeclared
+from aac_conformance.suite.records import Vector
 from aac_conformance.suite.selection import load_vectors, vector_files
 from aac_conformance.suite.vectors import for_base
 from aac_conformance.support.errors import CannotRun
@@ -40,7 +43,7 @@ def certify(session: Session, job: Job, copies: Sequence[Session] = ()) -> Repor
     if peers and not is_verifier(session.implementation):
         raise CannotRun(f"--peer needs an adapter that declares {' or '.join(VERIFYING_OPS)}")
 
-    with Progress("vectors", len(for_base(vectors, base_of(session.implementation)))) as progress:
+    with Progress("vectors", _count_taken(vectors, session.implementation)) as progress:
         report = make_report(session, vectors, job.options, progress, copies)
     if attestation:
         report["attestation"] = attestation
@@ -51,6 +54,12 @@ def certify(session: Session, job: Job, copies: Sequence[Session] = ()) -> Repor
         known.write(job.known_failures_to_write)
     known.apply_to(report)
     return report
+
+
+def _count_taken(vectors: list[Vector], implementation: Implementation) -> int:
+    """The others are skipped at once, and would spoil the estimate of the time left."""
+    chosen = for_base(vectors, base_of(implementation))
+    return sum(not undeclared(ops_for(vector), features_for(vector), implementation) for vector in chosen)
 
 
 def _check_outputs(job: Job) -> None:

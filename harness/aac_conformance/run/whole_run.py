@@ -3,6 +3,7 @@
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from itertools import count
 from typing import NamedTuple
 
 from aac_conformance import __version__
@@ -42,13 +43,14 @@ def make_report(
     vectors = for_base(vectors, base)
     examiner = Examiner(implementation, options.seed)
     finished: dict[str, Result] = {}
+    taken = count(1)
     dialogues = map(examiner.examine, shuffled(vectors, options.seed))
     try:
         with closing(_results(session, copies, dialogues)) as arriving:
             for result in arriving:
                 finished[result["vector"]] = result
-                if progress:
-                    progress.update(len(finished))
+                if progress and result.get("skipped") != "undeclared":
+                    progress.update(next(taken))
     except KeyboardInterrupt:
         session.close(gently=False)
     results = [

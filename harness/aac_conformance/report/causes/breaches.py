@@ -30,6 +30,8 @@ def breach_in(vector: Vector, base: Base) -> Breach:
     capsule: object = None
     if "envelope" in request:
         findings = list(verify_envelope(request["capsule_id"], bytes.fromhex(request["envelope"]), base=base).findings)
+    elif "value" in request:
+        findings = _findings_of_value(request["value"], base)
     else:
         result = verify(request.get("capsule") or request.get("body", ""), request.get("store"), base=base)
         capsule = result.capsule
@@ -53,6 +55,12 @@ def in_words(requirement: str, breaches: list[Breach]) -> str:
     named = " or ".join(places) if len(places) <= _MOST_NAMED else f"{places[0]} or another member"
     fault = " or ".join(messages) if len(messages) <= _MOST_NAMED else "is malformed"
     return f"in which {named} {fault}"
+
+
+def _findings_of_value(text: str, base: Base) -> list[Finding]:
+    """A value has no digest for the reasons that a Capsule which holds it has no id."""
+    findings = decisive(verify(f'{{"value":{text}}}', base=base).findings)
+    return [finding._replace(path="") for finding in findings if finding.path.startswith("/value") or not finding.path]
 
 
 def _breaking(requirement: str) -> str:
