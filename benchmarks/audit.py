@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from aac_conformance.support.workers import default_jobs
-from benchmarks.audit_inputs import beyond_ascii, ledger, traces
+from benchmarks.audit_inputs import beyond_ascii, ledger
 from benchmarks.measure import COMMAND, peer_environment, show, timed
 
 UPSTREAM = "agent-action-capsule==0.12.0"
