@@ -1,4 +1,4 @@
-"""`audit` beside upstream's `verify --store`, beside bare Ed25519, and on a million records."""
+"""`audit` beside upstream's `verify --store`, beside bare Ed25519, on a million records, and with traces."""
 
 import subprocess
 import sys
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from aac_conformance.support.workers import default_jobs
 from benchmarks.audit_inputs import beyond_ascii, ledger
+from benchmarks.audit_traces import with_traces
 from benchmarks.measure import COMMAND, peer_environment, show, timed
 
 UPSTREAM = "agent-action-capsule==0.12.0"
@@ -26,10 +27,7 @@ def main(scratch: Path) -> bool:
         rate = RECORDS / _seconds(path, scratch, expect=exit_code)
         figure = f"{rate:,.0f} records/s, {rate / upstream:.1f}x"
         met.append(show(f"audit, {RECORDS:,} {name}", figure, target="30x", met=rate >= 30 * upstream))
-    met += [_signed(scratch), *_a_million(scratch)]
-    spans = traces(scratch / "spans.jsonl", RECORDS)
-    seconds = timed([COMMAND, "audit", scratch / "chained.jsonl", "--traces", spans], repeat=1).seconds
-    show(f"audit, {RECORDS:,} joined to as many spans", f"{RECORDS / seconds:,.0f} records/s")
+    met += [_signed(scratch), *_a_million(scratch), *with_traces(scratch)]
     return all(met)
 
 

@@ -1,8 +1,7 @@
-"""Ledgers and traces for the audit benchmark. Every record has ids and digests of its own, as real ones do."""
+"""Ledgers for the audit benchmark. Every record has ids and digests of its own, as real ones do."""
 
-import json
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -78,18 +77,6 @@ def ledger(
     return draft.replace(path)
 
 
-def traces(path: Path, count: int) -> Path:
-    """OTLP JSON Lines with a span for each of the first `count` records, holding a user and tool arguments."""
-    resource = {"attributes": list(_pairs(RESOURCE))}
-    with path.open("wb") as file:
-        for first in range(0, count, 500):
-            spans = [_span(number) for number in range(first, min(first + 500, count))]
-            file.write(
-                orjson.dumps({"resourceSpans": [{"resource": resource, "scopeSpans": [{"spans": spans}]}]}) + b"\n"
-            )
-    return path
-
-
 def _ids(number: int) -> tuple[str, str]:
     return digest_of(f"trace {number // 4}")[:32], digest_of(f"span {number}")[:16]
 
@@ -137,18 +124,3 @@ def _body(number: int, chance: random.Random, parent: str | None) -> Capsule:
         },
         **({"chain": {"parent_capsule_id": parent, "relation": "follows"}} if parent else {}),
     }
-
-
-def _span(number: int) -> dict[str, Any]:
-    trace_id, span_id = _ids(number)
-    attributes = {
-        "gen_ai.operation.name": "execute_tool",
-        "gen_ai.tool.name": "write_order",
-        "user.id": f"customer-{number // 4:07}",
-        "gen_ai.tool.call.arguments": json.dumps({"sku": f"K-{number}", "note": f"Leave parcel {number} at the door"}),
-    }
-    return {"traceId": trace_id, "spanId": span_id, "name": "write_order", "attributes": list(_pairs(attributes))}
-
-
-def _pairs(attributes: dict[str, str]) -> Iterator[dict[str, Any]]:
-    return ({"key": name, "value": {"stringValue": value}} for name, value in attributes.items())

@@ -47,8 +47,7 @@ class Comparison:
         inspected, handles, columns = indexed
         self._index.add(columns, first_row=len(self._handles.flags))
         self._batches.append(inspected.checked.rows)
-        self._handles.ids += handles.ids
-        self._handles.flags += handles.flags
+        self._handles.extend(handles)
         self._plain_leaks.append((inspected.checked.rows.file, inspected.plain_leaks))
 
     def read_export(self, files: Sequence[Path], config: Config, workers: Workers) -> None:
@@ -67,8 +66,8 @@ class Comparison:
             raise CannotRun(f"there is no span in {', '.join(map(name_of, files))}")
 
     def conclude(self) -> Traces:
-        capsules, spans = CapsuleTable(self._batches, self._handles), SpanTable(self._chunks, self._span_ids)
         self._index.finish()
+        capsules, spans = CapsuleTable(self._batches, self._handles), SpanTable(self._chunks, self._span_ids)
         join = Join(capsules, spans)
         self._mark_joined(capsules, join.has_span)
         self._report_leaks(capsules, join)

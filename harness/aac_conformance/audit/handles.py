@@ -29,6 +29,7 @@ class Handles:
 
     # For each Capsule and each of BLOCK_PATHS: the numbers of the trace id, the span id and the parent's id.
     ids: "array[int]" = field(default_factory=lambda: array("Q"))
+    capsule_ids: "array[int]" = field(default_factory=lambda: array("Q"))  # Their numbers, as recomputed.
     flags: "array[int]" = field(default_factory=lambda: array("B"))
 
     def add(self, result: Verification) -> None:
@@ -49,7 +50,13 @@ class Handles:
             self.ids.extend((id_number(trace_id), id_number(span_id), parent_number))
             if len(trace_id) == TRACE_ID_DIGITS:
                 flags |= clear_trace_id
+        self.capsule_ids.append(id_number(result.capsule_id or ""))
         self.flags.append(flags)
+
+    def extend(self, other: "Handles") -> None:
+        self.ids += other.ids
+        self.capsule_ids += other.capsule_ids
+        self.flags += other.flags
 
 
 def id_number(written_id: str) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from aac_conformance.audit.handles import BLOCK_PATHS, CLEAR_TRACE_ID, NO_ID, id_number
+from aac_conformance.audit.handles import BLOCK_PATHS, CLEAR_TRACE_ID, NO_ID
 from aac_conformance.audit.tables import CapsuleTable, Mask, Numbers, SpanTable, rows_among
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.profile.findings import Finding
@@ -59,10 +59,8 @@ class Join:
 
     def _judge_claims(self) -> None:
         capsules, spans = self._capsules, self._spans
-        written = (capsule_id or "" for batch in capsules.batches for capsule_id in batch.ids)
-        capsule_ids = np.fromiter(map(id_number, written), np.uint64)
         claims = spans.claims != NO_ID
-        is_known, rows = rows_among(spans.claims, capsule_ids)
+        is_known, rows = rows_among(spans.claims, capsules.capsule_ids)
         is_known &= claims
         is_own = (capsules.keys[rows] == spans.keys[:, None]).any(axis=1)
         # Ids that match no span may be pairwise ones. They are not, if one of the two is this span's.
@@ -71,7 +69,7 @@ class Join:
         self.mismatched = claims & ~is_upheld & (is_known | self.has_capsule)
         self.unknown = claims & ~is_upheld & ~self.mismatched
         self.has_capsule |= rows_among(spans.keys, spans.keys[is_upheld])[0]
-        is_claimed, claimant = rows_among(capsule_ids, spans.claims[is_upheld])
+        is_claimed, claimant = rows_among(capsules.capsule_ids, spans.claims[is_upheld])
         self.span_key[is_claimed] = spans.keys[is_upheld][claimant[is_claimed]]
         self.trace[is_claimed] = spans.traces[is_upheld][claimant[is_claimed]]
         self.has_span |= is_claimed

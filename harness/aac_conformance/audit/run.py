@@ -75,7 +75,7 @@ class _Auditor:
         self._leaked_names: set[str] = set()
         self._records = Records(rules)
         self._keys = Counter[bytes]()
-        self._bookkeeping = 0
+        self._bookkeeping = self._repeated = 0
         self._other_files: dict[str, FileKind] = {}
         self._ledger_of: dict[str, set[Path]] = {}
         self._filled: set[Path] = set()
@@ -86,6 +86,7 @@ class _Auditor:
             for _, inspected in results:
                 self._take(inspected, progress)
                 self._file(inspected.plain_leaks, inspected.checked.rows.file)
+        self._check_across_records(ledgers)
 
     def compare(self, ledgers: Sequence[Path], traces: Sequence[Path], config: Path | None, workers: Workers) -> None:
         # These take 0.2 s to import, which a ledger alone is spared. The workers do not need the last, or its numpy.
@@ -101,16 +102,12 @@ class _Auditor:
             for _, indexed in results:
                 self._take(indexed.inspected, progress)
                 comparison.add(indexed)
+        self._check_across_records(ledgers)
+        self._records.forget_ids()
         comparison.read_export(traces, settings, workers)
         self._traces, self._leaked_names = comparison.conclude(), comparison.leaked_names
 
     def conclude(self, ledgers: Sequence[Path]) -> Audit:
-        for ledger in dict.fromkeys(ledgers):
-            if ledger not in self._filled:
-                self._findings.add(_EMPTY, name_of(ledger), [1])
-        self._records.check_chains(self._findings)
-        self._records.fold_duplicates()
-        self._records.check_unsigned(self._findings)
         tally = self._records.tally()
 
         def count(having: int = 0, lacking: int = 0) -> int:
@@ -139,11 +136,20 @@ class _Auditor:
             contemporaneous=provenance(marks.READABLE, marks.BACKFILLED | marks.FOLDED),
             backfilled=provenance(marks.BACKFILLED, marks.FOLDED),
             duplicates=count(marks.FOLDED),
-            repeated=self._records.repeated(),
+            repeated=self._repeated,
             bookkeeping=self._bookkeeping,
             traces=self._traces,
             groups=[_without(self._leaked_names, group) for group in self._findings.groups()],
         )
+
+    def _check_across_records(self, ledgers: Sequence[Path]) -> None:
+        for ledger in dict.fromkeys(ledgers):
+            if ledger not in self._filled:
+                self._findings.add(_EMPTY, name_of(ledger), [1])
+        self._records.check_chains(self._findings)
+        self._records.fold_duplicates()
+        self._records.check_unsigned(self._findings)
+        self._repeated = self._records.repeated()
 
     def _batches(self, ledgers: Sequence[Path], traces: Sequence[Path]) -> Iterator[Batch]:
         for ledger in ledgers:

@@ -41,11 +41,11 @@ class CapsuleTable:
     """The arrays of ids have a column for each of BLOCK_PATHS."""
 
     def __init__(self, batches: list[Rows], handles: Handles) -> None:
-        self.batches = batches
         self.origins = Origins(batches)
         ids = np.asarray(handles.ids, np.uint64).reshape(-1, len(BLOCK_PATHS), 3)
         self.traces, self.spans, self.parents = ids[:, :, 0], ids[:, :, 1], ids[:, :, 2]
         self.keys = _keys(self.traces, self.spans)
+        self.capsule_ids = np.asarray(handles.capsule_ids, np.uint64)
         self.flags = np.asarray(handles.flags, np.uint8)
 
 

@@ -23,6 +23,7 @@ _FIXED_FORMS: dict[str | int, re.Pattern[str]] = {
     "spec_version": re.compile(r"draft-mih-scitt-agent-action-capsule-\d\d"),
     "source": re.compile(r"open-telemetry/semantic-conventions(?:-genai)?@(?:[0-9a-f]{7}|v?\d\.\d\d?\.\d)"),
 }
+_CAPSULE_IDS = (("capsule_id",), ("chain", "parent_capsule_id"))  # A Capsule fails if these hold anything else.
 _HEX_BYTES = re.compile(r"(?:[0-9a-fA-F]{2})+")
 _DIGEST_OF_ANOTHER_LENGTH = re.compile(r"(?:\w+:)?(?![0-9a-f]{64}$)[0-9a-f]{12,}")  # Than that of SHA-256.
 _MAX_PARTY_WORDS = 4
@@ -56,7 +57,7 @@ def columns_of(capsules: Sequence[JsonObject]) -> Columns:
             reader.read_arrays(member, rows, values)
         elif member.steps == ("signature",):
             reader.read_envelopes(member, rows, values)
-        elif member.steps != ("capsule_id",):
+        elif member.steps not in _CAPSULE_IDS:
             reader.read_strings(member, rows, values)
     return reader.result
 

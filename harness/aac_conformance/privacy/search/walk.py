@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from aac_conformance.privacy.search.clues import MIN_NUMBER_DIGITS
 from aac_conformance.privacy.search.members import Member, is_defined
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.support.pointer import Steps
@@ -42,7 +43,8 @@ def _cells(steps: Steps, rows: "array[int]", values: Sequence[Any]) -> Iterator[
     elif forms == {str}:
         yield Cells(Member(steps), rows, values)
     elif forms - {bool, type(None)}:
-        yield Cells(Member(steps), rows, list(map(str, values)))
+        numbers = map(str, values)
+        yield Cells(Member(steps), rows, [number if len(number) >= MIN_NUMBER_DIGITS else "" for number in numbers])
 
 
 def grouped(rows: "array[int]", values: Sequence[Any], keys: Iterable[Any]) -> list[tuple["array[int]", Sequence[Any]]]:
