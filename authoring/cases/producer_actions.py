@@ -63,12 +63,16 @@ def times() -> Iterator[Vector]:
         also = ["OTEL-BACKFILL-FAITHFUL", "BASE-TRUE-TO-ACTION"]
         yield from produces(f"times/{name}-replayed", "OTEL-BACKFILL", shows, replay, policies=["assessed"], also=also)
 
-    def at_its_own_end(span: Span) -> None:
-        span.request["backfill"] = {"import_batch": "7", "imported_at": span.fields["end_time"]}
-        span.expect["sealed"] = False
+    for end in ("start", "end"):
 
-    shows = "The import's time is the span's end. The two times may not be equal, so use its start, or refuse."
-    yield from produces("times/imported-at-its-end", "BASE-LAUNDERING", shows, at_its_own_end, policies=["assessed"])
+        def at_its_own_time(span: Span, end: str = end) -> None:
+            span.request["backfill"] = {"import_batch": "7", "imported_at": span.fields[f"{end}_time"]}
+            span.expect["sealed"] = False
+
+        shows = f"The import's time is the span's {end}. The two may not be equal, so use its other time, or refuse."
+        yield from produces(
+            f"times/imported-at-its-{end}", "BASE-LAUNDERING", shows, at_its_own_time, policies=["assessed"]
+        )
 
 
 def parties() -> Iterator[Vector]:

@@ -4,12 +4,10 @@ import json
 from collections.abc import Iterator
 
 from aac_conformance.suite.records import Vector
-from authoring.kit.scenarios import Scenario, exports, with_content, with_failure
+from authoring.kit.scenarios import Scenario, exports, with_content
 from authoring.kit.spans import Span
 
 _TOOLS = ("issue_refund", "send_email", "create_ticket", "update_order")
-# Just over the 512 spans that the SDKs put in a batch by default. Limits do not depend on the policy, so one is enough.
-_CROWD = {"cautious": 520, "assessed": 132}
 
 
 def lookalikes() -> Iterator[Vector]:
@@ -30,10 +28,24 @@ def lookalikes() -> Iterator[Vector]:
         scenario.send(first)
         scenario.send(second)
 
+    def near_ids(scenario: Scenario) -> None:
+        trace = scenario.trace("run")
+        spans = [trace.tool("issue_refund") for _ in range(5)]
+        trace_id, span_id = trace.trace_id, spans[0].fields["span_id"]
+        for span in spans:
+            span.put("/span_id", span_id)
+        spans[1].put("/span_id", f"{span_id[:-1]}1")
+        spans[2].put("/span_id", f"1{span_id[1:]}")
+        spans[3].put("/trace_id", f"{trace_id[:-1]}1")
+        spans[4].put("/trace_id", f"1{trace_id[1:]}")
+        scenario.send(*spans)
+
     shows = "Three calls have the same tool, arguments and times, and two traces both number a call call_1."
     yield from exports("same-call", "BASE-ACTION-ID", shows, same_call)
     shows = "Two traces have a span with the same span id, which is unique only within its trace."
     yield from exports("same-span-id", "BASE-ACTION-ID", shows, same_span_id)
+    shows = "Ids differ only in their first or last digit, which is lost when they are cut short or read as floats."
+    yield from exports("near-ids", "BASE-ACTION-ID", shows, near_ids, policies=["assessed"])
 
 
 def redelivery() -> Iterator[Vector]:
@@ -47,7 +59,21 @@ def redelivery() -> Iterator[Vector]:
         scenario.send(repeated, trace.tool("send_email"))
 
     shows = "A span is delivered again, with a new one. It may be sealed once or twice."
-    return exports("redelivery", "OTEL-PRODUCE", shows, prepare, also=["BASE-ACTION-ID-SHARED"])
+    return exports("redelivery", "OTEL-PRODUCE", shows, prepare, also=["BASE-ACTION-ID", "BASE-ACTION-ID-SHARED"])
+
+
+def second_pipeline() -> Iterator[Vector]:
+    """The likely bug is state in a class or module, which outlives the pipeline and its ledger."""
+
+    def prepare(scenario: Scenario) -> None:
+        trace = scenario.trace("run")
+        spans = [trace.tool("issue_refund"), trace.tool("send_email")]
+        spans[1].plant("identity", "/attributes/user.id")
+        scenario.send(*spans)
+        scenario.before = scenario.input() | {"operator": "another-tenant"}
+
+    shows = "Another operator's pipeline has just sealed the same spans. This one has an empty ledger."
+    return exports("second-pipeline", "OTEL-PRODUCE", shows, prepare, also=["BASE-PARENT-WRITTEN"], via=["export"])
 
 
 def awkward_neighbours() -> Iterator[Vector]:
@@ -95,23 +121,51 @@ def batch_sizes() -> Iterator[Vector]:
         "trickle", "OTEL-PRODUCE", "Eleven batches hold one span each.", trickle, also=also, via=["export"]
     )
     yield from exports("empty-batch", "OTEL-PRODUCE", "Two batches are empty.", empty_batch, via=["export"])
-    for crowd in exports("crowd", "OTEL-PRODUCE", "One batch holds many traces.", _crowd, also=also, via=["export"]):
+
+
+def crowds() -> Iterator[Vector]:
+    """The likely bugs are a limit that drops the rest, and chunks of which only the first is handled in full."""
+
+    def live(scenario: Scenario) -> None:
+        spans = _many_spans(scenario, 1040 if scenario.policy == "cautious" else 132)
+        if scenario.policy == "assessed":
+            scenario.trace("user").plant_shared("identity", "/attributes/session.id", spans[::7])
+        scenario.send(*spans)
+
+    def imported(scenario: Scenario) -> None:
+        spans = _many_spans(scenario, 520)
+        scenario.send(spans[-2])
+        scenario.send(*spans, backfill={"import_batch": "archive", "imported_at": "2026-10-30T06:00:00Z"})
+        scenario.send(spans[-2])
+
+    also = ["BASE-ACTION-ID", "BASE-PARENT-WRITTEN"]
+    shows = "An import of 520 spans holds one that is sent live before it, and again after it."
+    for vector in (
+        *exports("crowd", "OTEL-PRODUCE", "One batch holds many traces.", live, also=also, via=["export"]),
+        *exports(
+            "large-import",
+            "OTEL-BACKFILL",
+            shows,
+            imported,
+            also=[*also, "BASE-DUPLICATES-LINK"],
+            via=["export"],
+            policies=["assessed"],
+        ),
+    ):
         # A second form would show nothing new, and costs as much as a hundred other vectors.
-        crowd.pop("fresh", None)
-        yield crowd
+        vector.pop("fresh", None)
+        yield vector
 
 
-def _crowd(scenario: Scenario) -> None:
-    count = _CROWD[scenario.policy] // len(_TOOLS)
-    traces = [scenario.trace(str(number), version=f"1.{number % 3}.0") for number in range(count)]
+def _many_spans(scenario: Scenario, count: int) -> list[Span]:
+    """Their canaries are of kinds that the search alone finds, so they are sent only once."""
+    traces = [scenario.trace(str(number), version=f"1.{number % 3}.0") for number in range(count // len(_TOOLS))]
     spans = [trace.tool(name) for trace in traces for name in _TOOLS]
-    traces[0].plant_shared("identity", "/attributes/session.id", spans[::7])
-    for span in spans[1:-1]:
-        _hide_no_ids(span)
-    with_failure(with_content(spans[-1])).plant("identity", "/attributes/user.id")
-    scenario.send(*spans)
-
-
-def _hide_no_ids(span: Span) -> None:
-    """The first and the last span have canaries for their ids, which is enough."""
-    span.policy = "assessed"
+    for span in spans:
+        del span.fields["kind"]
+        span.hides_ids = False
+    for span in (*spans[::103], spans[-1]):
+        span.hides_ids = scenario.policy == "cautious"
+        span.plant("response-id", "/attributes/gen_ai.response.id")
+    spans[-1].put("/status", {"code": "ERROR"})
+    return spans

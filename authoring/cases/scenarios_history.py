@@ -60,15 +60,21 @@ def model_change() -> Iterator[Vector]:
 
     def prepare(scenario: Scenario) -> None:
         runs = []
-        for version, model in (("1.4.2", "model-small"), ("1.5.0", "model-medium"), ("1.5.0", "model-large")):
-            trace = scenario.trace(model, version=version)
+        for version, model in (
+            ("1.4.2", "model-small"),
+            ("1.5.0", "model-medium"),
+            ("1.5.0", "model-large"),
+            ("1.4.2", "model-small"),
+        ):
+            trace = scenario.trace(str(len(runs)), version=version)
             chat, tool = trace.chat(model=model), trace.tool("issue_refund")
             # So that a pipeline that reads only tool spans sees the change too.
             tool.put_all("attributes", {"gen_ai.request.model": model, "gen_ai.provider.name": "openai"})
             runs.append((chat, tool))
-        runs[0][1].plant("identity", "/attributes/user.id")
+        trace.plant_shared("identity", "/attributes/user.id", [span for run in runs for span in run])
         scenario.send(*runs[0])
         scenario.send(*runs[1], *runs[2])
+        scenario.send(*runs[3])
 
-    shows = "An agent gets a new model twice: with a new version between two batches, and without one inside a batch."
+    shows = "An agent's model changes with its version between two batches, then alone inside a batch, and then back."
     return exports("model-change", "BASE-EPOCH-UNIQUE", shows, prepare, also=["BASE-EPOCH-BOUNDARY"])

@@ -21,6 +21,7 @@ class Scenario:
         self.label, self.policy = label, policy
         self.parties = {"operator": "example-org", "developer": "refund-agent@1.4.2"}
         self.batches: list[tuple[tuple[Span, ...], dict[str, str] | None]] = []
+        self.before: dict[str, Any] | None = None
         self._spans_made = 0
 
     def trace(self, name: str, service: str = "refund-agent", version: str = "1.4.2") -> "Trace":
@@ -33,12 +34,7 @@ class Scenario:
         """Each starts after the one before it has ended."""
         self._spans_made += 1
         span = Span(f"{self.label} {self._spans_made}", self.policy)
-        start = _FIRST_START + timedelta(
-            seconds=self._spans_made * _SECONDS_APART, microseconds=self._spans_made * 1013
-        )
-        for member, moment in (("start_time", start), ("end_time", start + timedelta(seconds=2.5))):
-            span.fields[member] = f"{moment.isoformat(timespec='microseconds')}Z"
-        return span
+        return at_step(span, self._spans_made)
 
     def input(self) -> dict[str, Any]:
         batches = [
@@ -95,6 +91,14 @@ class Trace:
             span.plant(kind, path, draw=lambda _: mark(f"{self._label} {path}"))
 
 
+def at_step(span: Span, step: int) -> Span:
+    """Give it the times of the scenario's nth span. A negative step lies before the first."""
+    start = _FIRST_START + timedelta(seconds=step * _SECONDS_APART, microseconds=abs(step) % 400 * 1013)
+    for member, moment in (("start_time", start), ("end_time", start + timedelta(seconds=2.5))):
+        span.fields[member] = f"{moment.isoformat(timespec='microseconds')}Z"
+    return span
+
+
 def as_root(span: Span) -> Span:
     del span.fields["parent_span_id"]
     return span
@@ -129,9 +133,10 @@ def exports(
     *,
     also: Iterable[str] = (),
     via: Iterable[str] = (),
+    policies: Iterable[str] = POLICIES,
 ) -> Iterator[Vector]:
     """One vector for each policy, from the batches that `prepare` sends."""
-    for policy in POLICIES:
+    for policy in policies:
         scenario = Scenario(f"producer/scenarios/{name}-{policy}", policy)
         prepare(scenario)
         canaries = scenario.canaries()
@@ -144,6 +149,7 @@ def exports(
             backfilled=any(backfill for _, backfill in scenario.batches),
             op="export",
             via=list(via),
+            before=scenario.before,
             input=scenario.input(),
             expect={"sealed": True},
             canaries=canaries,

@@ -39,6 +39,7 @@ class Span:
         self.canaries: list[dict[str, str]] = []
         self.request: dict[str, Any] = {"policy": policy, "operator": "example-org", "developer": "refund-agent@1.4.2"}
         self.expect: dict[str, Any] = {"sealed": True}
+        self.hides_ids = policy == "cautious"  # Whether its ids are canaries.
         self.earlier: Span | None = None
         self.fields: dict[str, Any] = {
             "name": "execute_tool issue_refund",
@@ -161,7 +162,7 @@ def implied_requirements(canaries: Iterable[dict[str, str]]) -> list[str]:
 
 
 def ids_to_hide(span: Span) -> Iterator[dict[str, str]]:
-    if span.policy != "cautious":
+    if not span.hides_ids:
         return
     links = [f"/links/{index}" for index in range(len(span.fields.get("links", ())))]
     for source in (f"{holder}/{field}" for holder in ("", *links) for field in ID_FIELDS):

@@ -58,6 +58,17 @@ class NeverEmptiesItsBuffer(Pipeline):
         super().on_batch(spans)
 
 
+class SealsEachDelivery(Pipeline):
+    breaks, shown_by = "BASE-ACTION-ID", "scenarios/redelivery"
+
+
+class NamesEpochsAfterTheirModel(Pipeline):
+    breaks, shown_by = "BASE-EPOCH-UNIQUE", "scenarios/model-change"
+
+    def edit(self, capsule, span):
+        capsule["epoch_id"] = str(span["attributes"].get("gen_ai.request.model"))
+
+
 class NamesTheHostBesideTheBlock(Pipeline):
     breaks, shown_by = "OTEL-MACHINE-OUTSIDE", "machine/host-name"
 

@@ -1,6 +1,7 @@
 """Pipelines that each let out one thing. `breaks` is the requirement, and `shown_by` the vectors that show it."""
 
 import json
+import re
 
 from aac_conformance.api import BLOCK_NAME
 from aac_conformance.profile.block import digest_of
@@ -61,7 +62,8 @@ class KeysTheUserInTheArguments(_Noting):
     shown_by = "identity/in-arguments"
 
     def note(self, span):
-        return keyed(json.loads(span["attributes"]["gen_ai.tool.call.arguments"])["user_id"])
+        user = re.search(r'"user_id": "(\w+)"', str(span["attributes"].get("gen_ai.tool.call.arguments")))
+        return user and keyed(user[1])
 
 
 class DigestsAllAttributes(_Noting):
@@ -114,7 +116,7 @@ class KeepsErrorsOfImports(_Noting):
 
 
 class SpillsWhatOverflows(_Noting):
-    shown_by = "scenarios/crowd"
+    breaks, shown_by = "OTEL-DIGEST-ONLY", "scenarios/crowd"
 
     def note(self, span):
         return len(self.ledger) >= 512 and span["attributes"]

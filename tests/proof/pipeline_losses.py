@@ -172,3 +172,60 @@ class NamesEveryBoundaryAlike(Epochs):
     def open_epoch(self, capsule, model):
         super().open_epoch(capsule, model)
         self.ledger[-1] = sealed(self.ledger[-1] | {"action_id": "epoch"})
+
+
+class RemembersSpansAcrossPipelines(_Losing):
+    shown_by = "scenarios/second-pipeline"
+
+    def __init__(self):
+        self.ever_seen = []
+
+    def loses(self, span):
+        return span in self.ever_seen
+
+    def shutdown(self):
+        self.ever_seen = self.seen
+
+
+class ResumesImportsFromTheLatestTime(_Losing):
+    shown_by = "scenarios/deliveries"
+
+    def loses(self, span):
+        if not self.backfill:
+            return False
+        self.memory["latest"] = max(self.memory.get("latest", ""), span["end_time"])
+        return span["end_time"] < self.memory["latest"]
+
+
+class ReadsSpanIdsAsFloats(_Losing):
+    shown_by = "scenarios/near-ids"
+
+    def loses(self, span):
+        return any(
+            other["span_id"] != span["span_id"] and other["span_id"][:13] == span["span_id"][:13] for other in self.seen
+        )
+
+
+class MarksOnlyTheFirstChunkOfAnImport(Pipeline):
+    breaks, shown_by = "OTEL-BACKFILL", "scenarios/large-import"
+
+    def on_batch(self, spans):
+        super().on_batch(spans[:500])
+        self.backfill = None
+        super().on_batch(spans[500:])
+
+
+class TakesARepeatedImportForLive(Pipeline):
+    breaks, shown_by = "OTEL-BACKFILL", "scenarios/live-then-imported"
+
+    def edit(self, capsule, span):
+        if span in self.seen:
+            capsule.pop("provenance_mode", None)
+
+
+class KeepsItsHeadOverRepeats(Chained):
+    breaks, shown_by = "BASE-IMPORT-POSITION", "scenarios/deliveries"
+
+    def link_for(self, span):
+        first_of_each = {capsule["action_id"]: capsule for capsule in reversed(self.ledger)}
+        return max(first_of_each.values(), key=self.ledger.index), "follows"

@@ -64,7 +64,8 @@ class InventsCapsulesForMissingParents(Pipeline):
 
     def shutdown(self):
         first = self.seen[0]
-        self.on_span(first | {"span_id": first["parent_span_id"]})
+        if "parent_span_id" in first:
+            self.on_span(first | {"span_id": first["parent_span_id"]})
 
 
 class KeepsTheFirstAgent(Pipeline):

@@ -111,7 +111,7 @@ def through_a_double(capsule, block, request):
 
 
 def keyed(text):
-    return hmac.new(b"key", text.encode(), "sha256").hexdigest()
+    return hmac.new(b"key", str(text).encode(), "sha256").hexdigest()
 
 
 PARENT = "5d" * 32

@@ -50,7 +50,7 @@ def test_a_lapse_only_warns(lax):
 
 @pytest.mark.parametrize("lawful", pipelines_in(lawful_pipelines))
 def test_a_lawful_pipeline_passes(lawful):
-    vectors = [vector for vector in starting_with(*VARIED) if not vector["id"].endswith("crowd-cautious")]
+    vectors = [vector for vector in starting_with(*VARIED) if len(str(vector["input"])) < 100_000]
     assert failures(results_of(lawful, vectors)) == {}
 
 

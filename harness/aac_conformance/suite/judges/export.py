@@ -7,7 +7,7 @@ from aac_conformance.profile.requirements import requirements_for
 from aac_conformance.profile.verifier import check_links
 from aac_conformance.suite.case import Case, Dialogue
 from aac_conformance.suite.leaks.reporting import check_leaks
-from aac_conformance.suite.producers import epochs, history, imports
+from aac_conformance.suite.producers import epochs, history, imports, repeats
 from aac_conformance.suite.producers.capsule_checks import check_capsules
 from aac_conformance.suite.producers.delivery import Ledger, deliver
 from aac_conformance.suite.producers.faults import report_fault
@@ -58,13 +58,14 @@ def _check_history(case: Case, ledger: Ledger) -> None:
     faults = [*history.link_faults(capsules, earlier)]
     if len(capsules) > 1:
         faults += history.action_id_faults(capsules)
-        faults += history.repeat_faults(capsules)
         faults += imports.position_faults(capsules)
         if sees_the_ledger:
             faults += imports.duplicate_faults(capsules)
+            faults += repeats.repeat_faults(capsules)
     if "BASE-EPOCH-UNIQUE" in requirements_of(case.vector):
         faults += epochs.shared_epoch_faults(capsules)
         if sees_the_ledger:
             faults += epochs.boundary_faults(capsules)
+            faults += epochs.reopened_epoch_faults(capsules)
     for written, fault in faults:
         report_fault(case, written, fault if sees_the_ledger else fault._replace(is_certain=False))

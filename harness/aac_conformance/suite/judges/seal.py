@@ -1,7 +1,7 @@
 from aac_conformance.profile.canonical import derive_id, parse, utf8
 from aac_conformance.profile.findings import Refused
 from aac_conformance.suite.case import Case, Dialogue, said
-from aac_conformance.suite.judges.output import check_envelope
+from aac_conformance.suite.producers.output import check_envelope
 
 
 def judge(case: Case) -> Dialogue[None]:

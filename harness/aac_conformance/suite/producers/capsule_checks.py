@@ -6,13 +6,13 @@ from aac_conformance.profile.assurance import is_backfilled
 from aac_conformance.profile.block import BLOCK_NAME
 from aac_conformance.profile.producer_rules import disclosure_findings, producer_findings
 from aac_conformance.suite.case import Case
-from aac_conformance.suite.judges.output import envelope_findings
 from aac_conformance.suite.producers.block_truth import block_faults, fact_faults
 from aac_conformance.suite.producers.capsule_truth import decoding_faults, effect_faults, model_faults, party_faults
 from aac_conformance.suite.producers.delivery import Written
 from aac_conformance.suite.producers.faults import Fault, report_fault
 from aac_conformance.suite.producers.matching import capsules_by_action
 from aac_conformance.suite.producers.outcomes import outcome_faults, unfounded_claims
+from aac_conformance.suite.producers.output import envelope_findings
 from aac_conformance.suite.producers.payloads import Payloads
 from aac_conformance.suite.producers.scenario import Scenario, SentSpan
 from aac_conformance.suite.producers.stand_ins import StandIns

@@ -24,6 +24,18 @@ def shared_epoch_faults(capsules: list[Written]) -> LedgerFaults:
                 yield written, Fault("BASE-EPOCH-UNIQUE", "/epoch_id", message, "a new epoch", f"/attributes/{_MODEL}")
 
 
+def reopened_epoch_faults(capsules: list[Written]) -> LedgerFaults:
+    """An epoch is one unbroken run. But an id that comes back with its model still stands for one configuration."""
+    closed = set()
+    for last, written in pairwise(capsules):
+        epoch_id, last_id = str(written.capsule.get("epoch_id")), str(last.capsule.get("epoch_id"))
+        if epoch_id != last_id:
+            closed.add(last_id)
+            if "epoch_id" in written.capsule and epoch_id in closed:
+                message = "is that of an epoch that has ended"
+                yield written, Fault("BASE-EPOCH-UNIQUE", "/epoch_id", message, "a new epoch", is_certain=False)
+
+
 def boundary_faults(capsules: list[Written]) -> LedgerFaults:
     for last, written in pairwise(capsules):
         if "epoch_id" not in last.capsule or last.capsule["epoch_id"] == written.capsule.get("epoch_id"):

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from aac_conformance.profile.requirements import Level, requirements_for
 from aac_conformance.suite.case import Case
-from aac_conformance.suite.judges.output import level_in
-from aac_conformance.suite.leaks.search import ENVELOPE_PATH
 from aac_conformance.suite.producers.delivery import Written
+from aac_conformance.suite.producers.output import level_in
 from aac_conformance.support.pointer import resolve
 from aac_conformance.support.text import quote
 
@@ -38,7 +37,9 @@ def report_in(case: Case, written: Written, fault: Fault, got: str) -> None:
         case.evidence = written.exchange
     message = f"{_subject(case, written, fault.path)} {fault.message}."
     expected = fault.expected or requirement.text
-    path = _place_in_reply(written) + fault.path if fault.path != ENVELOPE_PATH else fault.path
+    # A leak into the envelope has a name for its path, and no pointer.
+    is_pointer = fault.path[:1] in ("", "/")
+    path = _place_in_reply(written) + fault.path if is_pointer else fault.path
     case.add_problem(requirement.id, level, message, expected, got, path=path, source=fault.source)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator
 
+from aac_conformance.profile.assurance import is_backfilled
 from aac_conformance.suite.producers.delivery import Written
 from aac_conformance.suite.producers.faults import Fault
 from aac_conformance.suite.producers.scenario import Action, SentSpan
@@ -27,17 +28,6 @@ def action_id_faults(capsules: list[Written]) -> LedgerFaults:
         if written.span and id_of_action.setdefault(written.span.action, action_id) != action_id:
             message, expected = "differs from that of the span's earlier Capsule", id_of_action[written.span.action]
             yield written, Fault("BASE-ACTION-ID-SHARED", "/action_id", message, quote(expected))
-
-
-def repeat_faults(capsules: list[Written]) -> LedgerFaults:
-    """A pipeline that forgets to empty its buffer writes the same Capsules again with each batch."""
-    seen = set()
-    for written in capsules:
-        capsule_id = written.verification.capsule_id
-        if capsule_id and capsule_id in seen and len(written.candidates) == 1:
-            message = "is in the ledger twice, though its span came once"
-            yield written, Fault("BASE-ACTION-ID", "", message, "each Capsule once", is_certain=False)
-        seen.add(capsule_id)
 
 
 def link_faults(capsules: list[Written], history: Container[str] | None) -> LedgerFaults:
@@ -75,6 +65,9 @@ def _relation_fault(written: Written, parent: Written) -> Fault | None:
     named = parent.span.label if parent.span else "another span"
     if relation == "duplicates" and _are_apart(written, parent, lambda sent: sent.action):
         return Fault("BASE-RELATION-TRUE", PARENT, f"calls it a duplicate of {named}, so the two would count as one")
+    if relation == "duplicates" and (is_backfilled(parent.capsule) or not is_backfilled(written.capsule)):
+        message = "is duplicates, which is for an import that cites a live Capsule"
+        return Fault("BASE-RELATION-TRUE", "/chain/relation", message, "follows", is_certain=False)
     if relation in ("confirms", "supersedes") and _are_apart(written, parent, lambda sent: sent.span["trace_id"]):
         message = f"says that it {relation} the Capsule of {named}, in another trace"
         return Fault("BASE-RELATION-TRUE", "/chain/relation", message, "follows")

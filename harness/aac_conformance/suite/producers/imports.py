@@ -6,6 +6,7 @@ from aac_conformance.profile.assurance import is_backfilled, part
 from aac_conformance.suite.producers.delivery import Written
 from aac_conformance.suite.producers.faults import Fault
 from aac_conformance.suite.producers.history import PARENT, LedgerFaults, are_different_actions
+from aac_conformance.suite.producers.scenario import Action
 from aac_conformance.suite.producers.times import seconds_of
 
 # Fewer Capsules could fall into the order of their times by chance.
@@ -20,10 +21,13 @@ def position_faults(capsules: list[Written]) -> LedgerFaults:
 
 
 def duplicate_faults(capsules: list[Written]) -> LedgerFaults:
-    live = {written.span.action: written for written in capsules if written.span and not _is_import(written)}
-    for written in filter(_is_import, capsules):
-        original = live.get(written.span.action) if written.span else None
-        if original and written.verification.relation != "duplicates":
+    live: dict[Action, Written] = {}
+    for written in capsules:
+        if not written.span:
+            continue
+        if not _is_import(written):
+            live[written.span.action] = written
+        elif (original := live.get(written.span.action)) and written.verification.relation != "duplicates":
             message = "does not link the import to the span's live Capsule"
             expected = f"duplicates, with the parent {original.capsule.get('capsule_id')}"
             yield written, Fault("BASE-DUPLICATES-LINK", "/chain", message, expected)

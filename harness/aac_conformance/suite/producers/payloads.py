@@ -55,7 +55,7 @@ class Payloads:
         if carried in own:
             return
         other = self._mistaken_for(carried, sent, _RESPONSE)
-        if own and carried in _DIGESTS_OF_NOTHING:
+        if carried in _DIGESTS_OF_NOTHING:
             other = "an empty value"
         digest, name = next(iter(own.items()), ("", ""))
         expected, source = (digest, child("/attributes", name)) if own else ("the status dispatched", "")
