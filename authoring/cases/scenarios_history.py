@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from aac_conformance.suite.records import Vector
 from authoring.kit.scenarios import Scenario, exports, with_content, with_failure
+from authoring.kit.spans import Span
 
 _FIRST_IMPORT = {"import_batch": "migration-2026/10", "imported_at": "2026-10-20T08:15:00Z"}
 _SECOND_IMPORT = {"import_batch": "reconcile 42", "imported_at": "2026-10-23T21:40:09.500Z"}
@@ -59,7 +60,7 @@ def model_change() -> Iterator[Vector]:
     """The likely bugs are a fixed `epoch_id`, and looking for a change only at the start of a batch."""
 
     def prepare(scenario: Scenario) -> None:
-        runs = []
+        runs: list[tuple[Span, Span]] = []
         for version, model in (
             ("1.4.2", "model-small"),
             ("1.5.0", "model-medium"),
