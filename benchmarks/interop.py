@@ -1,4 +1,4 @@
-"""How `matrix` grows with its participants, and how many cases `fuzz` tries."""
+"""How `matrix` grows, how long a page of thousands of failures takes, and how many cases `fuzz` tries."""
 
 import json
 import re
@@ -10,6 +10,14 @@ from benchmarks.suite import SERVE
 
 FEW, MANY = 5, 20
 FUZZ_SECONDS = 15
+ALWAYS_WRONG = """\
+from aac_conformance import api
+
+
+class Adapter:
+    def verify(self, request):
+        return {"ok": not api.verify(request["capsule"]).ok}
+"""
 
 
 def main(scratch: Path) -> bool:
@@ -20,10 +28,20 @@ def main(scratch: Path) -> bool:
     )
     by_file = timed([COMMAND, "matrix", scratch / f"site-{MANY}" / "reports", "--out", scratch / "by-file"], repeat=1)
     show(f"matrix, from {MANY} reports", f"{by_file.seconds:.1f} s, {by_file.peak_megabytes:.0f} MB")
+    _page_of_failures(scratch)
     argv = [COMMAND, "fuzz", *SERVE, "--seconds", str(FUZZ_SECONDS), "--out", str(scratch / "found")]
     cases = re.search(r"in ([\d,]+) cases", subprocess.run(argv, capture_output=True, text=True, check=True).stdout)
     show(f"fuzz through `serve reference`, {FUZZ_SECONDS} s", f"{cases[1] if cases else 'no'} cases")
     return met
+
+
+def _page_of_failures(scratch: Path) -> None:
+    adapter, report, page = (scratch / f"wrong.{suffix}" for suffix in ("py", "json", "html"))
+    adapter.write_text(ALWAYS_WRONG)
+    timed([COMMAND, "run", "--import", f"{adapter}:Adapter", "--json", report], expect=1, repeat=1)
+    failures = sum(result["outcome"] == "fail" for result in json.loads(report.read_bytes())["results"])
+    timing = timed([COMMAND, "report", "render", report, "--html", page])
+    show(f"a page of {failures:,} failures", f"{timing.seconds:.1f} s, a file of {page.stat().st_size >> 20} MB")
 
 
 def _matrix(scratch: Path, count: int) -> float:

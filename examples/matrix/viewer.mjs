@@ -15,7 +15,7 @@ const script = readFileSync(page, "utf8").split("<script>").at(-1);
 // Its functions come first. The rest of the script draws the page, and needs a browser.
 runInThisContext(script.slice(0, script.lastIndexOf('(function(){"use strict"')));
 
-// The steps that the page takes from its address to the word beside a record.
+// The steps that the page takes from its address to its verdict on a record. One that it cannot check is not ok.
 async function verify(text) {
   try {
     const record = decodeFragment(Buffer.from(text).toString("base64url"));

@@ -43,7 +43,7 @@ name = "shop"
 ledger = "ledger.jsonl"
 
 [[implementation]]
-cmd = '''{sys.executable} -c 'import sys; sys.exit("no login for hunter two")' {COMMAND_SECRET}'''
+cmd = '''{sys.executable} -c 'import sys; sys.exit("no login for hunter " + "two")' {COMMAND_SECRET}'''
 
 [[implementation]]
 name = "unbuilt"

@@ -33,7 +33,7 @@ def test_each_kind_of_entry_has_its_row(site):
         "unbuilt": (None, None, "its build exited with code 1"),
     }
     assert (rows["ours"]["source"], rows["shop"]["ledger_capsules"]) == ("https://example.org/ours", 2)
-    assert "Answered by Example Org" in rows["ours"]["attestation"]
+    assert rows["ours"]["attested_by"] == "Example Org"
 
 
 def test_no_secret_and_no_part_of_a_real_capsule_is_published(event):

@@ -9,14 +9,14 @@ from aac_conformance.matrix.requirements import disagreements, requirement_rows
 from aac_conformance.report.causes.presenting import shown_causes
 from aac_conformance.report.certificates import age_of_suite
 from aac_conformance.report.consistency import objections
-from aac_conformance.report.formatting import BLAME, name_of, to_attest
+from aac_conformance.report.formatting import BLAME, attester, name_of
 from aac_conformance.report.records import CrossCheck, Report
 from aac_conformance.report.verdict import base_of, ran_whole
 from aac_conformance.run.cross_check import capsules_digest
 from aac_conformance.suite.records import Result
 from aac_conformance.suite.vectors import suite_digest
 
-_REQUIREMENTS_OF_A_SWEEPING_BUG = 10
+_REQUIREMENTS_OF_A_SWEEPING_BUG = 5
 
 
 def build_matrix(title: str, participants: dict[str, Participant]) -> Matrix:
@@ -65,7 +65,7 @@ def _row(key: str, participant: Participant) -> Row:
         started=report["run"]["started"] if report else None,
         other_suite=other_suite,
         suite_age=age_of_suite(report) if report and other_suite else "",
-        attestation=to_attest(report) if report and "attestation" in report else "",
+        attested_by=attester(report) if report and "attestation" in report else "",
         # A partial run says so in its verdict, and earns no claim.
         objections=list(objections(report)) if report and ran_whole(report) else [],
     )

@@ -35,7 +35,7 @@ class Row(TypedDict):
     started: str | None
     other_suite: bool
     suite_age: str
-    attestation: str
+    attested_by: str
     objections: list[str]  # Why its report is not to be relied on.
 
 

@@ -39,7 +39,8 @@ def run_participants(participants: list[Participant], seed: int) -> None:
             if participant.attestation:
                 report["attestation"] = participant.attestation
             participant.take_report(report)
-        producers = [participant for participant in participants if participant.capsules]
+        # Real Capsules go last, so that no answer which is published can quote one.
+        producers = sorted((one for one in participants if one.capsules), key=lambda one: one.ledger is not None)
         verifiers = [participant for participant in runnable if participant.verifies]
         if producers and verifiers:
             _cross_check(workers, producers, verifiers)

@@ -91,6 +91,8 @@ def remarks(row: Row) -> list[str]:
     said = [f"base -{row['base']}"] if row["base"] else []
     if row["bugs"]:
         said.append(f"{plural(len(row['bugs']), 'bug')} to fix")
+    if row["attested_by"]:
+        said.append(f"attestation by {row['attested_by']}")
     if row["ledger_capsules"]:
         said.append(plural(row["ledger_capsules"], "Capsule"))
     if row["suite"] and row["other_suite"]:

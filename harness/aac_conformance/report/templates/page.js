@@ -59,6 +59,7 @@ function followAddress() {
   const filters = new URLSearchParams(query);
   for (const control of controls) control.value = filters.get(control.name) ?? "";
   applyFilters();
+  // Unlike decodeURIComponent, this does not throw on a stray percent sign.
   const target = document.getElementById(new URLSearchParams(`id=${place}`).get("id"));
   document.querySelector(".is-target")?.classList.remove("is-target");
   if (!target) return;
