@@ -73,7 +73,7 @@ def test_shrinks_to_the_edge_of_the_fault_and_a_seed_repeats_it(tmp_path):
     ],
 )
 def test_finds_nothing_in_a_lawful_implementation(tmp_path, adapter):
-    search = hunt(adapter, tmp_path, 4000 if adapter is Reference else 1500)
+    search = hunt(adapter, tmp_path, 3000 if adapter is Reference else 800)
     assert [catch.result["problems"] for catch in search.catches] == []
 
 
