@@ -80,3 +80,5 @@ def _kinds(finding: Finding, value: object) -> Iterator[str]:
     if requirement.check:
         yield f"that fails check {requirement.check} of Class 1"
     yield f'that breaks any rule of the section "{requirement.section}"'
+    if inside is None and finding.requirement != "BASE-ID":
+        yield "whose id seems right, whatever else is wrong with it"

@@ -49,9 +49,9 @@ def _add_json_traits(value: Any, path: str, depth: int, traits: set[str]) -> Non
         traits.add(f"{depth} or more levels of nesting")
     if isinstance(value, dict):
         for name, member in value.items():
-            place = "the block" if name == BLOCK_NAME else f"{path}/{name}".removeprefix("/")
+            place = name if name == BLOCK_NAME else f"{path}/{name}".removeprefix("/")
             if place.count("/") < _DEEPEST_NAMED_PATH:
-                traits.add(place if name == BLOCK_NAME else f"`{place}`")
+                traits.add("the block" if name == BLOCK_NAME else f"`{place}`")
                 if isinstance(member, (str, bool)) and len(str(member)) <= _LONGEST_NAMED_VALUE:
                     traits.add(f"`{place}` set to {member}")
             if not name.isascii():

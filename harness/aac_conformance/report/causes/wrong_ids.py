@@ -22,11 +22,14 @@ class WrongId(NamedTuple):
 
     def hashed_by(self, mistake: str) -> bytes | None:
         """The text that this mistake hashes, if that gives the computed id."""
-        try:
-            text = utf8(MISTAKES[mistake](self.capsule))
-        except (ValueError, RecursionError):
-            return None
+        text = self.text_under(mistake)
         return text if sha256(text).hexdigest() == self.computed else None
+
+    def text_under(self, mistake: str) -> bytes:
+        try:
+            return utf8(MISTAKES[mistake](self.capsule))
+        except (ValueError, RecursionError):
+            return self.canonical
 
     @property
     def is_only_misspelt(self) -> bool:
@@ -44,9 +47,16 @@ def by_mistake(failures: list[Failure]) -> list[Group]:
             failed_searches += not fitting
             for mistake in fitting:
                 explained[mistake] = {other for other, its_id in wrong_ids.items() if its_id.hashed_by(mistake)}
-    return [
-        Group(f"The id is wrong: {mistake}", taken, is_explained=True) for mistake, taken in cover(failures, explained)
-    ]
+    chosen = dict(cover(failures, explained))
+    # An input that two of these mistakes bear on has an id that neither gives alone.
+    matched = {failure.vector for taken in chosen.values() for failure in taken}
+    for failure in failures:
+        if failure.vector in wrong_ids and failure.vector not in matched:
+            wrong = wrong_ids[failure.vector]
+            bearing = [name for name in chosen if name in MISTAKES and wrong.text_under(name) != wrong.canonical]
+            if bearing:
+                chosen[bearing[0]].append(failure)
+    return [Group(f"The id is wrong: {mistake}", taken, is_explained=True) for mistake, taken in chosen.items()]
 
 
 def diagnosis_of(failure: Failure) -> str:
