@@ -60,6 +60,18 @@ def test_content_in_a_log_record_fails():
     assert (finding["level"], finding["places"][0]["task"]) == ("fail", "t1")
 
 
+@pytest.mark.parametrize(
+    ("severity", "body", "outcome"),
+    [
+        ("INFO", "The refund for the blue kettle has been sent to the usual account.", "fail"),
+        ("ERROR", "Function refund raised an exception, and an error result goes back to the model.", "pass"),
+    ],
+)
+def test_a_plain_log_line(severity, body, outcome):
+    line = log(("", {}), body=body)._replace(severity_text=severity)
+    assert report_of([*task(), line])["checks"]["privacy"] == outcome
+
+
 @pytest.mark.parametrize("lost", Dropped._fields)
 def test_what_was_dropped_is_not_passed(lost):
     checks = report_of(task(*LAWFUL, dropped=Dropped(**{lost: 1})))["checks"]

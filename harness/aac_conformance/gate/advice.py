@@ -1,8 +1,7 @@
 """The single next thing that a team should add, with the checks that cannot pass without it."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
-from aac_conformance.gate.findings import CHECKS
 from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.gate.report import NextStep
 from aac_conformance.gate.snippets import Snippets, Variable
@@ -19,10 +18,11 @@ agent = "run_agent"
 model = { attributes = { "step.type" = "llm" } }
 tool = "tool *"\
 """
+_FLUSH = "# Let the exporter flush before you copy its file, and fetch each trace whole."
 _LIMITS = "export OTEL_SPAN_EVENT_COUNT_LIMIT=4096 OTEL_ATTRIBUTE_COUNT_LIMIT=4096 OTEL_SPAN_LINK_COUNT_LIMIT=4096"
 
 
-def next_step(summary: ExportSummary, has_tasks: bool, wanted: Collection[str]) -> NextStep | None:
+def next_step(summary: ExportSummary, has_tasks: bool, wanted: Sequence[str]) -> NextStep | None:
     """`wanted` are the checks that were not shown and are not excused for good."""
     code = Snippets(_language_of(summary), main_convention(summary))
     if not has_tasks and summary.event_kinds:
@@ -35,10 +35,9 @@ def next_step(summary: ExportSummary, has_tasks: bool, wanted: Collection[str]) 
         return _task_span(code)
     if "order" in wanted and not summary.event_kinds.issuperset((PROPOSED, DECIDED, COMPLETED)):
         return _tool_events(code)
-    if summary.is_incomplete:
-        return _step(
-            "Export again with nothing left out.", "sh", _LIMITS, [check for check in CHECKS if check in wanted]
-        )
+    if summary.has_dropped_data or summary.gaps:
+        remedy = _LIMITS if summary.has_dropped_data else _FLUSH
+        return _step("Export again with nothing left out.", "sh", remedy, list(wanted))
     return next((step for step in _later_steps(code) if step["unlocks"][0] in wanted), None)
 
 

@@ -15,7 +15,7 @@ _HOLDS = {
     Kind.SECRET: "a secret; redact it before export, and replace the secret",
     Kind.CONTENT: f"{RAW_CONTENT}; turn content capture off, or export a hash",
     Kind.QUERY: "a URL with a query string; drop the query before export",
-    Kind.ERROR_TEXT: "free error text, which could quote a user; export the error's type alone",
+    Kind.ERROR_TEXT: "free text, which could quote a user; export an error's type or a fixed name alone",
 }
 _PARTS = {
     "resource": "a resource attribute",

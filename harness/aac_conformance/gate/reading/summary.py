@@ -36,10 +36,6 @@ class ExportSummary:
         return not TOOL_EVENTS.isdisjoint(self.event_kinds)
 
     @property
-    def is_incomplete(self) -> bool:
-        return self.has_dropped_data or bool(self.gaps)
-
-    @property
     def runs_are_tasks(self) -> bool:
         """Whether an agent run with no task id is a task. It is not, once the contract's events say what a task is."""
         return RECEIVED not in self.event_kinds and not (self.event_kinds and self.has_task_ids)
