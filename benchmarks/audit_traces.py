@@ -1,4 +1,4 @@
-"""`audit --traces` on a real framework's export with a Capsule for each span: against a bare parse, and on a million."""
+"""`audit --traces` on a real framework's export, with a Capsule for each span: its speed, and its memory."""
 
 import json
 import sys

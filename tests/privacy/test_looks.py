@@ -72,6 +72,11 @@ def test_a_name_is_shown_whole_unless_it_could_be_the_leak(name, shown):
     assert safe_name(name, set(telltales_of("WrenQuill@example.org"))) == shown
 
 
+@pytest.mark.parametrize("text", ["Bearer {}", "amqp://app:{}@queue", "my password is {}, I think"])
+def test_a_credential_is_known_by_what_is_around_it(text):
+    assert [found for _, found in looks_in(text.format("tulip4417xyz"))] == ["tulip4417xyz"]
+
+
 def test_labels():
     telltales = set(telltales_of("Wren Quill"))
     labels = ["issue_refund", "gpt-4o@2024", "task-wren-quill", "2079460958", "a@b.org", "two words"]

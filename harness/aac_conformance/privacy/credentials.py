@@ -1,4 +1,4 @@
-"""Keys and tokens, known by their issuers' formats."""
+"""Keys and tokens, known by their issuers' formats or by what is written around them."""
 
 import re
 from collections.abc import Iterator
@@ -21,40 +21,45 @@ _DETECTORS = {
     "telegram_token": "TelegramBotTokenDetector",
 }
 # What it lacks: the keys of model providers, and a few newer formats.
-_MORE_FORMATS = (
+_MORE_FORMATS = re.compile(
     r"sk-[\w-]{16}|[sr]k_(?:live|test)_\w{10}|github_pat_\w{20}|AIza[\w-]{30}|ya29\.[\w-]{20}|whsec_\w{20}"
     r"|(?:hf|gsk|r8|npm)_[A-Za-z0-9]{30}|(?:xai|pplx)-[A-Za-z0-9]{30}"
 )
-_AFTER_A_SCHEME = r"(?:[Bb]earer ([\w.~+/-]{12,}=*)|Basic ([A-Za-z0-9+/]{10,}=+))"
-_SPOKEN = r"(?i:pass(?:word|code|phrase)(?: is|:) )([A-Za-z!#$%&*_-]{0,40}\d[\w!#$%&*-]{2,60})"
-_PRIVATE_KEY = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[^-]*(?:-----[^-]*)?"
-_URL_PASSWORD = r"://[^\s/:@]{0,100}:([^\s/@]{1,200})@"
 # Every format of the library has a long run with a capital in it, but for Slack's.
-_LONG_RUN = r"[A-Z][\w+/-]{11}|[\w+/-]{11}[A-Z][\w+/-]{4}|xox[a-z]-"
+KEY_HINT = rf"{_MORE_FORMATS.pattern}|[A-Z][\w+/-]{{11}}|[\w+/-]{{11}}[A-Z][\w+/-]{{4}}|xox[a-z]-"
+# Each alternative has one group, which is the credential.
+IN_CONTEXT_HINT = "|".join(
+    (
+        r"[Bb]earer (?P<bearer>[\w.~+/-]{12,}=*)",
+        r"Basic ([A-Za-z0-9+/]{10,}=+)",
+        r"(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[^-]*(?:-----[^-]*)?)",
+        r"(?i:pass(?:word|code|phrase)(?: is|:) )([A-Za-z!#$%&*_-]{0,40}\d[\w!#$%&*-]{2,60})",
+        r"://[^\s/:@]{0,100}:([^\s/@]{1,200})@",
+    )
+)
 
-HINT = "|".join((_MORE_FORMATS, _LONG_RUN, "[Bb]earer |Basic |PRIVATE KEY", _SPOKEN, _URL_PASSWORD))
-
+_MIN_KEY_LENGTH = 18
+_IN_CONTEXT = re.compile(IN_CONTEXT_HINT)
 _TOKEN = re.compile(r"(?:AccountKey=|\d{8,10}:)[\w+/=-]{35,}|(?<![\w-])[\w-][\w.-]{17,4096}")
-_IN_CONTEXT = re.compile("|".join((_AFTER_A_SCHEME, f"({_PRIVATE_KEY})", _SPOKEN, _URL_PASSWORD)))
-_OWN_FORMATS = re.compile(_MORE_FORMATS)
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z_-]+\.?")
-_RANDOM = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|xox|A[KS]IA|_[A-Za-z]{20}")
+_LOOKS_RANDOM = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|xox|A[KS]IA|_[A-Za-z]{20}")
 
 
-def credentials_in(text: str) -> Iterator[str]:
+def keys_in(text: str) -> Iterator[str]:
+    long_runs = " ".join([run for run in text.split() if len(run) >= _MIN_KEY_LENGTH])
+    return (token.rstrip(".") for token in _TOKEN.findall(long_runs) if _is_key(token))
+
+
+def credentials_in_context(text: str) -> Iterator[str]:
     for found in _IN_CONTEXT.finditer(text):
-        credential = found[found.lastindex or 0]
-        if not (found[1] and _PLAIN_WORDS.fullmatch(credential)):
-            yield credential
-    for token in _TOKEN.findall(text):
-        if _is_key(token):
-            yield token.rstrip(".")
+        if not (found["bearer"] and _PLAIN_WORDS.fullmatch(found["bearer"])):
+            yield found[found.lastindex or 0]
 
 
 def _is_key(token: str) -> bool:
-    if _OWN_FORMATS.match(token):
+    if _MORE_FORMATS.match(token):
         return not _PLAIN_WORDS.fullmatch(token)
-    return _RANDOM.search(token) is not None and any(pattern.match(token) for pattern in _library_formats())
+    return _LOOKS_RANDOM.search(token) is not None and any(pattern.match(token) for pattern in _library_formats())
 
 
 @cache

@@ -11,7 +11,7 @@ import re2
 from aac_conformance.privacy import credentials, personal
 from aac_conformance.privacy.kinds import Kind, Value, Values
 from aac_conformance.privacy.names import personal_kind_of_key
-from aac_conformance.privacy.shapes import is_placeholder
+from aac_conformance.privacy.shapes import is_placeholder, without_blobs
 from aac_conformance.profile.canonical import utf8
 
 # As in user_id=7, 'email': 'x' and \"token\":\"x\": URLs, baggage and cookie headers, reprs, and JSON cut short.
@@ -26,6 +26,7 @@ _HARMLESS_PARAMETER = re.compile(
     r"(?:api[_-]?)?v(?:ersion)?|alt|beta|format|lang|limit|locale|offset|order|page|per_page|sort|stream|timeout|ssl\w*",
     re.IGNORECASE,
 )
+_HARMLESS_VALUE = re.compile(r"true|false|\d{1,4}|\{\w+\}", re.IGNORECASE)  # The last is a route's template.
 _MIN_PAIRED_LENGTH = 4
 _MAX_REMEMBERED_LENGTH = 1000
 
@@ -38,7 +39,8 @@ class Look(NamedTuple):
 
 
 LOOKS = (
-    Look("a key or token", Kind.SECRET, credentials.HINT, credentials.credentials_in),
+    Look("a key or token", Kind.SECRET, credentials.KEY_HINT, credentials.keys_in),
+    Look("a password or token", Kind.SECRET, credentials.IN_CONTEXT_HINT, credentials.credentials_in_context),
     Look("an e-mail address", Kind.IDENTITY, personal.EMAIL_HINT, personal.emails_in),
     Look("a phone number", Kind.IDENTITY, personal.PHONE_HINT, personal.phone_numbers_in),
     Look("a card number", Kind.IDENTITY, personal.CARD_HINT, personal.card_numbers_in),
@@ -60,7 +62,9 @@ def may_hold_a_look(data: bytes) -> bool:
 
 def personal_values_in(text: str) -> Values:
     """The identity and secrets in `text`."""
-    return _recent_personal_values(text) if len(text) <= _MAX_REMEMBERED_LENGTH else _personal_values(text)
+    return (
+        _recent_personal_values(text) if len(text) <= _MAX_REMEMBERED_LENGTH else _personal_values(without_blobs(text))
+    )
 
 
 def _personal_values(text: str) -> Values:
@@ -98,7 +102,7 @@ def query_values(query: str) -> list[str]:
     return [
         value
         for name, value in parse_qsl(query)
-        if not (_HARMLESS_PARAMETER.fullmatch(name) or value.lower() in ("true", "false") or is_placeholder(value))
+        if not (_HARMLESS_PARAMETER.fullmatch(name) or _HARMLESS_VALUE.fullmatch(value) or is_placeholder(value))
     ]
 
 

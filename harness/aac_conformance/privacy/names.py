@@ -47,12 +47,12 @@ _IDENTITY = _any_of(
     # A bare thread.id is the operating system's.
     r". (?:thread|chat) id$",
 )
-# Accounts of the operating system, and settings such as "send email".
-_NOT_A_PERSON = re.compile(r"^process |\b(?:has|is|send|include|use) \w+$")
+# Accounts of the operating system, a message queue's correlation id, and settings such as "send email".
+_NOT_A_PERSON = re.compile(r"^(?:process|messaging message) |\b(?:has|is|send|include|use) \w+$")
 _MACHINE = re.compile(r"^client address$|\b(?:client ip|ip address|hostname|(?:device|machine|installation) id)$")
 _ERROR_TEXT = re.compile(
     r"\b(?:exception|error|err|failure|status) (?:message|msg|description|details?|text)$"
-    r"|\b(?:stack ?trace|traceback|error stack)$|^(?:error|exception)$"
+    r"|(?<!^code )\b(?:stack ?trace|traceback|error stack)$|^(?:error|exception)$"
 )
 _DEFINITION = _any_of(
     r"\b(?:tool|function)s?(?: \d+)? (?:description|definitions?|schema)$|\bjson schema$",

@@ -1,15 +1,20 @@
 """The attribute names in OpenTelemetry's semantic conventions, from the package that is generated from them."""
 
+import re
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
 _PACKAGE = "opentelemetry.semconv._incubating.attributes"
+_LABEL = re.compile(r"[a-z0-9.]+?\.(?:label|annotation)(?=\.)")  # The registry has k8s.pod.label for every label.
 
 
 def is_registered(name: str) -> bool:
     namespace = name.partition(".")[0]
-    return namespace in _namespaces() and name in _names_in(namespace)
+    if namespace not in _namespaces():
+        return False
+    label = _LABEL.match(name)
+    return (label[0] if label else name) in _names_in(namespace)
 
 
 @cache

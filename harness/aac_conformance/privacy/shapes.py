@@ -25,6 +25,8 @@ _DIGEST = re.compile(r"(?:sha\d+[:-])?[0-9a-f]{32,128}")
 _NATURAL_WORD = re.compile(r"[(\"'“‘¿¡*]*[^\W\d_]+(?:['’-][^\W\d_]+)*[)\"'”’.,;:!?*]*")  # noqa: RUF001
 _UNSPACED_RUN = re.compile(f"[{UNSPACED_SCRIPTS}]{{8}}")
 _SPEAKER = re.compile(r"\b(?:I(?![/.])|[Mm]y|me)\b|\w\?(?:\s|$)|^Please (?!use|set|see|install|upgrade)")
+_MIN_BLOB_LENGTH = 8192
+_BLOB = re.compile(rf"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{{256}})[A-Za-z0-9+/]{{{_MIN_BLOB_LENGTH},}}")
 _REPR_START = re.compile(r"[\[({]+\s*['\"]")
 _TYPE_NAME = re.compile(r"str(?:ing)?|number|int(?:eger)?|float|bool(?:ean)?|object|dict|array|list|null|any")
 _SCHEMA_KEYWORDS = frozenset(("description", "title", "items", "enum", "default", "format", "nullable", "required"))
@@ -72,6 +74,15 @@ def is_long_prose(text: str) -> bool:
     tokens = text.split(maxsplit=200)[:200]
     words = sum(_NATURAL_WORD.fullmatch(token) is not None for token in tokens)
     return (words >= 2 * MIN_PROSE_WORDS and 4 * words >= 3 * len(tokens)) or _UNSPACED_RUN.search(text) is not None
+
+
+def without_blobs(text: str) -> str:
+    """An image or a recording in base64 is cut to its start. There are no words or keys in it to look for."""
+    # Every blob covers one of these stretches, and looking at them spares ordinary prose the search.
+    step = _MIN_BLOB_LENGTH // 2
+    if len(text) > _MIN_BLOB_LENGTH and any(" " not in text[at : at + 100] for at in range(0, len(text) - 100, step)):
+        return _BLOB.sub(r"\1", text)
+    return text
 
 
 def parsed(text: str) -> Any:

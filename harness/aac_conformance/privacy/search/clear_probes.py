@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind
 from aac_conformance.privacy.respellings import is_hex, respellings
@@ -11,7 +11,7 @@ from aac_conformance.privacy.search.clues import IN_CLEAR, IN_PART, MIN_NUMBER_D
 from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.pieces import codes_in
 from aac_conformance.privacy.search.words import Tag, digest_fingerprint, fingerprint, split_at_ids, weight, words_of
-from aac_conformance.privacy.shapes import is_digest
+from aac_conformance.privacy.shapes import is_digest, without_blobs
 from aac_conformance.privacy.views import unescaped
 from aac_conformance.privacy.vocabulary import are_common
 
@@ -43,6 +43,7 @@ class ClearProbes:
         self._window_lengths = sorted(outline.window_lengths)
 
     def of_value(self, text: str, kind: Kind) -> Groups:
+        text = without_blobs(text)
         if kind is Kind.STRUCTURE:
             text = text[:_STRUCTURE_PREVIEW]  # Its pieces are looked for on their own.
         if "\\" in text:
@@ -134,11 +135,10 @@ class ClearProbes:
     def _of_phrases(self, words: list[str], kind: Kind) -> Groups:
         """Only where the text has the first word of a phrase in some Capsule."""
         phrases = self._phrases
-        if "" not in phrases and phrases.keys().isdisjoint(words):
-            return
+        keys = list(map(sizes.first_word_key, words)) if "" in phrases else words
         by_tag: dict[Tag, list[int]] = {tag: [] for tag in _STRENGTH_OF_PHRASE}
-        for start, word in enumerate(words):
-            for tag, count in phrases.get(sizes.first_word_key(word), ()):
+        for start in compress(range(len(words)), map(phrases.__contains__, keys)):
+            for tag, count in phrases[keys[start]]:
                 by_tag[tag].append(fingerprint("".join(words[start : start + count]), tag))
         for tag, probes in by_tag.items():
             # A developer uses the same names and short phrases in descriptions as in Capsules.

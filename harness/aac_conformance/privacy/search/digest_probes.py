@@ -37,7 +37,7 @@ class DigestProbes:
             return [(DIGEST_CLUE, _of_identifier(text, kind))]
         groups = [(DIGEST_CLUE, self._of_content(text, kind))] if self._block_has_digests else []
         if kind is Kind.CONTENT and len(text) >= _MIN_CONTENT_LENGTH:
-            groups.append((PIECE_DIGEST_CLUE, self._of_guessable_pieces(text)))
+            groups.append((PIECE_DIGEST_CLUE, self._of_guessable_pieces(shapes.without_blobs(text))))
         return groups
 
     def _of_content(self, text: str, kind: Kind) -> Sequence[int]:

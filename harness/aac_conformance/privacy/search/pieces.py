@@ -9,7 +9,7 @@ from aac_conformance.privacy.shapes import UNSPACED_SCRIPTS
 _CAPITALISED = r"[^\W\d_a-z](?:[^\W\d_]|['\u2019-][^\W\d_]){1,40}"
 _CAPITALISED_RUN = re.compile(rf"(?<!\w){_CAPITALISED}(?:[ +]{_CAPITALISED})+(?!\w)")
 _UNSPACED_NAME = re.compile(rf"(?<!\w)[{UNSPACED_SCRIPTS}]{{1,3}} [{UNSPACED_SCRIPTS}]{{1,3}}(?!\w)")
-_TWO_CAPITALISED = re.compile(r"[A-Z][a-z'](?<=[a-z][ +]..)")  # A quick test, for ASCII.
+_WITH_CAPITALS = re.compile(r"[A-Z](?<!\w.)[\w'-]{1,80}(?:[ +][A-Z][\w'-]{1,80})+")
 _MAX_NAME_WORDS = 4
 _TOKEN = re.compile(r"\w(?:[\w./-]*\w)?")
 _DIGIT = re.compile(r"\d")
@@ -21,9 +21,9 @@ def names_in(text: str) -> list[str]:
     if " " not in text and "+" not in text:
         return []
     names = [] if text.isascii() else _UNSPACED_NAME.findall(text)
-    if text.isascii() and not _TWO_CAPITALISED.search(text):
-        return names
-    for run in _CAPITALISED_RUN.findall(text):
+    # The pattern is slow, so in ASCII text a quicker one first finds where capitals follow each other.
+    with_capitals = "\n".join(_WITH_CAPITALS.findall(text)) if text.isascii() else text
+    for run in _CAPITALISED_RUN.findall(with_capitals):
         words = run.replace("+", " ").split()
         for name in (words, words[1:]):
             if 2 <= len(name) <= _MAX_NAME_WORDS and all(word[0].isupper() and not word.isupper() for word in name):
@@ -34,11 +34,7 @@ def names_in(text: str) -> list[str]:
 @lru_cache(maxsize=1)  # It is asked for each text by the probes in clear, and at once again by those of digests.
 def codes_in(text: str) -> set[str]:
     """Order numbers, passwords and other tokens that are no words."""
-    unusual = [
-        token
-        for token in text.split()
-        if len(token) >= MIN_NUMBER_DIGITS and not (token.isalpha() and token[1:].islower())
-    ]
+    unusual = [token for token in text.split() if not (token.isalpha() and (token.islower() or token.istitle()))]
     tokens = _TOKEN.findall(" ".join(unusual))
     return {
         token
