@@ -110,7 +110,7 @@ def wrong_names() -> Iterator[Vector]:
             for how, body in bodies.items():
                 shows = f"{path} is missing, and its value is under another name ({how})."
                 yield twin.fails(
-                    f"{slug(path)}-{how}", requirement, shows, sealed(body), checks=_checks(path), path=holder
+                    f"{slug(path)}-{how}", requirement, shows, sealed(body), checks=_checks(path), path=path
                 )
 
 
@@ -177,9 +177,7 @@ def near_misses() -> Iterator[Vector]:
         bodies["capitalised"] = renamed(twin.body, path, path[1:].capitalize())
         for name, body in bodies.items():
             shows = f"{path} is not exactly {described(right)} ({name})."
-            yield from has_no_id(
-                twin, f"{slug(path)}-{name}", requirement, shows, sealed(body), path if name in wrong else ""
-            )
+            yield from has_no_id(twin, f"{slug(path)}-{name}", requirement, shows, sealed(body), path)
 
 
 def unregistered_look_alikes() -> Iterator[Vector]:

@@ -24,6 +24,11 @@ from tests.running import bundled
 OPS_WITH_TWO_ANSWERS = ("verify", "verify_block", "verify_envelope", "seal")
 
 
+def as_respelled(path):
+    """A member that was given a look-alike name is one change, at one place."""
+    return path.replace("/__proto__/", "/").replace("_", "").lower()
+
+
 def capsule_of(vector):
     return json.loads(vector["input"].get("capsule", vector["input"].get("body")))
 
@@ -110,10 +115,9 @@ def test_each_refusal_differs_from_a_passing_twin_in_one_way():
         assert twin["expect"].get("ok", twin["expect"].get("sealed")), vector["id"]
         if "canonical" in vector and "path" in vector and "format-2-as-it-was" not in vector["id"]:
             ours, theirs = ({(path, repr(value)) for path, value in leaves(capsule_of(v))} for v in (vector, twin))
-            changed = {path for path, _ in ours ^ theirs} - {"/capsule_id"}
-            assert all(is_within(path, vector["path"]) or is_within(vector["path"], path) for path in changed), vector[
-                "id"
-            ]
+            changed = {as_respelled(path) for path, _ in ours ^ theirs if path != "/capsule_id"}
+            place = as_respelled(vector["path"])
+            assert all(is_within(path, place) or is_within(place, path) for path in changed), vector["id"]
 
 
 @pytest.mark.parametrize("seed", [None, 1])
