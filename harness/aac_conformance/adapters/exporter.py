@@ -49,8 +49,9 @@ class ExporterSession(ProcessSession):
         ledger = cast(dict[str, Any], exchange.request).pop("ledger", None)
         return _with_capsules(exchange, Path(ledger)) if ledger and not exchange.fault else exchange
 
-    def close(self, *, gently: bool) -> None:
-        super().close(gently=gently)
+    def __exit__(self, kind: object, *details: object) -> None:
+        # Not in `close`, after which a session may be started again.
+        super().__exit__(kind, *details)
         self._scratch.cleanup()
 
 

@@ -1,13 +1,13 @@
 """OTLP's protobuf. The library loads a message whole, so the outer levels are stepped through here."""
 
 import base64
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from io import BufferedIOBase
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
-from google.protobuf.empty_pb2 import Empty  # type: ignore[import-untyped, unused-ignore]
-from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
-from google.protobuf.unknown_fields import UnknownFieldSet  # type: ignore[import-untyped, unused-ignore]
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.message import DecodeError, Message
+from google.protobuf.unknown_fields import UnknownFieldSet
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, InstrumentationScope, KeyValue
 from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
 from opentelemetry.proto.metrics.v1.metrics_pb2 import Metric
@@ -67,7 +67,7 @@ class ProtobufReader:
     def _resource(self, encoded: bytes) -> Resource:
         resource: Resource = Resource.FromString(encoded)
         # A request inside another message would otherwise pass for a resource, and its spans would go unseen.
-        if any(field.field_number in _SCOPE_LISTS for field in UnknownFieldSet(resource)):
+        if any(field.field_number in _SCOPE_LISTS for field in _unknown_fields(resource)):
             raise self._damage()
         return resource
 
@@ -122,9 +122,14 @@ class ProtobufReader:
         return Damaged(self._source.file, f"is damaged, or is not OTLP protobuf, before byte {self._offset}")
 
 
+def _unknown_fields(message: Message) -> Iterable[Any]:
+    """The type stubs do not know that the set can be iterated."""
+    return cast(Iterable[Any], UnknownFieldSet(message))
+
+
 def _signal_of(encoded: bytes) -> Literal["traces", "logs", "metrics"]:
     """A request does not say which signal it carries, but the wire types of a record's fields do."""
-    wire_types = {field.field_number: field.wire_type for field in UnknownFieldSet(Empty.FromString(encoded))}
+    wire_types = {field.field_number: field.wire_type for field in _unknown_fields(Empty.FromString(encoded))}
     if _LENGTH_DELIMITED not in (wire_types.get(1), wire_types.get(2)):
         return "logs"  # These two are a time and a severity; in a span they are ids, and in a metric text.
     if _FIXED_64 in wire_types.values():
