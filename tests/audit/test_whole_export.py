@@ -117,6 +117,11 @@ def test_what_lawful_producers_share_with_prompts(tmp_path):
     assert leaks(tmp_path, record, "path", "message") == []
 
 
+@pytest.mark.parametrize("attributes", [{"enduser.role": "support"}, {"input.value": "Write to support@acme.example"}])
+def test_a_role_or_a_mailbox_that_is_a_plain_word_fails_nothing(tmp_path, attributes):
+    assert leaks_in(audited(tmp_path, [capsule(action_id="support/7")], [otlp(span(0, attributes))])) == []
+
+
 def test_ids_made_in_the_same_millisecond_are_not_taken_for_each_other(tmp_path):
     conversation, run = "01a2d67a-26d7-74fd-91c4-acbde71282bf", "01a2d67a-26d7-74fd-91c4-acbc65328924"
     records = [capsule(action_id=run), capsule(action_id=run.replace("-", ""))]

@@ -1,7 +1,7 @@
 """An audit as a page."""
 
 from aac_conformance.audit import render as words
-from aac_conformance.audit.checks import WHOLE_EXPORT
+from aac_conformance.audit.checks import OWN_CHECKS
 from aac_conformance.audit.result import Audit
 from aac_conformance.profile.requirements import REQUIREMENTS, requirements_for
 from aac_conformance.report.page import render_page
@@ -11,7 +11,7 @@ _GROUPS_SHOWN, _PLACES_SHOWN = 500, 100
 
 
 def render(audit: Audit) -> str:
-    requirements = REQUIREMENTS | requirements_for(audit.rules.base) | {WHOLE_EXPORT.id: WHOLE_EXPORT}
+    requirements = REQUIREMENTS | requirements_for(audit.rules.base) | OWN_CHECKS
     return render_page(
         "audit/templates/audit.html",
         audit=audit,

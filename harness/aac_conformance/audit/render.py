@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from aac_conformance.audit.checks import WHOLE_EXPORT
+from aac_conformance.audit.checks import OWN_CHECKS
 from aac_conformance.audit.result import Audit, Provenance, Traces
 from aac_conformance.ledger.findings import FindingGroup
 from aac_conformance.profile.revisions import REVISIONS
@@ -87,7 +87,7 @@ def reason(audit: Audit) -> str:
 
 
 def sentence(group: FindingGroup) -> str:
-    whole = "the export" if group.kind.requirement == WHOLE_EXPORT.id else "the record"
+    whole = "the file" if group.kind.requirement in OWN_CHECKS else "the record"
     return f"{group.kind.path or whole} {group.kind.message}"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from aac_conformance.audit.checks import NOT_EMPTY, SEGMENT_INTACT
 from aac_conformance.audit.inspection import Inspected, Lines, inspect_batch
 from aac_conformance.audit.result import Audit, Provenance, Traces
 from aac_conformance.ledger import rows as marks
@@ -24,8 +25,8 @@ from aac_conformance.support.workers import Workers, default_jobs
 
 MAX_KEYS = 1000
 
-_EMPTY = Finding("BASE-JSON", "", "is missing: this ledger holds no Capsule")
-_ALTERED_SEGMENT = Finding("BASE-ID", "", "is in a closed segment that no longer has the digest in its manifest")
+_EMPTY = Finding(NOT_EMPTY.id, "", "holds no Capsule")
+_ALTERED_SEGMENT = Finding(SEGMENT_INTACT.id, "", "is a closed segment that no longer has the digest in its manifest")
 _DEFAULT_RULES = Rules()
 
 
@@ -145,7 +146,7 @@ class _Auditor:
     def _check_across_records(self, ledgers: Sequence[Path]) -> None:
         for ledger in dict.fromkeys(ledgers):
             if ledger not in self._filled:
-                self._findings.add(_EMPTY, name_of(ledger), [1])
+                self._findings.add(_EMPTY, name_of(ledger), [1], "must")
         self._records.check_chains(self._findings)
         self._records.fold_duplicates()
         self._records.check_unsigned(self._findings)
@@ -156,7 +157,7 @@ class _Auditor:
             files = ledger_files(ledger, traces)
             self._other_files |= {str(path): kind for path, kind in files.others.items()}
             for segment in altered_segments([*files.others, *files.ledgers]):
-                self._findings.add(_ALTERED_SEGMENT, str(segment), [1])
+                self._findings.add(_ALTERED_SEGMENT, str(segment), [1], "must")
             for path in files.ledgers:
                 self._ledger_of.setdefault(name_of(path), set()).add(ledger)
                 yield from read_batches(path)

@@ -18,8 +18,10 @@ from aac_conformance.privacy.vocabulary import are_common
 Groups = Iterator[tuple[Clue, list[int]]]
 
 _CERTAIN_PART_LENGTH = 12
-_OPENING_WORDS, _OPENING_LETTERS = 3, 16
-_MIN_PREVIEW_LENGTH, _MAX_OPENING_WORDS = 11, 12
+_OPENING_WORDS = 3
+_OPENING_LETTERS = 16
+_MAX_OPENING_WORDS = 12
+_MIN_PREVIEW_LENGTH = 11
 _STRUCTURE_PREVIEW = 200
 _MAX_WHOLE_LENGTH = 4096
 _MAX_WINDOWED_LENGTH = 128
@@ -72,11 +74,8 @@ class ClearProbes:
         return probes
 
     def _of_whole(self, text: str, words: list[str], kind: Kind) -> Groups:
-        letters, is_token, is_personal = (
-            "".join(words),
-            " " not in text and kind is not Kind.STRUCTURE,
-            kind in PERSONAL_KINDS,
-        )
+        letters, is_personal = "".join(words), kind in PERSONAL_KINDS
+        is_token = " " not in text and kind is not Kind.STRUCTURE
         could_be_whole = self._could_be_whole(letters)
         if not (could_be_whole or is_token or is_personal):
             return
@@ -97,10 +96,8 @@ class ClearProbes:
         if could_be_whole or is_hex(letters):
             for respelt, form in respellings(letters).items():
                 if self._could_be_whole(respelt):
-                    yield (
-                        _clue(strength, form, is_token),
-                        [_of_id(respelt) if is_hex(respelt) else fingerprint(respelt)],
-                    )
+                    probe = _of_id(respelt) if is_hex(respelt) else fingerprint(respelt)
+                    yield _clue(strength, form, is_token), [probe]
 
     def _could_be_whole(self, letters: str) -> bool:
         return len(letters) in self._run_lengths or len(letters) >= sizes.LONG_HEX_DIGITS
@@ -155,8 +152,10 @@ def _add_telling_pieces(text: str, certain: list[int], likely: list[int]) -> Non
     mailbox, at_sign, _ = text.partition("@")
     words = words_of(mailbox)
     letters = "".join(words)
-    if at_sign and (strength := strength_of(mailbox, words, letters, Kind.IDENTITY)) is not None:
-        (certain if strength is Strength.CERTAIN else likely).append(fingerprint(letters))
+    if at_sign and strength_of(mailbox, words, letters, Kind.IDENTITY) is Strength.CERTAIN:
+        certain.append(fingerprint(letters))
+    elif at_sign and len(letters) >= sizes.MIN_RUN_LENGTH:
+        likely.append(fingerprint(letters, Tag.WHOLE))  # It may be a plain word, as in support@example.com.
     if 1 < len(words) <= 3:
         for word in words:
             if word.isdecimal() and len(word) >= MIN_NUMBER_DIGITS:

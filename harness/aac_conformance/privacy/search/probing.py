@@ -84,14 +84,13 @@ class Prober:
         attributes = dict.fromkeys([attribute for held in self._by_trace.values() for attribute in held])
         # Each value goes under the first attribute that holds it.
         holders = {value: attribute for attribute in reversed(attributes) for value in attribute.values}
-        personal = {value for value in holders if value[0] in PERSONAL_KINDS}
+        personal = {value for value in holders if value.kind in PERSONAL_KINDS}
         # Some SDKs use the trace's id as the session's.
         own = {value for value in personal if value.text.replace("-", "") in self._own_ids}
         sources = _sources(attributes, personal)
         for value, attribute in holders.items():
-            self._add_value(
-                Value(Kind.ADMITTED, value.text) if value in own else value, sources[attribute.name, attribute.part]
-            )
+            kind = Kind.ADMITTED if value in own else value.kind
+            self._add_value(kind, value.text, sources[attribute.name, attribute.part])
         self._note_traces(attributes, holders, {value for value in personal - own if value.kind is Kind.IDENTITY})
         return result
 
@@ -106,8 +105,7 @@ class Prober:
             if not with_identity.isdisjoint(held):
                 result.traces_with_identity.append(trace)
 
-    def _add_value(self, value: Value, source: str) -> None:
-        kind, text = value
+    def _add_value(self, kind: Kind, text: str, source: str) -> None:
         result = self._result
         if kind is Kind.ADMITTED or kind is Kind.RESPONSE_ID:
             result.admitted.extend(self._digested.of_admitted(text))

@@ -10,6 +10,7 @@ from aac_conformance.privacy.search.probing import Origin
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.pointer import pointer
 
+_CATEGORIES = (".role", ".roles", ".scope")  # Many people share one of these, and Capsules use the same words.
 _NOUNS = {
     Kind.IDENTITY: "identity",
     Kind.SECRET: "a secret",
@@ -36,28 +37,35 @@ class Sharing(NamedTuple):
 
 def verdict_on(origin: Origin, member: Member, sharing: Sharing, *, same_trace: bool) -> Verdict | None:
     """None if the Capsule may hold it, or if the match shows nothing."""
-    kind, source, clue = origin
+    kind, _, clue = origin
     requirement = RULES[kind].broken_by(pointer(member.steps), clue.form == DIGESTED)
     is_respelt_twice = clue.form == member.encoding
     if requirement is None or is_respelt_twice or _is_there_by_right(origin, member, sharing):
         return None
-    is_sure = clue.strength is Strength.CERTAIN or (clue.strength is Strength.LIKELY and same_trace)
-    if not is_sure and member.role is not Role.FREE and clue != PIECE_DIGEST_CLUE:
-        return None
-    # A producer's own ids, such as an epoch's or a policy's, may have been put in a prompt.
-    if kind in CONTENT_KINDS and clue.is_token and member.role is not Role.FREE and not member.in_block:
-        is_sure = False
+    is_sure = _is_beyond_chance(origin, same_trace)
+    if member.role is not Role.FREE:
+        if not is_sure and clue != PIECE_DIGEST_CLUE:
+            return None
+        # A producer's own ids, such as an epoch's or a policy's, may have been put in a prompt.
+        if kind in CONTENT_KINDS and clue.is_token and not member.in_block:
+            is_sure = False
     is_must = is_sure and kind is not Kind.UNLISTED and REQUIREMENTS[requirement].producer == "must"
-    form = ", ".join(filter(None, (clue.form if clue.form != IN_CLEAR or not member.encoding else "", member.encoding)))
-    verb = "holds" if is_sure or kind is Kind.UNLISTED else "may hold"
-    holder = "has a name that " if member.is_key else ""
     rank = (is_must, clue.strength, not member.encoding, clue.form == IN_CLEAR)
-    return Verdict(
-        requirement,
-        "must" if is_must else "should",
-        f"{holder}{verb} {_NOUNS.get(kind, 'a value')} from the export's {source}, {form}",
-        rank,
-    )
+    return Verdict(requirement, "must" if is_must else "should", _message(origin, member, is_sure), rank)
+
+
+def _is_beyond_chance(origin: Origin, same_trace: bool) -> bool:
+    if origin.clue.strength is Strength.LIKELY:
+        return same_trace and not origin.source.endswith(_CATEGORIES)
+    return origin.clue.strength is Strength.CERTAIN
+
+
+def _message(origin: Origin, member: Member, is_sure: bool) -> str:
+    kind, source, clue = origin
+    form = f"{clue.form}, {member.encoding}".removeprefix(f"{IN_CLEAR}, ") if member.encoding else clue.form
+    verb = "holds" if is_sure or kind is Kind.UNLISTED else "may hold"
+    claim = f"{verb} {_NOUNS.get(kind, 'a value')} from the export's {source}, {form}"
+    return f"has a name that {claim}" if member.is_key else claim
 
 
 def _is_there_by_right(origin: Origin, member: Member, sharing: Sharing) -> bool:
