@@ -14,7 +14,9 @@ pytestmark = pytest.mark.packaging
 
 def wheel_from_sdist(folder):
     subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], check=True)
-    return next(folder.glob("*.whl"))
+    wheel = next(folder.glob("*.whl"))
+    assert wheel.stat().st_size < 5_000_000
+    return wheel
 
 
 @pytest.mark.parametrize("source", [wheel_from_sdist, lambda folder: f"git+{ROOT.as_uri()}"], ids=["sdist", "git"])
@@ -25,7 +27,7 @@ def test_an_installed_copy_is_whole_and_conformant(tmp_path, source):
         "run --json r.json --html r.html",
         "init go",
         "matrix r.json --out site",
-        "fuzz --seconds 1 --out found",
+        "fuzz --seconds 5 --out found",
     ):
         subprocess.run([tmp_path / "env" / "bin" / "aac-conformance", *command.split()], cwd=tmp_path, check=True)
     report = read(tmp_path / "r.json")

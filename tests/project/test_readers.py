@@ -22,7 +22,7 @@ from aac_conformance.report import badge, html, junit, markdown, terminal
 from aac_conformance.report.consistency import objections
 from aac_conformance.report.diff import compare
 from aac_conformance.report.reading import read_report
-from aac_conformance.run.cross_check import cross, exhibits_of
+from aac_conformance.run.cross_check import cross_check, peer_of
 from aac_conformance.run.known_failures import read_known_failures
 from aac_conformance.run.whole_run import RunOptions, make_report
 from aac_conformance.suite.selection import load_vectors
@@ -102,7 +102,7 @@ def small_report():
     report = report_of(lax, ["otel/hex/span-id-uppercase", "otel/accept/minimal", "seal/id/plain"])
     made = report_of(Reference, ["producer/plain/live-cautious"])
     with ObjectSession(Variant("verify", lambda _, reply: reply | {"ok": False})) as session:
-        report.update(capsules=made["capsules"], peers=[cross(session, exhibits_of(made))])
+        report.update(capsules=made["capsules"], peers=[cross_check(session, peer_of(made))])
     return report | {"requirements": report["requirements"][::70]}
 
 
@@ -120,8 +120,8 @@ def test_a_report_that_opens_can_be_used_in_every_way(file, data):
         assert all(renderer.render(report).encode() for renderer in (html, junit, markdown, badge, terminal))
         assert compare(small_report(), report).text
         assert compare(report, small_report()).text
-        assert list(objections(report, bundled()[:1]))
-        assert violation(cross(session, exhibits_of(report)), "report", "crossing") is None
+        assert list(objections(report))
+        assert violation(cross_check(session, peer_of(report)), "report", "cross_check") is None
         participants = keyed(read_lineup([path]).participants)
         assert site_files(build_matrix("A title", participants), participants)
 
@@ -172,7 +172,7 @@ def test_a_configuration_is_read_or_refused(file, data):
     with suppress(CannotRun):
         assert all(entry.reason for entry in read_known_failures(file, {"otel/hex/a"}))
     with suppress(CannotRun):
-        assert all(p.report or p.error or p.target.argv() for p in read_lineup([file]).participants)
+        assert all(p.report or p.error or p.target.options() for p in read_lineup([file]).participants)
 
 
 @given(st.data())
