@@ -16,7 +16,7 @@ from aac_conformance import api
 
 class Adapter:
     def hello(self, request):
-        return {"name": "always wrong", "version": "1", "ops": ["verify"]}
+        return {"protocol": 1, "name": "always wrong", "version": "1", "ops": ["verify"]}
 
     def verify(self, request):
         return {"ok": not api.verify(request["capsule"]).ok}
