@@ -1,8 +1,5 @@
 """Looking for a scenario's canaries in every Capsule, whatever else is wrong with it."""
 
-import json
-from functools import lru_cache
-
 from aac_conformance.profile.block import within_block
 from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.suite.case import Case, Dialogue
@@ -19,7 +16,7 @@ from aac_conformance.support.pointer import is_within, steps_of
 def check_leaks(case: Case, scenario: Scenario, ledger: Ledger) -> Dialogue[None]:
     if not (scenario.canaries and ledger.capsules):
         return
-    search = _search_for(json.dumps([_sought(canary, scenario) for canary in scenario.canaries]))
+    search = CanarySearch(_sought(canary, scenario) for canary in scenario.canaries)
     found = [
         (written, leak)
         for written in ledger.capsules
@@ -33,12 +30,6 @@ def check_leaks(case: Case, scenario: Scenario, ledger: Ledger) -> Dialogue[None
 
 def _sought(canary: Canary, scenario: Scenario) -> Sought:
     return Sought(canary["kind"], canary["source"], canary["mark"], scenario.value_of(canary))
-
-
-@lru_cache(maxsize=8)
-def _search_for(sought_as_json: str) -> CanarySearch:
-    """It is costly to build, and a vector that goes through two ops needs the same one twice."""
-    return CanarySearch(Sought(*members) for members in json.loads(sought_as_json))
 
 
 def _report(case: Case, scenario: Scenario, written: Written, leak: Leak, hint: str = "") -> None:
