@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -58,9 +59,10 @@ class Reconciliation:
         is_last = np.zeros(len(spans.keys), np.bool_)
         is_last[::-1][np.unique(spans.traces[::-1], return_index=True)[1]] = True
         unfinished: defaultdict[int, dict[int, _Node]] = defaultdict(dict)
-        for chunk, first_row in zip(spans.chunks, spans.origins.first_rows, strict=False):
-            rows = first_row + np.flatnonzero(is_wanted[first_row : first_row + len(chunk.lines)])
-            operations = chunk.operations() if len(rows) else []
+        first_rows = accumulate((chunk.spans for chunk in spans.operations), initial=0)
+        for chunk, first_row in zip(spans.operations, first_rows, strict=False):
+            rows = first_row + np.flatnonzero(is_wanted[first_row : first_row + chunk.spans])
+            operations = chunk.unpacked() if len(rows) else []
             columns = (rows, spans.traces[rows], spans.spans[rows], spans.parents[rows], is_last[rows])
             for row, trace, span, parent, ends_trace in zip(*(column.tolist() for column in columns), strict=True):
                 unfinished[trace].setdefault(span, _Node(row, parent, operations[row - first_row]))

@@ -75,6 +75,7 @@ class _Auditor:
         self._traces: Traces | None = None
         self._leaked_names: set[str] = set()
         self._records = Records(rules)
+        self._tally = Counter[int]()  # How many records have each set of marks.
         self._keys = Counter[bytes]()
         self._bookkeeping = self._repeated = 0
         self._other_files: dict[str, FileKind] = {}
@@ -104,15 +105,15 @@ class _Auditor:
                 self._take(indexed.inspected, progress)
                 comparison.add(indexed)
         self._check_across_records(ledgers)
-        self._records.forget_ids()
+        comparison.end_ledger()
+        self._records = Records(self._rules)  # The ids in the old one are most of the memory.
         comparison.read_export(traces, settings, workers)
         self._traces, self._leaked_names = comparison.conclude(), comparison.leaked_names
+        self._tally = comparison.tally()
 
     def conclude(self, ledgers: Sequence[Path]) -> Audit:
-        tally = self._records.tally()
-
         def count(having: int = 0, lacking: int = 0) -> int:
-            return sum(number for mark, number in tally.items() if mark & having == having and not mark & lacking)
+            return sum(number for mark, number in self._tally.items() if mark & having == having and not mark & lacking)
 
         def provenance(having: int, lacking: int) -> Provenance:
             return Provenance(count(having, lacking), count(having | marks.JOINED, lacking))
@@ -150,7 +151,7 @@ class _Auditor:
         self._records.check_chains(self._findings)
         self._records.fold_duplicates()
         self._records.check_unsigned(self._findings)
-        self._repeated = self._records.repeated()
+        self._repeated, self._tally = self._records.repeated(), self._records.tally()
 
     def _batches(self, ledgers: Sequence[Path], traces: Sequence[Path]) -> Iterator[Batch]:
         for ledger in ledgers:

@@ -4,8 +4,10 @@ import pickle
 import zlib
 from array import array
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from aac_conformance.audit.config import Config
 from aac_conformance.audit.handles import id_number
@@ -26,20 +28,28 @@ _OUTSIDE_ANY_TRACE = "none"  # So that such a log record shares no trace with th
 _DROPPED = "a span or log record has lost attributes, events or links"
 
 
+class PackedOperations(NamedTuple):
+    """Those of one chunk's spans. They are large, and most are never looked at again."""
+
+    spans: int
+    packed: bytes
+
+    def unpacked(self) -> list[Operation | None]:
+        operations: list[Operation | None] = pickle.loads(zlib.decompress(self.packed))
+        return operations
+
+
 @dataclass
 class SpanRows:
-    """The spans of one chunk, which are all from one file."""
-
-    file: str = ""
     # For each span: the numbers of its trace id, its own id, its parent's id, and its aac.capsule_id.
     ids: "array[int]" = field(default_factory=lambda: array("Q"))
-    lines: "array[int]" = field(default_factory=lambda: array("Q"))
     flags: "array[int]" = field(default_factory=lambda: array("B"))
-    packed_operations: bytes = b""  # They are large, and most are never looked at again.
+    operations: list[PackedOperations] = field(default_factory=list)
 
-    def operations(self) -> list[Operation | None]:
-        operations: list[Operation | None] = pickle.loads(zlib.decompress(self.packed_operations))
-        return operations
+    def extend(self, other: "SpanRows") -> None:
+        self.ids += other.ids
+        self.flags += other.flags
+        self.operations += other.operations
 
 
 @dataclass
@@ -47,6 +57,8 @@ class Surveyed:
     """It holds no private value."""
 
     spans: SpanRows
+    file: str  # A chunk is from one file.
+    lines: list[int]  # Of the spans.
     log_records: int
     gaps: dict[tuple[str, str], list[int]]  # The lines, by file and cause.
     probed: Probed
@@ -74,16 +86,20 @@ class Surveyor:
                 places += shared_places(record)
             prober.add(number_of(record.trace_id or _OUTSIDE_ANY_TRACE), (record.trace_id, record.span_id), places)
         spans = [record for record in records if isinstance(record, Span)]
-        rows = SpanRows(spans[0].file if spans else "")
-        operations = [self._recogniser.operation_of(span) for span in spans]
-        for span, operation in zip(spans, operations, strict=True):
+        file = spans[0].file if spans else ""
+        lines = [span.line for span in spans]
+        log_records = sum(isinstance(record, LogRecord) for record in records)
+        return Surveyed(self._rows_of(spans, number_of), file, lines, log_records, dict(gaps), prober.probed())
+
+    def _rows_of(self, spans: list[Span], number_of: Callable[[str], int]) -> SpanRows:
+        rows = SpanRows()
+        for span in spans:
             claim = id_number(str(span.attributes.get(SPAN_ATTRIBUTE, "")))
             rows.ids.extend((number_of(span.trace_id), number_of(span.span_id), number_of(span.parent_span_id), claim))
-            rows.lines.append(span.line)
-            rows.flags.append(_flags_of(operation))
-        rows.packed_operations = zlib.compress(pickle.dumps(operations), level=1)
-        log_records = sum(isinstance(record, LogRecord) for record in records)
-        return Surveyed(rows, log_records, dict(gaps), prober.probed())
+        operations = list(map(self._recogniser.operation_of, spans))
+        rows.flags.extend(map(_flags_of, operations))
+        rows.operations.append(PackedOperations(len(spans), zlib.compress(pickle.dumps(operations), level=1)))
+        return rows
 
     @cached_property
     def _classifier(self) -> Classifier:

@@ -1,47 +1,44 @@
 """Every Capsule's and every span's handles, as arrays with a row for each."""
 
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
-from typing import Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aac_conformance.audit.handles import BLOCK_PATHS, Handles
 from aac_conformance.audit.survey import SpanRows
-from aac_conformance.ledger.rows import Rows
 
 Numbers = NDArray[np.uint64]
 Mask = NDArray[np.bool_]
 
 
-class _FromOneFile(Protocol):
-    @property
-    def file(self) -> str: ...
-    @property
-    def lines(self) -> Sequence[int]: ...
-
-
 class Origins:
     """The file and line of each row."""
 
-    def __init__(self, batches: Sequence[_FromOneFile]) -> None:
-        self._batches = batches
-        self.first_rows = [0, *accumulate(len(batch.lines) for batch in batches)]
+    def __init__(self) -> None:
+        self._lines = array("Q")
+        self._files: list[str] = []
+        self._first_rows: list[int] = []  # Of each file.
 
-    def lines_of(self, rows: Sequence[int]) -> Iterator[tuple[str, list[int]]]:
-        """`rows` are in order. A file may come more than once."""
-        for number, alike in groupby(rows, key=lambda row: bisect_right(self.first_rows, row) - 1):
-            batch, first_row = self._batches[number], self.first_rows[number]
-            yield batch.file, [batch.lines[row - first_row] for row in alike]
+    def add(self, file: str, lines: Sequence[int]) -> None:
+        if self._files[-1:] != [file]:
+            self._files.append(file)
+            self._first_rows.append(len(self._lines))
+        self._lines.extend(lines)
+
+    def lines_of(self, rows: Iterable[int]) -> Iterator[tuple[str, "array[int]"]]:
+        """`rows` are in order."""
+        for number, alike in groupby(rows, key=lambda row: bisect_right(self._first_rows, row) - 1):
+            yield self._files[number], array("Q", map(self._lines.__getitem__, alike))
 
 
 class CapsuleTable:
-    """The arrays of ids have a column for each of BLOCK_PATHS."""
+    """The arrays of a block's ids have a column for each of BLOCK_PATHS."""
 
-    def __init__(self, batches: list[Rows], handles: Handles) -> None:
-        self.origins = Origins(batches)
+    def __init__(self, handles: Handles) -> None:
         ids = np.asarray(handles.ids, np.uint64).reshape(-1, len(BLOCK_PATHS), 3)
         self.traces, self.spans, self.parents = ids[:, :, 0], ids[:, :, 1], ids[:, :, 2]
         self.keys = _keys(self.traces, self.spans)
@@ -50,13 +47,11 @@ class CapsuleTable:
 
 
 class SpanTable:
-    def __init__(self, chunks: list[SpanRows], ids: Sequence[int]) -> None:
-        """`ids` are those of all the chunks, end to end."""
-        self.chunks = chunks
-        self.origins = Origins(chunks)
-        self.traces, self.spans, self.parents, self.claims = np.asarray(ids, np.uint64).reshape(-1, 4).T
+    def __init__(self, rows: SpanRows) -> None:
+        self.traces, self.spans, self.parents, self.claims = np.asarray(rows.ids, np.uint64).reshape(-1, 4).T
         self.keys = _keys(self.traces, self.spans)
-        self.flags = np.frombuffer(b"".join(chunk.flags for chunk in chunks), np.uint8)
+        self.flags = np.asarray(rows.flags, np.uint8)
+        self.operations = rows.operations
 
 
 def rows_among(wanted: Numbers, column: Numbers) -> tuple[Mask, NDArray[np.intp]]:

@@ -107,12 +107,6 @@ class Records:
             if lines := [line for line, mark in zip(batch.lines, batch.marks, strict=True) if mark & UNSIGNED]:
                 findings.add(_UNSIGNED if fails else _UNSIGNED_ALLOWED, batch.file, lines, "must" if fails else "info")
 
-    def forget_ids(self) -> None:
-        """Free most of the memory. Only `tally` may be asked for afterwards."""
-        self._ids, self._steps = set(), {}
-        for batch in self._batches:
-            batch.ids = []
-
     def tally(self) -> Counter[int]:
         """How many records have each set of marks."""
         tally = Counter[int]()

@@ -1,6 +1,6 @@
 """The anchors of a whole ledger, with an export's probes streamed past them."""
 
-from bisect import bisect_right
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aac_conformance.privacy.search.columns import Column, Columns
+from aac_conformance.privacy.search.column_store import ColumnKey, ColumnStore
+from aac_conformance.privacy.search.columns import Columns
 from aac_conformance.privacy.search.hits import Hits, Traces
 from aac_conformance.privacy.search.members import Member
 from aac_conformance.privacy.search.outline import Outline
@@ -33,30 +34,25 @@ class LedgerIndex:
 
     def __init__(self) -> None:
         self.outline = Outline()
-        self._columns: list[Column] = []
-        self._first_entries: list[int] = []
-        self._first_rows: list[int] = []
-        self._entry_count = 0
+        self._columns = ColumnStore()
         self._party_anchors: set[int] = set()
-        self._unsorted: list[tuple[Numbers, NDArray[np.uint32]]] = []
+        self._unsorted_anchors, self._unsorted_entries = array("Q"), array("I")
         self._anchors = np.empty(0, np.uint64)
         self._entries = np.empty(0, np.uint32)
         self._is_admitted = np.empty(0, bool)
         self._hits = Hits()
-        self._judged: dict[int, dict[int, _Judged]] = {}
+        self._judged: dict[ColumnKey, dict[int, _Judged]] = {}
 
     def add(self, columns: Columns, first_row: int) -> None:
-        self._columns += columns.columns
-        self._first_entries += [self._entry_count + column.first_entry for column in columns.columns]
-        self._first_rows += [first_row] * len(columns.columns)
-        entries = np.asarray(columns.anchor_entries, np.uint32) + np.uint32(self._entry_count)
-        self._unsorted.append((np.asarray(columns.anchors, np.uint64), entries))
-        self._entry_count += columns.entry_count
+        entries = np.asarray(columns.anchor_entries, np.uint32) + np.uint32(self._columns.entry_count)
+        self._unsorted_anchors += columns.anchors
+        self._unsorted_entries.frombytes(entries.tobytes())
+        self._columns.add(columns, first_row)
         self._party_anchors |= columns.party_anchors
         self.outline.update(columns.outline)
 
     def look_up(self, probed: Probed) -> None:
-        if self._unsorted:
+        if self._unsorted_anchors:
             self._sort()
         _, places = self._find(np.asarray(probed.admitted, np.uint64))
         self._is_admitted[places] = True
@@ -80,8 +76,8 @@ class LedgerIndex:
         `trace_of_row` has the numbers that stood for the traces.
         """
         best: dict[tuple[int, Member, str], Verdict] = {}
-        for number, by_entry in self._judged.items():
-            column, first_row = self._columns[number], self._first_rows[number]
+        for key, by_entry in self._judged.items():
+            column, first_row = self._columns.column(key), self._columns.first_row(key)
             member = column.member._replace(encoding="")
             for row, entry in zip(column.rows, column.entries or [0] * len(column.rows), strict=True):
                 for (anywhere, in_own_trace), traces in by_entry.get(entry, {}).items():
@@ -89,32 +85,31 @@ class LedgerIndex:
                     is_own = anywhere != in_own_trace and any(trace in some for some in traces)
                     verdict = in_own_trace if is_own else anywhere
                     if verdict:
-                        key = (first_row + row, member, verdict.requirement)
-                        best[key] = max(verdict, best.get(key, verdict), key=lambda one: (one.rank, one.message))
+                        place = (first_row + row, member, verdict.requirement)
+                        best[place] = max(verdict, best.get(place, verdict), key=lambda one: (one.rank, one.message))
         failed = {(row, member) for (row, member, _), verdict in best.items() if verdict.level == "must"}
         for (row, member, _), verdict in best.items():
             if verdict.level == "must" or (row, member) not in failed:
                 yield Leak(row, member, verdict)
 
-    def _judged_entries(self) -> dict[int, dict[int, _Judged]]:
+    def _judged_entries(self) -> dict[ColumnKey, dict[int, _Judged]]:
         """By column, and by entry within it."""
-        judged: dict[int, dict[int, _Judged]] = defaultdict(lambda: defaultdict(dict))
+        judged: dict[ColumnKey, dict[int, _Judged]] = defaultdict(lambda: defaultdict(dict))
         judge = cache(verdict_on)
         for place, origin, traces in self._hits:
             anchor = self._anchors[place]
             sharing = Sharing(bool(self._is_admitted[place]), int(anchor) in self._party_anchors)
             for entry in self._entries[place : self._anchors.searchsorted(anchor, side="right")].tolist():
-                number = bisect_right(self._first_entries, entry) - 1
-                member = self._columns[number].member
+                key, entry_in_column = self._columns.locate(entry)
+                member = self._columns.column(key).member
                 if in_own_trace := judge(origin, member, sharing, same_trace=True):
                     verdicts = (judge(origin, member, sharing, same_trace=False), in_own_trace)
-                    judged[number][entry - self._first_entries[number]].setdefault(verdicts, []).append(traces)
+                    judged[key][entry_in_column].setdefault(verdicts, []).append(traces)
         return judged
 
     def _sort(self) -> None:
-        anchors = np.concatenate([anchors for anchors, _ in self._unsorted])
-        entries = np.concatenate([entries for _, entries in self._unsorted])
-        self._unsorted.clear()
+        anchors, entries = np.asarray(self._unsorted_anchors), np.asarray(self._unsorted_entries)
+        self._unsorted_anchors, self._unsorted_entries = array("Q"), array("I")
         self._entries = entries[anchors.argsort()]
         anchors.sort()
         self._anchors = anchors
