@@ -1,7 +1,7 @@
 """What an audit adds to the check of each record. This runs in the worker processes."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from aac_conformance.ledger.checking import Checked, Record, check_batch
@@ -16,6 +16,8 @@ from aac_conformance.profile.verifier import Verification
 
 Lines = defaultdict[Finding, list[int]]
 
+_TESTED_AT_ONCE = 64
+
 
 @dataclass
 class Inspected:
@@ -27,18 +29,28 @@ class Inspected:
 def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[Verification], None] | None = None) -> Inspected:
     lines: Lines = defaultdict(list)
     plain_leaks: Lines = defaultdict(list)
-    is_suspect = may_hold_plain_leaks(b"\n".join(batch.texts))
+    suspects = _suspects_among(batch.texts)
 
     def inspect(record: Record) -> None:
         result = record.verification
         if findings := [*record.findings, *find_forbidden_names(result)]:
             _note(lines, findings, result.capsule, record.line)
-        if is_suspect and may_hold_plain_leaks(batch.texts[record.index]):
+        if record.index in suspects:
             _note(plain_leaks, find_plain_leaks(result.capsule, findings), result.capsule, record.line)
         if keep:
             keep(result)
 
     return Inspected(check_batch(batch, rules, inspect), lines, plain_leaks)
+
+
+def _suspects_among(texts: Sequence[bytes]) -> set[int]:
+    """The indexes of those that may hold a plain leak. Many are tested at once, since few do."""
+    suspects: set[int] = set()
+    for start in range(0, len(texts), _TESTED_AT_ONCE):
+        some = texts[start : start + _TESTED_AT_ONCE]
+        if may_hold_plain_leaks(b"\n".join(some)):
+            suspects.update(index for index, text in enumerate(some, start) if may_hold_plain_leaks(text))
+    return suspects
 
 
 def _note(lines: Lines, findings: list[Finding], capsule: JsonObject, line: int) -> None:

@@ -64,13 +64,13 @@ class Classifier:
         known = self._memo.tables[part, event]
         for item in attributes.items():
             value = item[1]
-            if type(value) is not str:
+            if type(value) is not str and type(value) is not int:
                 # As text, since a list cannot be a key, and True would share its entry with 1.
                 item = (item[0], repr(value).encode(errors="replace"))
             attribute = known.get(item)
             if attribute is None:
                 attribute = self._attribute(part, item[0], value, event)
-                self._memo.keep(known, item, attribute, len(item[0]) + len(item[1]))
+                self._memo.keep(known, item, attribute, len(item[0]) + len(str(item[1])))
             if attribute is not _NOTHING:
                 classified.append(attribute)
         return classified

@@ -65,8 +65,10 @@ def _search_block(block: JsonObject, root: str) -> list[Finding]:
 
 def _search(holder: Any, path: str, *, in_block: bool) -> Iterator[Finding]:
     """Outside the block a name may mean something else, so only the draft's own count there."""
-    for step, member in holder.items() if type(holder) is dict else enumerate(holder):
-        kind = (never_enters(step) if in_block else _by_the_draft(step)) if type(step) is str else None
+    name_kind = never_enters if in_block else _by_the_draft
+    members = holder.items() if type(holder) is dict else enumerate(holder)
+    for step, member in members:
+        kind = name_kind(step) if type(step) is str else None
         commits_to_content = kind is Kind.CONTENT and not in_block and is_digest(member)
         if kind and member and member is not True and not commits_to_content:
             yield Finding("OTEL-NO-DISGUISE", child(path, step), _BREACH[kind])

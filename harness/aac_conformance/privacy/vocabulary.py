@@ -64,5 +64,6 @@ def _names_in(node: Any, *keywords: str) -> Iterator[str]:
         for keyword in keywords:
             yield from (name for name in node.get(keyword, ()) if type(name) is str)
     if type(node) in (dict, list):
-        for member in node.values() if type(node) is dict else node:
+        members = node.values() if type(node) is dict else node
+        for member in members:
             yield from _names_in(member, *keywords)
