@@ -43,7 +43,7 @@ name = "shop"
 ledger = "ledger.jsonl"
 
 [[implementation]]
-cmd = '''{sys.executable} -c 'import sys; sys.exit("no login for hunter " + "two")' {COMMAND_SECRET}'''
+cmd = '''{sys.executable} -c 'import sys; sys.exit(open("complaint.txt").read())' {COMMAND_SECRET}'''
 
 [[implementation]]
 name = "unbuilt"
@@ -60,6 +60,7 @@ def event(tmp_path_factory):
     (folder / "sub folder").mkdir()
     (folder / "planted.py").write_text(FROM_THE_TESTS)
     (folder / "talkative.py").write_text(FROM_THE_TESTS + "talk()")
+    (folder / "complaint.txt").write_text("no login for hunter two")
     (folder / "ledger.jsonl").write_text(real_ledger())
     answers = blank_attestation().replace('by = ""', 'by = "Example Org"').replace('answer = ""', 'answer = "yes"')
     (folder / "answers.toml").write_text(answers)

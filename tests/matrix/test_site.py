@@ -38,6 +38,13 @@ def test_a_row_opens_a_report_under_its_own_name_and_a_failed_claim_leads_to_its
         assert is_on_screen(page.locator("#bug-1[open]"))
 
 
+def test_a_bug_that_spoils_a_whole_run_is_one_line_that_leads_to_it(site):
+    with opened(site / "index.html") as page:
+        assert not page.locator("#BASE-VALID").is_visible()
+        follow(page, page.locator(".sweeping", has_text="fussy fails").get_by_role("link"))
+        assert is_on_screen(page.locator("#bug-1[open]"))
+
+
 def test_a_lawful_difference_leads_to_its_reading_and_to_its_cases(site):
     with opened(site / "index.html") as page:
         row = page.locator("#disagreements-table tr", has_text="OTEL-DIGESTED-IDS")

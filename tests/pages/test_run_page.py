@@ -64,10 +64,10 @@ def test_a_failure_has_a_link_that_opens_it_with_its_marks_and_detail(file):
             '"ok"',
         ]
         assert case.locator(".detail").inner_text() == "Looks <b>fine</b> to me."
-        assert '"disposition"' not in case.locator(".json").first.inner_text()
+        assert '"capsule_id"' not in case.locator(".json").first.inner_text()
         for fold in case.locator(".json summary").all():
             fold.click()
-        assert '"disposition"' in case.locator(".json").first.inner_text()
+        assert '"capsule_id"' in case.locator(".json").first.inner_text()
 
 
 def test_filters_are_in_the_address_and_back_restores_both_controls_and_rows(file, report):
