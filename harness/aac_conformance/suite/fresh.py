@@ -11,6 +11,9 @@ from hashlib import sha256, shake_128
 from operator import getitem
 from typing import Any, TypeVar
 
+import jiter
+import orjson
+
 from aac_conformance.suite.draws import Replacements, drawn
 from aac_conformance.suite.records import Signing, Vector
 
@@ -19,7 +22,6 @@ CONSONANTS = "ghjkmnpqrstvwxz"
 _ALPHABETS = ("123456789", "abcdef", "ABCDEF", CONSONANTS, CONSONANTS.upper())
 # These hold only the drafts' own words and numbers.
 _NEVER_REDRAWN = frozenset(("ok", "sealed", "otel", "derived", "failed_checks", "policy"))
-_encode = json.JSONEncoder(check_circular=False, separators=(",", ":")).encode
 
 Json = TypeVar("Json")
 
@@ -40,7 +42,12 @@ def _stand_ins(character: str) -> str:
 
 
 def substituted(value: Json, replacements: Iterable[tuple[str, str]]) -> Json:
-    result: Json = json.loads(_replace(_encode(value), replacements))
+    result: Json
+    try:
+        result = jiter.from_json(_replace(orjson.dumps(value).decode(), replacements).encode(), cache_mode="keys")
+    except TypeError:
+        # orjson is five times as fast, but has no lone surrogates and no integers beyond 64 bits.
+        result = json.loads(_replace(json.dumps(value, ensure_ascii=False, separators=(",", ":")), replacements))
     return result
 
 

@@ -6,6 +6,8 @@ from fnmatch import fnmatchcase
 from hashlib import sha256
 from pathlib import Path
 
+import jiter
+
 from aac_conformance.profile.revisions import Base
 from aac_conformance.suite.records import Vector
 from aac_conformance.support.bundled import VECTORS
@@ -31,7 +33,7 @@ def bundled_vectors(patterns: Sequence[str] = ()) -> list[Vector]:
         vector
         for group, path in bundled_files().items()
         if not patterns or any(_may_match(group, pattern) for pattern in patterns)
-        for vector in json.loads(path.read_bytes())["vectors"]
+        for vector in jiter.from_json(path.read_bytes(), cache_mode="keys")["vectors"]
     ]
 
 

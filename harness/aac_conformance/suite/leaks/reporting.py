@@ -1,6 +1,6 @@
 """Looking for a scenario's canaries in every Capsule, whatever else is wrong with it."""
 
-from aac_conformance.profile.block import within_block
+from aac_conformance.profile.block import digest_of, within_block
 from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.suite.case import Case, Dialogue
 from aac_conformance.suite.leaks.dependence import find_dependence
@@ -17,10 +17,12 @@ def check_leaks(case: Case, scenario: Scenario, ledger: Ledger) -> Dialogue[None
     if not (scenario.canaries and ledger.capsules):
         return
     search = CanarySearch(_sought(canary, scenario) for canary in scenario.canaries)
+    hashes = {digest_of(known) for known in scenario.ids()}
+    hashes.update(filter(None, [written.verification.capsule_id for written in ledger.capsules]))
     found = [
         (written, leak)
         for written in ledger.capsules
-        for leak in search.leaks_in(written.capsule or written.text, written.envelope)
+        for leak in search.leaks_in(written.capsule or written.text, written.envelope, hashes)
     ]
     for written, leak in found:
         _report(case, scenario, written, leak)

@@ -1,15 +1,10 @@
-"""Search a Capsule and its envelope for canaries: whole or in part, encoded, or digested.
-
-A canary's mark is random, so a few characters of it are proof. The lengths below keep the chance that a whole run
-matches random digits by accident under one in ten thousand.
-"""
+"""Search a Capsule and its envelope for canaries: whole or in part, encoded, or digested."""
 
 import json
-import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import accumulate
+from collections.abc import Container, Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from ahocorasick_rs import AhoCorasick, Implementation
@@ -17,20 +12,21 @@ from ahocorasick_rs import AhoCorasick, Implementation
 from aac_conformance.privacy.digests import digests
 from aac_conformance.privacy.respellings import is_hex, respellings
 from aac_conformance.privacy.rules import RULES
-from aac_conformance.privacy.views import View, views_of, views_of_array, views_of_bytes
-from aac_conformance.profile.canonical import utf8
-from aac_conformance.support.pointer import Steps, pointer
-from aac_conformance.support.spelling import UUID_PATTERN, squeezed
+from aac_conformance.suite.leaks.decoding import (
+    HEX_PART,
+    SHORT_HEX_PART,
+    TEXT_PART,
+    Searchable,
+    contents_of,
+    places_in,
+    readings_of_array,
+    readings_of_envelope,
+    searchable,
+    searchable_text,
+    short_hex_runs,
+)
 
 ENVELOPE_PATH = "(envelope)"
-
-_TEXT_PART = 8
-_HEX_PART = 12
-_SHORT_HEX_PART = 8
-# Fewer digits are enough where they stand alone, as in "otel-4bf92f35", but not as the start of a random UUID.
-_SHORT_HEX = re.compile(rf"(?<![0-9a-f])(?!{UUID_PATTERN})[0-9a-f]{{{_SHORT_HEX_PART},{_HEX_PART - 1}}}(?![0-9a-f])")
-
-Reading = tuple[str, str]  # An encoding's name, and the text under it in lower case.
 
 
 class Sought(NamedTuple):
@@ -47,93 +43,87 @@ class Leak(NamedTuple):
     form: str
 
 
-class _Needle(NamedTuple):
-    text: str
-    form: str
-    digested: bool
-
-
 class _Needles(NamedTuple):
-    parts: dict[str, _Needle]  # Any of these, anywhere.
-    hex_values: list[_Needle]  # Or a short run of hex that stands alone, and starts or ends one of these.
-    short_ends: frozenset[str]  # Of those.
+    """What gives one canary away."""
+
+    clear: dict[str, str]  # Any of these, anywhere; each with the name of its form.
+    digests: dict[str, str]  # The start of one of these, anywhere; each with its algorithm.
+    hex_mark: str  # Empty unless the mark is hex. A short run that stands alone may start or end it, or a digest.
+
+    def parts(self) -> list[str]:
+        return [*self.clear, *[digest[:HEX_PART] for digest in self.digests if len(digest) > HEX_PART]]
+
+    def forms_in(self, text: str) -> Iterator[tuple[str, bool]]:
+        """Each form in which the text holds the canary, and whether that is a digest."""
+        yield from ((form, False) for part, form in self.clear.items() if part in text)
+        for digest, algorithm in self.digests.items():
+            if len(digest) > HEX_PART and digest[:HEX_PART] in text:
+                yield f"as a {algorithm} digest", True
+        for run in short_hex_runs(text):
+            if self.hex_mark.startswith(run) or self.hex_mark.endswith(run):
+                yield "in part", False
+            for digest, algorithm in self.digests.items():
+                if digest.startswith(run) or digest.endswith(run):
+                    yield f"as a {algorithm} digest", True
 
 
 class CanarySearch:
-    """One automaton holds every canary, so each Capsule is read once."""
+    """One automaton holds every canary, and a text that many Capsules share is searched once."""
 
     def __init__(self, sought: Iterable[Sought]) -> None:
         self._canaries = [(canary, _needles_of(canary)) for canary in sought]
-        self._parts = [part for _, needles in self._canaries for part in needles.parts]
-        self._part_ends = list(accumulate(len(needles.parts) for _, needles in self._canaries))
-        self._automaton = AhoCorasick(self._parts, store_patterns=False, implementation=Implementation.NoncontiguousNFA)
+        parts = [needles.parts() for _, needles in self._canaries]
+        self._part_ends = list(accumulate(map(len, parts)))
+        self._automaton = AhoCorasick(
+            list(chain.from_iterable(parts)), store_patterns=False, implementation=Implementation.NoncontiguousNFA
+        )
+        self._harmless: set[str] = set()
 
-    def leaks_in(self, capsule: Any, envelope: str | None) -> list[Leak]:
+    def leaks_in(self, capsule: Any, envelope: str | None, hashes: Container[str] = ()) -> list[Leak]:
+        """`hashes` are those that the caller has recomputed. They encode nothing, so they are searched as written."""
         if not self._canaries:
             return []
-        places: list[tuple[Steps | None, tuple[Reading, ...]]] = list(_places(capsule, ()))
-        if envelope:
-            places.append((None, _readings(views_of_bytes(bytes.fromhex(envelope), ""))))
+        of_envelope = readings_of_envelope(envelope) if envelope else ()
+        texts, arrays = contents_of(capsule)
+        texts -= self._harmless
         # One search of everything at once settles the usual case, in which nothing leaked.
-        suspects = self._suspects("\0".join([text for _, readings in places for _, text in readings]))
-        if not suspects:
+        screened = [Searchable(text, ()) if text in hashes else searchable_text(text) for text in texts]
+        screened += [searchable(readings) for readings in map(readings_of_array, arrays) if readings]
+        screened.append(searchable(of_envelope))
+        everything = "\0".join([text for text, _ in screened])
+        if not self._suspects(everything, [run for _, runs in screened for run in runs]):
+            self._harmless |= texts
             return []
         leaks: dict[tuple[int, str], Leak] = {}
-        for steps, readings in places:
-            path = ENVELOPE_PATH if steps is None else pointer(steps)
+        for path, readings in (*places_in(capsule, ""), (ENVELOPE_PATH, of_envelope)):
             for encoding, text in readings:
-                for number in self._suspects(text):
+                for number in self._suspects(text, short_hex_runs(text)):
                     if leak := self._leak(number, path, encoding, text):
                         leaks.setdefault((number, path), leak)
         return [leaks[key] for key in sorted(leaks, key=lambda key: key[0])]
 
-    def _suspects(self, text: str) -> set[int]:
+    def _suspects(self, text: str, short_runs: list[str]) -> set[int]:
         matches = self._automaton.find_matches_as_indexes(text, overlapping=True)
         suspects = {bisect_right(self._part_ends, part) for part, _, _ in matches}
-        if runs := set(_SHORT_HEX.findall(text)):
-            ends = {end for run in runs for end in _ends_of(run)}
-            suspects.update(
-                number for number, (_, needles) in enumerate(self._canaries) if not ends.isdisjoint(needles.short_ends)
-            )
+        ends = _ends_of(short_runs)
+        if ends and not ends.isdisjoint(self._every_end):
+            suspects.update(number for number, own in enumerate(self._ends_by_canary) if not ends.isdisjoint(own))
         return suspects
+
+    @cached_property
+    def _ends_by_canary(self) -> list[set[str]]:
+        return [_ends_of([needles.hex_mark, *needles.digests]) for _, needles in self._canaries]
+
+    @cached_property
+    def _every_end(self) -> set[str]:
+        return set().union(*self._ends_by_canary)
 
     def _leak(self, number: int, path: str, encoding: str, text: str) -> Leak | None:
         canary, needles = self._canaries[number]
-        found = [needle for part, needle in needles.parts.items() if part in text]
-        for run in _SHORT_HEX.findall(text):
-            found += [
-                needle for needle in needles.hex_values if needle.text.startswith(run) or needle.text.endswith(run)
-            ]
-        for needle in found:
-            if requirement := RULES[canary.kind].broken_by(path, needle.digested):
-                return Leak(requirement, canary.source, path, f"{needle.form}, {encoding}" if encoding else needle.form)
+        for form, digested in needles.forms_in(text):
+            if requirement := RULES[canary.kind].broken_by(path, digested):
+                return Leak(requirement, canary.source, path, f"{form}, {encoding}" if encoding else form)
         return None
-
-
-def _places(value: Any, steps: Steps) -> Iterator[tuple[Steps, tuple[Reading, ...]]]:
-    """Every key and value."""
-    if isinstance(value, dict):
-        for key, member in value.items():
-            yield (*steps, key), _readings_of_text(key)
-            yield from _places(member, (*steps, key))
-    elif isinstance(value, list):
-        yield steps, _readings(views_of_array(value))
-        for index, item in enumerate(value):
-            yield from _places(item, (*steps, index))
-    else:
-        yield steps, _readings_of_text(str(value))
-
-
-@lru_cache(maxsize=4096)
-def _readings_of_text(text: str) -> tuple[Reading, ...]:
-    views = views_of(utf8(text).decode(errors="replace"))
-    if len(text) > len(bare := squeezed(text)) >= _TEXT_PART:
-        views.append(View("with separators", bare))
-    return _readings(views)
-
-
-def _readings(views: list[View]) -> tuple[Reading, ...]:
-    return tuple((view.encoding, utf8(view.text).decode(errors="replace").lower()) for view in views)
 
 
 def _needles_of(canary: Sought) -> _Needles:
@@ -148,24 +138,19 @@ def _needles_of(canary: Sought) -> _Needles:
 
 @lru_cache(maxsize=1024)
 def _needles(mark: str, digested_texts: tuple[str, ...]) -> _Needles:
-    size = _HEX_PART if is_hex(mark) else _TEXT_PART
-    forms = {mark: "in clear"}
+    hex_mark = mark if is_hex(mark) else ""
+    size = HEX_PART if hex_mark else TEXT_PART
+    clear = {mark: "in clear"}
     for start in range(len(mark) - size + 1):
-        forms.setdefault(mark[start : start + size], "in part")
+        clear.setdefault(mark[start : start + size], "in part")
     for respelt, form in respellings(mark).items():
-        forms.setdefault(respelt[:size], form)
-        forms.setdefault(respelt[-size:], form)
-    hashed = [
-        _Needle(digest, f"as a {algorithm} digest", True)
-        for text in digested_texts
-        for digest, algorithm in digests(text).items()
-    ]
-    parts = [_Needle(text, form, False) for text, form in forms.items()]
-    parts += [_Needle(digest[:_HEX_PART], form, True) for digest, form, _ in hashed if len(digest) > _HEX_PART]
-    hex_values = [_Needle(mark, "in part", False), *hashed] if is_hex(mark) else hashed
-    short_ends = frozenset(end for needle in hex_values for end in _ends_of(needle.text))
-    return _Needles({part.text: part for part in parts}, hex_values, short_ends)
+        clear.setdefault(respelt[:size], form)
+        clear.setdefault(respelt[-size:], form)
+    hashed: dict[str, str] = {}
+    for text in digested_texts:
+        hashed |= digests(text)
+    return _Needles(clear, hashed, hex_mark)
 
 
-def _ends_of(digits: str) -> tuple[str, str]:
-    return digits[:_SHORT_HEX_PART], digits[-_SHORT_HEX_PART:]
+def _ends_of(values: list[str]) -> set[str]:
+    return {digits[:SHORT_HEX_PART] for digits in values} | {digits[-SHORT_HEX_PART:] for digits in values}
