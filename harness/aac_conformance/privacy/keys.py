@@ -43,7 +43,7 @@ def rules_for(holder: dict[Any, Any], kind: Kind | None, parent: str, team: Team
 
 def _rule(key: str, kind: Kind | None, parent: str, in_message: bool, team: TeamNames) -> KeyRule:
     if _DATA_AS_KEY.search(key) or (" " in key and key.istitle() and not names.personal_kind_of_key("", key)):
-        return _alike(key, kind)._replace(key_is_data=True)
+        return KeyRule("", kind, kind, kind, key_is_data=True)
     if team.calls_sensitive(key):
         return _alike(key, Kind.IDENTITY)
     if kind is None and team.calls_harmless(key):
@@ -60,5 +60,5 @@ def _rule(key: str, kind: Kind | None, parent: str, in_message: bool, team: Team
     return KeyRule(key, of_label, of_object=of_structure, of_other=of_structure)
 
 
-def _alike(key: str, kind: Kind | None) -> KeyRule:
+def _alike(key: str, kind: Kind) -> KeyRule:
     return KeyRule(key, kind, kind, kind)

@@ -54,7 +54,7 @@ class Splitter:
     def _object(self, holder: dict[Any, Any], kind: Kind | None, parent: str, depth: int) -> Values:
         values: list[Value] = []
         tables = self._values.tables
-        for rule, member in zip(self._rules_for(holder, kind, parent), holder.values(), strict=True):
+        for rule, (key, member) in zip(self._rules_for(holder, kind, parent), holder.items(), strict=True):
             form = type(member)
             if form is str:
                 known = tables[rule]
@@ -70,7 +70,7 @@ class Splitter:
             elif member is not None:
                 values += self.split(member, rule.of_label if form is int else rule.of_other, rule.key, depth)
             if rule.key_is_data:
-                values += values_of_text(rule.key, kind, "")
+                values += values_of_text(str(key), kind, "")
         return tuple(values)
 
     def _rules_for(self, holder: dict[Any, Any], kind: Kind | None, parent: str) -> list[KeyRule]:
