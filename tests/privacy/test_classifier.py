@@ -104,6 +104,21 @@ def test_what_an_export_may_hold(name, value):
     assert exposed(attribute(name, value)) == []
 
 
+@pytest.mark.parametrize(
+    "body", [{"id": "call_81"}, {"index": 0, "finish_reason": "stop", "message": {"role": "assistant"}}]
+)
+def test_a_message_event_with_content_off(body):
+    assert exposed(("body", {"": body}, "gen_ai.tool.message")) == []
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["Tumour removed", "(not pregnant)", '{"role": "manager", "id": "E-4417"}', '{"type": "list", "items": ["x"]}'],
+)
+def test_content_that_resembles_a_placeholder_a_message_or_a_schema(value):
+    assert exposed(attribute("output.value", value)) == ["content"]
+
+
 def test_an_id_or_a_name_outside_a_message_is_data():
     assert values("gen_ai.tool.call.result", '{"id": "PO-4417", "name": "kettle"}') == {
         ("content", "PO-4417"),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from aac_conformance.privacy import names, shapes
 from aac_conformance.privacy.error_text import values_of_error
+from aac_conformance.privacy.keys import MESSAGE
 from aac_conformance.privacy.kinds import Kind, Value, Values
 from aac_conformance.privacy.looks import looks_in, pairs_in, personal_values_in, query_values, query_values_in
 from aac_conformance.privacy.memo import Memo
@@ -103,7 +104,9 @@ class Classifier:
         is_a_log_line = not event and type(value) is str and not value.startswith(("{", "["))
         if is_a_log_line and not (shapes.is_spoken(value) or (part != ERROR_BODY and shapes.is_long_prose(value))):
             return values_of_error(value)
-        return self._splitter.split(value, Kind.CONTENT if names.is_message_event(event) else None, "")
+        if names.is_message_event(event):
+            return self._splitter.split(value, Kind.CONTENT, MESSAGE)
+        return self._splitter.split(value, None, "")
 
     def _of_named(self, name: str, value: Any, kind: Kind | None) -> Values:
         if kind in _KINDS_WITH_A_SYNTAX and type(value) is str:

@@ -7,6 +7,8 @@ from aac_conformance.privacy import names, shapes
 from aac_conformance.privacy.kinds import Kind
 from aac_conformance.privacy.team import TeamNames
 
+MESSAGE = "message"
+
 _DATA_AS_KEY = re.compile(r"@|\d\D?\d\D?\d\D?\d")
 _OF_A_CALL = re.compile(r"tool|function")
 _CONTACT = re.compile(r"e_?mail\w*|phone\w*|mobile", re.IGNORECASE)
@@ -23,7 +25,7 @@ class KeyRule(NamedTuple):
 
 
 def rules_for(holder: dict[Any, Any], kind: Kind | None, parent: str, team: TeamNames) -> list[KeyRule]:
-    """One for each key. They depend on the object's keys and its `type`, and on no other value.
+    """One for each key. They depend on the object's keys, its `type` and its `role`, and on no other value.
 
     `kind` is what the names around the object have said of it, and `parent` is the nearest of those names.
     """
@@ -31,7 +33,7 @@ def rules_for(holder: dict[Any, Any], kind: Kind | None, parent: str, team: Team
         return [_alike("", Kind.DEFINITION) for _ in holder]
     if kind is None and "role" in holder and not {"content", "parts", "text"}.isdisjoint(holder):
         kind = Kind.CONTENT
-    in_message = shapes.is_message(holder)
+    in_message = parent == MESSAGE or shapes.is_message(holder)
     if type(declared := holder.get("type")) is str and _OF_A_CALL.search(declared):
         parent = "tool_call"
     is_a_person = not in_message and any(_CONTACT.fullmatch(str(key)) for key in holder)

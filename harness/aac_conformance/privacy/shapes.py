@@ -13,12 +13,13 @@ UNSPACED_SCRIPTS = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese a
 _MAX_LABEL_LENGTH = 128
 _MAX_REPR_LENGTH = 2**20
 _WITHHELD = r"(?:redacted|masked|removed|omitted|filtered|scrubbed|hidden|suppressed|elided|withheld|truncated)"
+_NOT_KEPT = r"not[ _](?:recorded|captured|logged|shown|available|included|serializable)|disabled"
 _PLACEHOLDER = re.compile(
     # As in "[Scrubbed due to 'auth']", "<content not recorded>" and "[REDACTED_EMAIL]".
-    rf"(?:[\[<(]|__|\*\*)(?:[a-z]+[ _]){{0,3}}(?:{_WITHHELD}|not \w+|disabled)[\w '\":.,-]{{0,60}}(?:[\]>)]|__|\*\*)"
+    rf"(?:[\[<(]|__|\*\*)(?:[a-z]+[ _]){{0,3}}(?:{_WITHHELD}|{_NOT_KEPT})[\w '\":.,-]{{0,60}}(?:[\]>)]|__|\*\*)"
     r"|<[\w.]+ object at 0x[0-9a-f]+>"
     rf"|(?!.*[0-9@])(?:[\W_]*(?:(?:{_WITHHELD}|none|null|undefined|not[ _]?given|n/a|x{{3,}})[\W_]*)?"
-    rf"|{_WITHHELD}[ _-]by[ _-][\w-]+|[a-z]+[ _]{_WITHHELD})",
+    rf"|{_WITHHELD}[ _-]by[ _-][\w-]+|(?:content|message|value|text|data|input|output|prompt)[ _]{_WITHHELD})",
     re.IGNORECASE,
 )
 _DIGEST = re.compile(r"(?:sha\d+[:-])?[0-9a-f]{32,128}")
@@ -28,11 +29,12 @@ _SPEAKER = re.compile(r"\b(?:I(?![/.])|[Mm]y|me)\b|\w\?(?:\s|$)|^Please (?!use|s
 _MIN_BLOB_LENGTH = 8192
 _BLOB = re.compile(rf"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{{256}})[A-Za-z0-9+/]{{{_MIN_BLOB_LENGTH},}}")
 _REPR_START = re.compile(r"[\[({]+\s*['\"]")
-_TYPE_NAME = re.compile(r"str(?:ing)?|number|int(?:eger)?|float|bool(?:ean)?|object|dict|array|list|null|any")
+_TYPE_NAME = re.compile(r"str(?:ing)?|number|int(?:eger)?|float|bool(?:ean)?|object|dict|array|null|any")
 _SCHEMA_KEYWORDS = frozenset(("description", "title", "items", "enum", "default", "format", "nullable", "required"))
+_ROLES = ("user", "assistant", "system", "tool", "model", "developer", "function", "human", "ai")
 _TOOL_INPUTS = re.compile(r"param|schema|^inputs$", re.IGNORECASE)
 _MESSAGE_TYPE = re.compile(
-    r"tool|function|message|text|reasoning|thinking|chat|^(?:human|ai|system|constructor)$", re.I
+    r"tool|function|message|text|reasoning|thinking|chat|^(?:human|ai|system|constructor)$", re.IGNORECASE
 )
 
 
@@ -119,9 +121,15 @@ def is_definition(holder: dict[Any, Any]) -> bool:
     return "$schema" in holder
 
 
+def has_a_role(holder: dict[Any, Any]) -> bool:
+    """That of a speaker in a conversation, and not one such as "manager"."""
+    role = holder.get("role")
+    return type(role) is str and role.lower() in _ROLES
+
+
 def is_message(holder: dict[Any, Any]) -> bool:
     """A message or a part of one, such as a tool call, whose `id` and `name` are labels and not data."""
-    if "role" in holder or "arguments" in holder or "args" in holder or "function" in holder:
+    if has_a_role(holder) or "arguments" in holder or "args" in holder or "function" in holder:
         return True
     declared = holder.get("type")
     return type(declared) is str and _MESSAGE_TYPE.search(declared) is not None

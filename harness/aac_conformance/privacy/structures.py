@@ -76,7 +76,7 @@ class Splitter:
     def _rules_for(self, holder: dict[Any, Any], kind: Kind | None, parent: str) -> list[KeyRule]:
         declared = holder.get("type")
         known = self._rules.tables[kind]
-        shape = (parent, declared if type(declared) is str else None, *holder)
+        shape = (parent, declared if type(declared) is str else None, shapes.has_a_role(holder), *holder)
         rules = known.get(shape)
         if rules is None:
             size = sum(len(str(part)) + 100 for part in shape)
