@@ -1,5 +1,7 @@
 // Adapter protocol 1 (docs/protocol.md): one JSON request on each line of stdin, one reply on each line of stdout.
 
+import { fstatSync } from 'node:fs';
+
 import { computeId, jsonDigest, seal, sha256 } from './binding.mjs';
 import { judgeBlock } from './block.mjs';
 import { indexStore } from './chains.mjs';
@@ -15,6 +17,8 @@ const signWithTestKey = envelopeSigner(Buffer.from(sha256('aac-conformance JavaS
 
 // The revision of the base profile. It speaks both, so it follows the one that `hello` names.
 let base = '05';
+// Whether replies say how much is on stderr, which lets the suite send requests ahead. It is optional.
+let measuresStderr = false;
 
 function verify(request) {
   const capsule = parseStrict(request.capsule);
@@ -87,6 +91,7 @@ const HELLO = {
 function answer(request) {
   if (request.op === 'hello') {
     base = request.base ?? base;
+    measuresStderr = request.send_ahead === true && fstatSync(2).isFile();
     return { ...HELLO, base };
   }
   const op = OPS.get(request.op);
@@ -116,5 +121,8 @@ for await (const chunk of process.stdin.setEncoding('utf8')) {
 serve(unfinished);
 
 function serve(line) {
-  if (line.trim() !== '') process.stdout.write(`${JSON.stringify(replyTo(line))}\n`);
+  if (line.trim() === '') return;
+  const reply = replyTo(line);
+  if (measuresStderr) reply.stderr_bytes = fstatSync(2).size;
+  process.stdout.write(`${JSON.stringify(reply)}\n`);
 }

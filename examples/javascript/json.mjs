@@ -3,6 +3,7 @@
 
 const MAX_DEPTH = 128;
 const WHITE_SPACE = /[ \t\n\r]*/y;
+const PLAIN_STRING = /[^"\\\x00-\x1f]*"/y;
 const INTEGER = /-?(?:0|[1-9][0-9]*)/y;
 const LITERAL = /true|false|null/y;
 const QUOTE_OR_ESCAPE = /["\\]/g;
@@ -42,14 +43,15 @@ class Parser {
   }
 
   match(pattern) {
-    pattern.lastIndex = this.offset;
-    const found = pattern.exec(this.text)?.[0];
-    this.offset += found?.length ?? 0;
-    return found;
+    const start = this.offset;
+    pattern.lastIndex = start;
+    if (!pattern.test(this.text)) return undefined;
+    this.offset = pattern.lastIndex;
+    return this.text.slice(start, this.offset);
   }
 
   take(character) {
-    this.match(WHITE_SPACE);
+    if (this.text[this.offset] <= ' ') this.match(WHITE_SPACE);
     if (this.text[this.offset] !== character) return false;
     this.offset += 1;
     return true;
@@ -93,9 +95,13 @@ class Parser {
     return items;
   }
 
+  string() {
+    return this.match(PLAIN_STRING)?.slice(0, -1) ?? this.escapedString();
+  }
+
   // Only finds the closing quote; JSON.parse is exact about what lies between.
   // One pattern for the whole string would exhaust the regular expression stack on a long one.
-  string() {
+  escapedString() {
     const start = this.offset - 1;
     for (;;) {
       QUOTE_OR_ESCAPE.lastIndex = this.offset;

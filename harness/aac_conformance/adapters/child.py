@@ -12,8 +12,11 @@ from aac_conformance.adapters.replies import AdapterFault
 from aac_conformance.support.errors import CannotRun
 
 MAX_STDERR_BYTES = 64 * 2**20
+# The process shares the file's position with us, and Windows cannot read without moving it.
+CAN_DIVIDE_STDERR = hasattr(os, "pread")
 
 _STDERR_TAIL_BYTES = 4000
+_STDERR_KEPT_BYTES = 2**22
 
 
 class Child:
@@ -21,6 +24,7 @@ class Child:
         """Unless it is `piped`, it has no input, and its stdout is kept with its stderr."""
         # A file, not a pipe: what was written before a reply is then surely there when the reply is.
         self._stderr = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._stderr_taken = 0
         try:
             # In a session of its own, it is spared our Ctrl-C, and its children can be stopped with it.
             self.popen = subprocess.Popen(
@@ -37,19 +41,32 @@ class Child:
             raise CannotRun(f"cannot start {launch.argv[0]}: {getattr(error, 'strerror', error)}") from None
 
     def check_stderr_size(self) -> None:
-        if self._stderr.tell() > MAX_STDERR_BYTES:
+        if self._stderr.tell() - self._stderr_taken > MAX_STDERR_BYTES:
             raise AdapterFault(f"the adapter wrote more than {MAX_STDERR_BYTES // 2**20} MiB to stderr")
 
-    def take_stderr(self) -> str:
-        """The end of what was written since the last call."""
-        written = self._stderr.tell()
-        if not written:
+    def stderr_needs_emptying(self) -> bool:
+        return self._stderr_taken > _STDERR_KEPT_BYTES
+
+    def take_stderr(self, end: int | None = None) -> str:
+        """The tail of what was written since the last call.
+
+        Give the offset `end` while the process may still write. Without it, all is taken and the file is emptied.
+        """
+        start = self._stderr_taken
+        if end == start or not (size := self._stderr.tell()):
             return ""
-        self._stderr.seek(max(0, written - _STDERR_TAIL_BYTES))
-        tail = self._stderr.read(_STDERR_TAIL_BYTES)
-        self._stderr.seek(0)
-        self._stderr.truncate()
-        if written > _STDERR_TAIL_BYTES and len(words := tail.split(maxsplit=1)) == 2:
+        if end is None:
+            length = size - start
+            self._stderr.seek(max(start, size - _STDERR_TAIL_BYTES))
+            tail = self._stderr.read(_STDERR_TAIL_BYTES)
+            self._stderr_taken = self._stderr.seek(0)
+            self._stderr.truncate()
+        else:
+            length = max(0, min(end, size) - start)
+            self._stderr_taken += length
+            kept = min(length, _STDERR_TAIL_BYTES)
+            tail = os.pread(self._stderr.fileno(), kept, self._stderr_taken - kept)
+        if length > _STDERR_TAIL_BYTES and len(words := tail.split(maxsplit=1)) == 2:
             tail = words[1]  # Half a credential would no longer be recognised as one.
         return tail.decode(errors="backslashreplace").lstrip("\0")
 

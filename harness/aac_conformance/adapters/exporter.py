@@ -31,23 +31,22 @@ class ExporterSession(ProcessSession):
             prefix="aac-conformance-", dir=_in_memory(), ignore_cleanup_errors=True
         )
         self._numbers = count()
-        self._folder: Path | None = None  # That of the last request.
 
     def send(self, request: Request) -> None:
-        spent = self._folder
         if request["op"] == "export":
             # A folder of its own holds whatever the subject keeps beside its ledger, such as a key.
-            self._folder = Path(self._scratch.name, str(next(self._numbers)))
-            self._folder.mkdir()
-            request = cast(Request, {**request, "ledger": str(self._folder / "ledger")})
+            folder = Path(self._scratch.name, str(next(self._numbers)))
+            folder.mkdir()
+            request = cast(Request, {**request, "ledger": str(folder / "ledger")})
         super().send(request)
-        if spent:
-            shutil.rmtree(spent, ignore_errors=True)  # Only now, while the subject is busy.
 
     def receive(self) -> Exchange:
         exchange = super().receive()
-        ledger = cast(dict[str, Any], exchange.request).pop("ledger", None)
-        return _with_capsules(exchange, Path(ledger)) if ledger and not exchange.fault else exchange
+        if ledger := cast(dict[str, Any], exchange.request).pop("ledger", None):
+            if not exchange.fault:
+                exchange = _with_capsules(exchange, Path(ledger))
+            shutil.rmtree(Path(ledger).parent, ignore_errors=True)
+        return exchange
 
     def __exit__(self, kind: object, *details: object) -> None:
         # Not in `close`, after which a session may be started again.

@@ -9,6 +9,7 @@ import importlib
 import importlib.util
 import json
 import os
+import stat
 import sys
 import traceback
 from collections.abc import Callable
@@ -56,9 +57,10 @@ def serve(spec: str, load_adapter: Callable[[str], Any], base: str | None = None
         where = _own_frames(error)
         print(f"cannot load {spec} in {sys.executable}: {type(error).__name__}: {error}{where}", file=sys.stderr)
         return 2
+    responder = _Responder(adapter, base)
     for line in requests:
         if line.strip():
-            replies.write(_reply_to(adapter, line, base).encode() + b"\n")
+            replies.write(responder.reply_to(line).encode() + b"\n")
             replies.flush()
     return 0
 
@@ -79,17 +81,34 @@ def _find(spec: str) -> Any:
     return target
 
 
-def _reply_to(adapter: Any, line: bytes, base: str | None) -> str:
-    request_id = None
-    try:
-        request = json.loads(line)
-        request_id = request["id"]
-        if base and request.get("op") == "hello":
-            request.setdefault("base", base)
-        return json.dumps(answer(adapter, request))
-    except Exception as error:
-        print(f"{type(error).__name__}: {error}{_own_frames(error)}", file=sys.stderr, flush=True)
-        return json.dumps({"id": request_id, "error": f"{type(error).__name__}: {error}"})
+class _Responder:
+    def __init__(self, adapter: Any, base: str | None) -> None:
+        self._adapter, self._base = adapter, base
+        self._stderr: int | None = None  # Its descriptor, once requests may be sent ahead.
+
+    def reply_to(self, line: bytes) -> str:
+        request_id = None
+        try:
+            request = json.loads(line)
+            request_id = request["id"]
+            if request.get("op") == "hello":
+                self._prepare(request)
+            return self._encoded(answer(self._adapter, request))
+        except Exception as error:
+            print(f"{type(error).__name__}: {error}{_own_frames(error)}", file=sys.stderr, flush=True)
+            return self._encoded({"id": request_id, "error": f"{type(error).__name__}: {error}"})
+
+    def _prepare(self, hello: dict[str, Any]) -> None:
+        if self._base:
+            hello.setdefault("base", self._base)
+        # Behind `docker run` or `ssh`, stderr is a pipe, which has no size.
+        if hello.pop("send_ahead", False) and stat.S_ISREG(os.fstat(2).st_mode):
+            self._stderr = os.dup(2)
+
+    def _encoded(self, reply: dict[str, Any]) -> str:
+        if self._stderr is not None:
+            reply["stderr_bytes"] = os.fstat(self._stderr).st_size
+        return json.dumps(reply)
 
 
 def _own_frames(error: Exception) -> str:

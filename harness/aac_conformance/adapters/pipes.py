@@ -8,7 +8,18 @@ from contextlib import suppress
 from queue import Empty, Queue, SimpleQueue
 from typing import IO
 
+if sys.platform == "linux":
+    import fcntl
+
 _CHUNK_BYTES = 2**16
+_PIPE_BYTES = 2**20
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """A wide pipe lets the process go on while we are busy. Only Linux has the choice, and it may refuse."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 class PolledPipes:
@@ -18,6 +29,8 @@ class PolledPipes:
         self._stdin, self._stdout = stdin, stdout
         self._unwritten = memoryview(b"")
         os.set_blocking(stdin.fileno(), False)
+        _widen(stdin)
+        _widen(stdout)
         self._poll = select.poll()
         self._poll.register(stdout, select.POLLIN)
 
@@ -31,13 +44,12 @@ class PolledPipes:
 
     def read(self, seconds: float) -> bytes | None:
         """None if nothing came, and b"" at the end of the stream."""
-        for descriptor, _ in self._poll.poll(seconds * 1000):
-            if descriptor == self._stdout.fileno():
-                return os.read(descriptor, _CHUNK_BYTES)
+        ready = dict(self._poll.poll(seconds * 1000))
+        if self._unwritten and self._stdin.fileno() in ready:
             self._unwritten = self._unwritten[self._write_some(self._unwritten) :]
             if not self._unwritten:
                 self._poll.unregister(self._stdin)
-        return None
+        return os.read(self._stdout.fileno(), _CHUNK_BYTES) if self._stdout.fileno() in ready else None
 
     def end_input(self) -> None:
         if self._unwritten:

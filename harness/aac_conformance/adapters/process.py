@@ -20,10 +20,10 @@ class Process:
         self._child = Child(launch, piped=True)
         assert self._child.popen.stdin and self._child.popen.stdout
         self._pipes = Pipes(self._child.popen.stdin, self._child.popen.stdout)
-        self._unread = b""  # What came after the last line that was taken.
+        self._unread = bytearray()  # What came after the last line that was taken.
 
-    def send(self, line: bytes) -> None:
-        self._pipes.write(line)
+    def send(self, lines: bytes) -> None:
+        self._pipes.write(lines)
 
     def receive(self, timeout: float) -> bytes:
         """The next line that is not blank."""
@@ -40,14 +40,17 @@ class Process:
                 has_exited = self._child.popen.poll() is not None
                 self._child.check_stderr_size()
             elif self._unread:
-                line, self._unread = self._unread, b""  # Its last words, without their line break.
+                line, self._unread = bytes(self._unread), bytearray()  # Its last words, without their line break.
                 return line
             else:
                 raise AdapterFault(self._how_it_ended())
         return line
 
-    def take_stderr(self) -> str:
-        return self._child.take_stderr()
+    def take_stderr(self, end: int | None) -> str:
+        return self._child.take_stderr(end)
+
+    def stderr_needs_emptying(self) -> bool:
+        return self._child.stderr_needs_emptying()
 
     def stop(self, *, gently: bool) -> None:
         """A gentle stop first ends its input and lets it finish."""
@@ -62,14 +65,16 @@ class Process:
 
     def _take_line(self) -> bytes:
         """Empty until a whole line has come."""
-        self._unread = self._unread.lstrip()
-        line, line_break, rest = self._unread.partition(b"\n")
-        if len(line) > MAX_REPLY_BYTES:
-            raise AdapterFault(f"stdout had a line of more than {MAX_REPLY_BYTES // 2**20} MiB")
-        if not line_break:
-            return b""
-        self._unread = rest
-        return line
+        while True:
+            end = self._unread.find(b"\n")
+            if (len(self._unread) if end < 0 else end) > MAX_REPLY_BYTES:
+                raise AdapterFault(f"stdout had a line of more than {MAX_REPLY_BYTES // 2**20} MiB")
+            if end < 0:
+                return b""
+            line = bytes(self._unread[:end]).lstrip()
+            del self._unread[: end + 1]
+            if line:
+                return line
 
     def _how_it_ended(self) -> str:
         try:

@@ -74,6 +74,7 @@ class Request(TypedDict, total=False):
     op: Literal["hello"] | Op
     protocol: int
     base: Base
+    send_ahead: bool
     capsule: str
     store: list[str]
     capsule_id: str
@@ -97,6 +98,7 @@ class Reply(TypedDict, total=False):
     id: int
     error: str
     detail: str | None
+    stderr_bytes: int | None
     protocol: int
     name: str
     version: str

@@ -1,6 +1,7 @@
 """Turning a line from an adapter into a reply, or into the reason why it is none."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any, cast
 
@@ -11,6 +12,7 @@ from aac_conformance.support.schemas import violation
 from aac_conformance.support.text import quote, shorten
 
 _MAX_NESTING = 64
+_STDERR_BYTES = re.compile(rb'"stderr_bytes"\s*:\s*(\d{1,18})')
 
 
 class AdapterFault(Exception):
@@ -55,6 +57,12 @@ def checked_reply(reply: Any, request: Request) -> Reply:
     if fault := violation(reply, "protocol", f"{request['op']}_reply"):
         raise AdapterFault(f"the reply is malformed: {fault}")
     return cast(Reply, reply)
+
+
+def stderr_bytes_in(line: bytes) -> int | None:
+    """The member `stderr_bytes`, even of a line that is no usable reply."""
+    found = _STDERR_BYTES.search(line)
+    return int(found[1]) if found else None
 
 
 def _parsed(line: bytes) -> Any:

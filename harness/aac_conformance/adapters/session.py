@@ -1,6 +1,7 @@
-"""A conversation with one adapter, one request at a time."""
+"""A conversation with one adapter, which answers its requests in order."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -23,6 +24,7 @@ class Session(ABC):
     def __init__(self, base: Base | None) -> None:
         """`base` is the revision that the user chose, if any."""
         self._ids = count(1)
+        self._unanswered: deque[Request] = deque()
         self._breakdowns = Breakdowns()
         self._hello: Request = {"op": "hello", "protocol": PROTOCOL}
         if base:
@@ -67,12 +69,12 @@ class Session(ABC):
         """Count breakdowns from zero again, for a new piece of work."""
         self._breakdowns = Breakdowns()
 
-    @abstractmethod
-    def send(self, request: Request) -> None: ...
+    def send(self, request: Request) -> None:
+        self._unanswered.append({"id": next(self._ids), **request})
 
     @abstractmethod
     def receive(self) -> Exchange:
-        """What came of the last request."""
+        """What came of the oldest request that has not been received."""
 
     @abstractmethod
     def close(self, *, gently: bool) -> None: ...
@@ -81,18 +83,11 @@ class Session(ABC):
 class InlineSession(Session):
     """A session whose work is done in this process, during `receive`."""
 
-    def __init__(self, base: Base | None) -> None:
-        super().__init__(base)
-        self._request: Request = {}
-
-    def send(self, request: Request) -> None:
-        self._request = {"id": next(self._ids), **request}
-
     def receive(self) -> Exchange:
-        return self._answer(self._request)
+        return self._answer(self._unanswered.popleft())
 
     def close(self, *, gently: bool) -> None:
-        """Nothing is left running between requests."""
+        self._unanswered.clear()
 
     @abstractmethod
     def _answer(self, request: Request) -> Exchange: ...

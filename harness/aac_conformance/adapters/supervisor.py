@@ -1,10 +1,13 @@
 """A session with an adapter process that may crash, hang or babble."""
 
+from itertools import islice
+
+from aac_conformance.adapters.child import CAN_DIVIDE_STDERR
 from aac_conformance.adapters.exchange import Exchange
 from aac_conformance.adapters.launch import Launch
 from aac_conformance.adapters.process import Process
 from aac_conformance.adapters.protocol import Request
-from aac_conformance.adapters.replies import AdapterFault, ErrorReply, decode_reply, encode_request
+from aac_conformance.adapters.replies import AdapterFault, ErrorReply, decode_reply, encode_request, stderr_bytes_in
 from aac_conformance.adapters.session import Session
 from aac_conformance.adapters.timeouts import reply_timeout
 from aac_conformance.profile.revisions import Base
@@ -17,45 +20,73 @@ _SLOW_START = (
 
 
 class ProcessSession(Session):
-    """An adapter process, which is started again after each fault, within bounds."""
+    """An adapter process, which is started again after each fault, within bounds.
+
+    It gets one request at a time, unless it takes up the offer to send requests ahead.
+    """
 
     def __init__(self, launch: Launch, base: Base | None, timeout: float) -> None:
         super().__init__(base)
         self._launch, self._timeout = launch, timeout
         self._process: Process | None = None
-        self._request: Request = {}
-        self._unsent: Exchange | None = None
+        self._written = 0  # How many of the unanswered requests the process has been given.
+        self._sends_ahead = False
+        if CAN_DIVIDE_STDERR:
+            self._hello["send_ahead"] = True
 
     def send(self, request: Request) -> None:
-        self._unsent = self._breakdowns.refusal(request)
-        if not self._unsent and self._process is None:
-            self._unsent = self._start(request)
-        self._request = {"id": next(self._ids), **request}
-        if self._process and not self._unsent:
-            self._process.send(encode_request(self._request))
+        super().send(request)
+        if request["op"] == "hello" and self._process is None:
+            self._process = Process(self._launch)
+        # Otherwise the process has work, and `receive` writes all that has gathered in one piece.
+        if not self._written:
+            self._write()
 
     def receive(self) -> Exchange:
-        return self._unsent or self._await(self._request, self._request["op"])
+        request = self._unanswered[0]
+        if not self._written and (unsent := self._breakdowns.refusal(request) or self._restart(request)):
+            self._unanswered.popleft()
+            return unsent
+        self._write()
+        self._unanswered.popleft()
+        self._written -= 1
+        exchange = self._await(request, request["op"])
+        self._write()
+        return exchange
 
     def close(self, *, gently: bool) -> None:
+        self._unanswered.clear()
         self._stop(gently=gently)
 
+    def _write(self) -> None:
+        """Give the process as many of the unanswered requests as it may have."""
+        if self._process is None or self._written == len(self._unanswered):
+            return
+        limit = None if self._sends_ahead and not self._process.stderr_needs_emptying() else 1
+        lines = []
+        for request in islice(self._unanswered, self._written, limit):
+            if self._breakdowns.refusal(request):
+                break
+            lines.append(encode_request(request))
+        if lines:
+            self._process.send(b"".join(lines))
+            self._written += len(lines)
+
     def _stop(self, *, gently: bool) -> None:
-        process, self._process = self._process, None
+        process, self._process, self._written = self._process, None, 0
         if process:
             process.stop(gently=gently)
 
-    def _start(self, request: Request) -> Exchange | None:
+    def _restart(self, request: Request) -> Exchange | None:
+        """Start a process for the request if there is none. If that fails, it returns what stands for the answer."""
+        if self._process:
+            return None
         op = request["op"]
         try:
             self._process = Process(self._launch)
         except CannotRun as error:
-            if op == "hello":
-                raise
             self._breakdowns.count(op, hung=False)
             return Exchange(request, {}, fault=str(error))
-        if op == "hello":
-            return None
         hello: Request = {"id": next(self._ids), **self._hello}
         self._process.send(encode_request(hello))
         greeting = self._await(hello, op)
@@ -65,14 +96,26 @@ class ProcessSession(Session):
 
     def _await(self, request: Request, charged_op: str) -> Exchange:
         assert self._process
-        timeout = reply_timeout(request, self._timeout)
+        line = b""
         try:
-            return Exchange(request, decode_reply(self._process.receive(timeout), request), self._process.take_stderr())
+            line = self._process.receive(reply_timeout(request, self._timeout))
+            reply = decode_reply(line, request)
         except ErrorReply as error:
-            return Exchange(request, {}, self._process.take_stderr(), str(error))
+            return Exchange(request, {}, self._stderr_up_to(stderr_bytes_in(line)), str(error))
         except AdapterFault as fault:
             self._breakdowns.count(charged_op, hung=fault.hung)
-            stderr = self._process.take_stderr()
+            stderr = self._stderr_up_to(stderr_bytes_in(line))
+            # What it was sent ahead goes to the next process, which gets one request at a time.
             self._stop(gently=False)
+            self._sends_ahead = False
             advice = _SLOW_START if fault.hung and request["op"] == "hello" else ""
             return Exchange(request, {}, stderr, f"{fault}{advice}")
+        stderr_bytes = reply.pop("stderr_bytes", None)
+        if charged_op == "hello":
+            self._sends_ahead = CAN_DIVIDE_STDERR and stderr_bytes is not None
+        return Exchange(request, reply, self._stderr_up_to(stderr_bytes))
+
+    def _stderr_up_to(self, end: int | None) -> str:
+        """What lies beyond the end belongs to the requests that were sent ahead, if there are any."""
+        assert self._process
+        return self._process.take_stderr(end if self._written else None)

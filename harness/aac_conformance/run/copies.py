@@ -18,7 +18,8 @@ def converse_with_copies(sessions: Sequence[Session], dialogues: Iterable[Dialog
     stop = Event()
 
     def work(session: Session) -> None:
-        for result in converse(session, unopened, stop):
+        # A copy that took many dialogues at once would still be busy when the others had finished.
+        for result in converse(session, unopened, stop, largest_group=1):
             finished.put(result)
 
     with ThreadPoolExecutor(len(sessions)) as threads:
