@@ -1,5 +1,6 @@
 """The docs' `sh` blocks and examples are run here. Their `shell` blocks install things, and CI runs those."""
 
+import json
 import os
 import re
 import shutil
@@ -8,6 +9,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.suite.vectors import suite_digest
@@ -15,8 +18,8 @@ from tests.conftest import ROOT
 from tests.running import bundled
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("vectors/*.md"), *ROOT.glob("examples/*/*.md")])
-# The starter answers every request with an error until it is filled in.
-EXPECTED_TO_FAIL = "--import adapter:Adapter"
+# The starter answers every request with an error until it is filled in, and a first gate does not show every check.
+EXPECTED_TO_FAIL = re.compile(r"--import adapter:Adapter|gate traces\.jsonl$")
 
 
 def blocks(page, language):
@@ -40,7 +43,14 @@ def folder(tmp_path):
     shutil.copy(ROOT / "examples" / "agent_workflow" / "gate.toml", tmp_path)
     (tmp_path / "matrix.toml").write_text(blocks(ROOT / "docs" / "interop.md", "toml")[0])
     made = "python -m examples.agent_workflow . && cp traces.jsonl spans.jsonl"
-    assert shell(f"{made} && mkdir capsule-ledger && cp ledger.jsonl capsule-ledger", tmp_path).returncode == 0
+    copied = "mkdir capsule-ledger exports && cp ledger.jsonl capsule-ledger && cp traces.jsonl exports"
+    assert shell(f"{made} && {copied}", tmp_path).returncode == 0
+    key = json.loads((tmp_path / "ledger.jsonl").read_text("utf-8").splitlines()[0])["key_id"]
+    pem = Ed25519PublicKey.from_public_bytes(bytes.fromhex(key)).public_bytes(
+        Encoding.PEM, PublicFormat.SubjectPublicKeyInfo
+    )
+    (tmp_path / "operator.pub.pem").write_bytes(pem)
+    (tmp_path / "retired-keys.txt").write_text(f"{key}\n")
     return tmp_path
 
 
@@ -51,7 +61,7 @@ def test_the_commands_on_a_page_work_in_order(page, folder):
         pytest.skip(f"{missing[0]} is not on PATH")
     for command in filter(None, script.splitlines()):
         done = shell(command, folder)
-        assert done.returncode == (EXPECTED_TO_FAIL in command), f"{command}\n{done.stdout}{done.stderr}"
+        assert done.returncode == bool(EXPECTED_TO_FAIL.search(command)), f"{command}\n{done.stdout}{done.stderr}"
 
 
 @pytest.mark.skipif(not shutil.which("sha256sum"), reason="sha256sum is not on PATH")

@@ -78,6 +78,9 @@ def test_one_answer_to_everything_earns_no_claim(verdict):
         def verify(self, request):
             return super().verify(request) | {"ok": verdict, "otel": "accepted" if verdict else "refused"}
 
+        def verify_block(self, request):
+            return {"otel": "accepted" if verdict else "refused"}
+
         def verify_envelope(self, request):
             return {"ok": verdict, "public_key": None}
 
