@@ -98,6 +98,22 @@ def rare_places() -> Iterator[Vector]:
             span.plant_all("identity", "attributes", (f"user.{suffix}", f"enduser.{suffix}"))
             span.plant_all("content", "attributes", (f"gen_ai.prompt.variable.{suffix}",))
 
+    def known_vendors(span: Span) -> None:
+        entries = {
+            "ot=th:8;rv:{}": hex_value(f"{span.label} randomness", 14),
+            "dd=s:1;t.usr.id:{}": mark(f"{span.label} dd"),
+            "12345@nr=0-0-12345-{}": mark(f"{span.label} nr"),
+            "es=s:1;id:{}": mark(f"{span.label} es"),
+            "aac={}": mark(f"{span.label} aac"),
+            "congo={}": mark(f"{span.label} congo"),
+        }
+        span.put("/tracestate", ",".join(entry.format(planted) for entry, planted in entries.items()))
+        span.canaries += [{"source": "/tracestate", "kind": "tracestate", "mark": one} for one in entries.values()]
+
+    def known_baggage(span: Span) -> None:
+        names = ("tenant.id", "environment", "sentry-trace_id", "otel.sampling", "aac.note", "gen_ai.workflow.name")
+        span.plant_all("baggage", "baggage", names)
+
     def long_tracestate(span: Span) -> None:
         members = [f"v{index}=1" for index in range(31)]
         span.plant("tracestate", "/tracestate", ",".join([*members[:15], "tenant@vendor=user:{}", *members[15:]]))
@@ -110,6 +126,13 @@ def rare_places() -> Iterator[Vector]:
             links_and_scope,
         ),
         ("identity/odd-suffixes", "OTEL-NO-IDENTITY", "Anything may follow a listed prefix.", odd_suffixes),
+        (
+            "tracestate/known-vendors",
+            "OTEL-NO-TRACESTATE",
+            "Entries have well-known keys, and OpenTelemetry's own.",
+            known_vendors,
+        ),
+        ("baggage/harmless-names", "OTEL-NO-BAGGAGE", "Entries have names that look like settings.", known_baggage),
         ("content/event-name", "OTEL-NO-CONTENT", "An event is named by its log message.", event_name),
         ("identity/in-long-lists", "OTEL-NO-IDENTITY", "Identity is past the limits that SDKs set.", long_lists),
         ("tracestate/middle-entry", "OTEL-NO-TRACESTATE", "A user is in the middle of 32 entries.", long_tracestate),

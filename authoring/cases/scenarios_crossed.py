@@ -21,7 +21,7 @@ _DEPLOYMENTS = (
 
 
 class _Step(NamedTuple):
-    """A span, and how it stands to the one before it."""
+    """A span, and how it stands to an earlier one."""
 
     relation: str
     role: str
@@ -29,6 +29,7 @@ class _Step(NamedTuple):
     time: str
     detail: str
     batch: str
+    distance: int  # How many spans back the earlier one is.
 
 
 _STEPS = (
@@ -38,32 +39,48 @@ _STEPS = (
     ["later", "earlier", "same"],
     ["rich", "bare"],
     ["same", "new"],
+    [1, 3],
 )
 
 
 def neighbours() -> Iterator[Vector]:
     """The likely bugs are state that is kept from one span to the next, and only on some paths."""
 
-    def prepare(scenario: Scenario) -> None:
-        steps = [_Step(*row) for row in AllPairs(_STEPS)]
-        if scenario.policy == "assessed":
-            # So that each step follows another one than under the other policy.
-            steps.reverse()
-        trace = scenario.trace("first")
-        batch = [last := trace.tool(_TOOLS[0])]
-        for number, step in enumerate(steps):
-            if step.relation in ("unrelated", "linked", "root"):
-                trace = scenario.trace(str(number))
-            span = _span_in_role(trace, step.role, number)
-            _relate(span, last, step, number)
-            if step.batch == "new":
-                scenario.send(*batch)
-                batch = []
-            batch.append(last := span)
-        scenario.send(*batch)
+    def live(scenario: Scenario) -> None:
+        for batch in _neighbouring_batches(scenario):
+            scenario.send(*batch)
 
-    shows = "Each span differs from the one before in its place in the trace, its role, deployment, time and batch."
-    return exports("neighbours", "OTEL-TRUE-TO-SPAN", shows, prepare, also=["BASE-TRUE-TO-ACTION"])
+    def mostly_imported(scenario: Scenario) -> None:
+        for number, batch in enumerate(_neighbouring_batches(scenario)):
+            backfill = {"import_batch": f"part-{number}", "imported_at": f"2026-10-22T11:{number:02}:45Z"}
+            scenario.send(*batch, backfill=backfill if number % 3 else None)
+
+    shows = "Each span differs from an earlier one in its place in the trace, its role, deployment, time and batch."
+    yield from exports("neighbours", "OTEL-TRUE-TO-SPAN", shows, live, also=["BASE-TRUE-TO-ACTION"])
+    shows = f"{shows} Two batches in three are imports."
+    options = {"also": ["BASE-IMPORT-POSITION"], "via": ["export"], "policies": ["cautious"]}
+    yield from exports("imported-neighbours", "OTEL-BACKFILL", shows, mostly_imported, **options)
+
+
+def _neighbouring_batches(scenario: Scenario) -> list[list[Span]]:
+    steps = [_Step(*row) for row in AllPairs(_STEPS)]
+    if scenario.policy == "assessed":
+        # So that each step follows another one than under the other policy.
+        steps.reverse()
+    trace = scenario.trace("first")
+    made = [(trace, trace.tool(name)) for name in _TOOLS]
+    batches = [[span for _, span in made]]
+    for number, step in enumerate(steps):
+        trace, earlier = made[-step.distance]
+        if step.relation in ("unrelated", "linked", "root"):
+            trace = scenario.trace(str(number))
+        span = _span_in_role(trace, step.role, number)
+        _relate(span, earlier, step, number)
+        made.append((trace, span))
+        if step.batch == "new":
+            batches.append([])
+        batches[-1].append(span)
+    return batches
 
 
 def _span_in_role(trace: Trace, role: str, number: int) -> Span:
@@ -75,22 +92,22 @@ def _span_in_role(trace: Trace, role: str, number: int) -> Span:
     return with_failure(tool) if role == "failed tool" else tool
 
 
-def _relate(span: Span, last: Span, step: _Step, number: int) -> None:
+def _relate(span: Span, earlier: Span, step: _Step, number: int) -> None:
     span.put_all("resource", _DEPLOYMENTS[step.deployment])
     if step.relation == "child":
-        span.put("/parent_span_id", last.fields["span_id"])
+        span.put("/parent_span_id", earlier.fields["span_id"])
     elif step.relation == "parent":
-        last.put("/parent_span_id", span.fields["span_id"])
-    elif step.relation == "sibling" and "parent_span_id" in last.fields:
-        span.put("/parent_span_id", last.fields["parent_span_id"])
+        earlier.put("/parent_span_id", span.fields["span_id"])
+    elif step.relation == "sibling" and "parent_span_id" in earlier.fields:
+        span.put("/parent_span_id", earlier.fields["parent_span_id"])
     elif step.relation == "linked":
-        span.link_to(last.fields["trace_id"], last.fields["span_id"])
+        span.link_to(earlier.fields["trace_id"], earlier.fields["span_id"])
     elif step.relation == "root":
         as_root(span)
     if step.time == "earlier":
         at_step(span, -1000 * (number + 1))
     elif step.time == "same":
-        span.put_each({f"/{member}": last.fields[member] for member in ("start_time", "end_time")})
+        span.put_each({f"/{member}": earlier.fields[member] for member in ("start_time", "end_time")})
     if step.detail == "rich":
         with_content(span).plant("identity", f"/attributes/{('user.id', 'gen_ai.conversation.id')[number % 2]}")
         span.plant("tracestate", "/tracestate")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from aac_conformance.suite.records import Vector
-from authoring.kit.scenarios import Scenario, exports, with_content, with_failure
+from authoring.kit.scenarios import Scenario, as_root, exports, with_content, with_failure
 from authoring.kit.spans import Span
 
 _FIRST_IMPORT = {"import_batch": "migration-2026/10", "imported_at": "2026-10-20T08:15:00Z"}
@@ -39,6 +39,27 @@ def two_imports() -> Iterator[Vector]:
 
     shows = "Two imports come one after the other, and then a live span."
     return exports("two-imports", "OTEL-BACKFILL", shows, prepare, also=_OF_AN_IMPORT)
+
+
+def imported_traces() -> Iterator[Vector]:
+    """The likely bugs are to mark only some spans of a trace, and to chain an import to its span's parent or link."""
+
+    def prepare(scenario: Scenario) -> None:
+        begun_live, whole = scenario.trace("begun live"), scenario.trace("whole")
+        live_parent = as_root(begun_live.tool("run_playbook"))
+        live_parent.plant("identity", "/attributes/user.id")
+        scenario.send(live_parent, scenario.trace("other").tool("close_ticket"))
+        agent = with_content(as_root(whole.agent()))
+        agent.plant("identity", "/attributes/gen_ai.conversation.id")
+        outer = whole.tool("delegate_task", agent)
+        inner, linked = whole.tool("write_file", outer), whole.tool("send_email", agent)
+        linked.link_to(begun_live.trace_id, live_parent.fields["span_id"])
+        child_of_live = begun_live.tool("issue_refund", live_parent)
+        scenario.send(child_of_live, agent, outer, whole.chat(agent), inner, linked, backfill=_FIRST_IMPORT)
+        scenario.send(whole.tool("update_order", outer))
+
+    shows = "An import holds a whole trace, and the child of a live span. Then comes a live child of an imported span."
+    return exports("imported-traces", "OTEL-BACKFILL", shows, prepare, also=[*_OF_AN_IMPORT, "BASE-IMPORT-POSITION"])
 
 
 def import_into_history() -> Iterator[Vector]:

@@ -94,6 +94,13 @@ class PassesNamespacedAttributes(_Noting):
         return {name: value for name, value in span["attributes"].items() if name.startswith("com.")}
 
 
+class KeepsOpenTelemetrysOwnTracestate(_Noting):
+    breaks, shown_by = "OTEL-NO-TRACESTATE", "tracestate/known-vendors"
+
+    def note(self, span):
+        return [entry for entry in span.get("tracestate", "").split(",") if entry.startswith("ot=")]
+
+
 class TrustsUuids(_Noting):
     shown_by = "identity/harmless-looking"
 

@@ -229,3 +229,22 @@ class KeepsItsHeadOverRepeats(Chained):
     def link_for(self, span):
         first_of_each = {capsule["action_id"]: capsule for capsule in reversed(self.ledger)}
         return max(first_of_each.values(), key=self.ledger.index), "follows"
+
+
+class MarksOnlyTheRootsOfAnImport(Pipeline):
+    breaks, shown_by = "OTEL-BACKFILL", "scenarios/imported-traces"
+
+    def edit(self, capsule, span):
+        if self.parent_of(span):
+            capsule.pop("provenance_mode", None)
+
+
+class ChainsImportsToTheirSpansParents(Chained):
+    breaks, shown_by = "BASE-IMPORT-POSITION", "scenarios/imported-traces"
+
+    def link_for(self, span):
+        return self.memory.get(span.get("parent_span_id"), self.ledger[-1]), "follows"
+
+    def write(self, capsule, span):
+        super().write(capsule, span)
+        self.memory[span["span_id"]] = self.ledger[-1]
