@@ -25,14 +25,19 @@ class Receiver(HTTPServer):
     def __init__(self, ledger: Path, port: int) -> None:
         super().__init__(("127.0.0.1", port), Handler)
         self.ledger = ledger
+        self.sealed: set[tuple[str, str]] = set()  # OTLP clients send a batch again when its answer is lost.
         self.url = f"http://127.0.0.1:{self.server_port}/v1/traces"
 
     def consume(self, spans: list[dict[str, Any]]) -> ExportTraceServiceResponse:
         response = ExportTraceServiceResponse()
         with self.ledger.open("a", encoding="utf-8") as ledger:
             for span in spans:
+                action = span["trace_id"], span["span_id"]
+                if action in self.sealed:
+                    continue
                 try:
                     ledger.write(api.produce(span, operator=OPERATOR, developer=DEVELOPER) + "\n")
+                    self.sealed.add(action)
                 except api.Refused as refusal:
                     response.partial_success.rejected_spans += 1
                     response.partial_success.error_message = str(refusal)

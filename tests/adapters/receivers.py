@@ -72,7 +72,9 @@ class Pairwise(Scripted):
 
 class Twice(Scripted):
     def consume(self, spans):
-        return super().consume(spans * 2)
+        super().consume(spans)
+        self.sealed.clear()
+        return super().consume(spans)
 
 
 class Rotating(Scripted):
