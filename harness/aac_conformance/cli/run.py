@@ -1,4 +1,5 @@
 import argparse
+import gc
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -33,6 +34,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    # The vectors are half a million containers that last to the end, and a run makes next to no cycles.
+    gc.set_threshold(2_000_000)
     target = options.target_of(args)
     if args.jobs > 1 and not TRANSPORTS[target.transport].allows_copies:
         raise CannotRun(f"--jobs does not go with --{target.transport}, which has one subject and one ledger")

@@ -11,7 +11,7 @@ from aac_conformance.report.public_command import public_options
 from aac_conformance.report.publishing import for_publication
 from aac_conformance.report.records import Attestation, Report
 from aac_conformance.report.scrubbing import Scrubber
-from aac_conformance.run.cross_check import is_verifier
+from aac_conformance.suite.ops import is_verifier
 from aac_conformance.suite.records import MadeCapsule
 
 

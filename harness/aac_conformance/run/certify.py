@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 from aac_conformance.adapters.exchange import Implementation
 from aac_conformance.adapters.session import Session
-from aac_conformance.report.attestation import read_attestation
 from aac_conformance.report.reading import read_report
-from aac_conformance.report.records import Report
+from aac_conformance.report.records import Attestation, Report
 from aac_conformance.report.verdict import base_of, decide
-from aac_conformance.run.cross_check import VERIFYING_OPS, cross_check, is_verifier, peer_of
 from aac_conformance.run.known_failures import KnownFailures, read_known_failures
 from aac_conformance.run.whole_run import RunOptions, make_report
-from aac_conformance.suite.ops import features_for, ops_for, undeclared
+from aac_conformance.suite.ops import VERIFYING_OPS, features_for, is_verifier, ops_for, undeclared
 from aac_conformance.suite.records import Vector
 from aac_conformance.suite.selection import load_vectors, vector_files
 from aac_conformance.suite.vectors import for_base
@@ -37,7 +35,7 @@ def certify(session: Session, job: Job, copies: Sequence[Session] = ()) -> Repor
     """Every file is read or checked before the first vector runs."""
     _check_outputs(job)
     vectors = load_vectors(job.options.only, job.extra_vectors)
-    attestation = read_attestation(job.attestation) if job.attestation else None
+    attestation = _attestation(job.attestation) if job.attestation else None
     peers = [read_report(path) for path in job.peers]
     known = _known_failures(job)
     if peers and not is_verifier(session.implementation):
@@ -47,13 +45,19 @@ def certify(session: Session, job: Job, copies: Sequence[Session] = ()) -> Repor
         report = make_report(session, vectors, job.options, progress, copies)
     if attestation:
         report["attestation"] = attestation
-    if not report["run"]["interrupted"]:
+    if peers and not report["run"]["interrupted"]:
         _verify_peers(session, peers, report)
     if job.known_failures_to_write and not report["run"]["interrupted"]:
         known = known.updated_for(report)
         known.write(job.known_failures_to_write)
     known.apply_to(report)
     return report
+
+
+def _attestation(path: Path) -> Attestation:
+    from aac_conformance.report.attestation import read_attestation  # For start-up time: it loads the readings.
+
+    return read_attestation(path)
 
 
 def _count_taken(vectors: list[Vector], implementation: Implementation) -> int:
@@ -81,6 +85,8 @@ def _known_failures(job: Job) -> KnownFailures:
 
 
 def _verify_peers(session: Session, peers: list[Report], report: Report) -> None:
+    from aac_conformance.run.cross_check import cross_check, peer_of  # For start-up time: it loads the whole profile.
+
     try:
         for peer in peers:
             report["peers"].append(cross_check(session, peer_of(peer)))

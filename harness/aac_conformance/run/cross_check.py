@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
 
-from aac_conformance.adapters.exchange import Implementation
 from aac_conformance.adapters.session import Session
 from aac_conformance.profile.findings import Finding
 from aac_conformance.profile.producer_rules import producer_findings
@@ -21,8 +20,6 @@ from aac_conformance.run.loop import converse
 from aac_conformance.suite.examine import Examiner
 from aac_conformance.suite.oracle import envelope_vector, verify_vector
 from aac_conformance.suite.records import MadeCapsule, Result, Vector
-
-VERIFYING_OPS = ("verify", "verify_block", "verify_envelope")
 
 _KEPT_OF_EACH_KIND = 3
 
@@ -48,10 +45,6 @@ class Peer:
             numbered = enumerate(self.capsules)
             self._judged[base] = [question for index, made in numbered for question in _questions(index, made, base)]
         return self._judged[base]
-
-
-def is_verifier(implementation: Implementation) -> bool:
-    return any(op in implementation["ops"] for op in VERIFYING_OPS)
 
 
 def capsules_digest(capsules: list[MadeCapsule]) -> str:

@@ -15,8 +15,14 @@ CLAIMS_OF_OP: dict[Op, list[str]] = {
     "verify_envelope": ["envelope-verifier"],
 }
 
+VERIFYING_OPS = ("verify", "verify_block", "verify_envelope")
+
 # Not a feature that is declared, but one that the feature assessed_only takes away.
 _CAUTIOUS = "cautious"
+
+
+def is_verifier(implementation: Implementation) -> bool:
+    return any(op in implementation["ops"] for op in VERIFYING_OPS)
 
 
 def ops_for(vector: Vector) -> list[Op]:

@@ -1,10 +1,10 @@
-"""Our own implementation, with every op and every optional reply member."""
+"""Our own implementation, with every op and every optional reply member. Only `seal` signs, since signing is slow."""
 
-import json
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import sha256
 from typing import TYPE_CHECKING
+
+import orjson
 
 from aac_conformance import __version__
 from aac_conformance.adapters import PROTOCOL
@@ -78,7 +78,11 @@ class Reference:
     def seal(self, request: Request) -> Reply:
         from aac_conformance.producer.capsules import seal
 
-        return self._signed(lambda: seal(request["body"]))[0]
+        try:
+            capsule = seal(request["body"])
+        except Refused as refusal:
+            return {"refused": str(refusal)}
+        return {"capsule": capsule, "envelope": _test_signer().sign(bytes.fromhex(_id_of(capsule))).hex()}
 
     def digest(self, request: Request) -> Reply:
         try:
@@ -89,8 +93,8 @@ class Reference:
     def produce(self, request: Request) -> Reply:
         from aac_conformance.producer.capsules import produce
 
-        reply, capsule_id = self._signed(
-            lambda: produce(
+        try:
+            capsule = produce(
                 request["span"],
                 operator=request["operator"],
                 developer=request["developer"],
@@ -98,10 +102,9 @@ class Reference:
                 backfill=request.get("backfill"),
                 base=self.base,
             )
-        )
-        if capsule_id:
-            reply["span_attributes"] = {SPAN_ATTRIBUTE: capsule_id}
-        return reply
+        except Refused as refusal:
+            return {"refused": str(refusal)}
+        return {"capsule": capsule, "span_attributes": {SPAN_ATTRIBUTE: _id_of(capsule)}}
 
     def export(self, request: Request) -> Reply:
         from aac_conformance.producer.capsules import Producer
@@ -110,19 +113,10 @@ class Reference:
         producer = Producer(request["operator"], request["developer"], request["policy"], self.base)
         return {"capsules": export(request["batches"], producer)}
 
-    def _signed(self, make: Callable[[], str]) -> tuple[Reply, str | None]:
-        try:
-            capsule = make()
-        except Refused as refusal:
-            return {"refused": str(refusal)}, None
-        capsule_id = json.loads(capsule)["capsule_id"]
-        return {"capsule": capsule, "envelope": _envelope(capsule_id)}, capsule_id
 
-
-# A judge sends one span many times over, and most of them give the same Capsule.
-@lru_cache(maxsize=1024)
-def _envelope(capsule_id: str) -> str:
-    return _test_signer().sign(bytes.fromhex(capsule_id)).hex()
+def _id_of(capsule: str) -> str:
+    capsule_id: str = orjson.loads(capsule)["capsule_id"]
+    return capsule_id
 
 
 @cache

@@ -1,47 +1,21 @@
-"""What each part of a Capsule says once its encodings are undone, in the form in which it is searched.
+"""What each part of a Capsule says once its encodings are undone, in the form in which it is searched."""
 
-A canary's mark is random, so a few characters of it are proof. The lengths below keep the chance that a whole run
-matches random digits by accident under one in ten thousand.
-"""
-
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from aac_conformance.privacy.views import View, views_of, views_of_array, views_of_bytes
 from aac_conformance.profile.canonical import utf8
+from aac_conformance.suite.leaks.needles import TEXT_PART
 from aac_conformance.support.pointer import child
-from aac_conformance.support.spelling import UUID_PATTERN, squeezed
-
-TEXT_PART = 8
-HEX_PART = 12
-SHORT_HEX_PART = 8
-# Fewer digits are enough where they stand alone, as in "otel-4bf92f35", but not as the start of a random UUID.
-_SHORT_HEX = re.compile(rf"(?<![0-9a-f])(?!{UUID_PATTERN})[0-9a-f]{{{SHORT_HEX_PART},{HEX_PART - 1}}}(?![0-9a-f])")
+from aac_conformance.support.spelling import squeezed
 
 Reading = tuple[str, str]  # An encoding's name, and the text under it in lower case.
 
 
-class Searchable(NamedTuple):
-    """All the readings of one value together."""
-
-    text: str
-    short_hex_runs: Sequence[str]
-
-
-def short_hex_runs(text: str) -> list[str]:
-    return _SHORT_HEX.findall(text)
-
-
-def searchable(readings: Sequence[Reading]) -> Searchable:
-    text = "\0".join([text for _, text in readings])
-    return Searchable(text, short_hex_runs(text))
-
-
 @lru_cache(maxsize=8192)
-def searchable_text(text: str) -> Searchable:
-    return searchable(_readings_of_text(text))
+def all_readings_of(text: str) -> str:
+    return "\0".join([reading for _, reading in _readings_of_text(text)])
 
 
 def contents_of(capsule: Any) -> tuple[set[str], list[list[Any]]]:
