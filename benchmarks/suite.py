@@ -24,6 +24,15 @@ class Adapter(Reference):
         reply = super().verify(request)
         return reply | {"ok": not reply["ok"]}
 """
+WAITING = """
+import time
+from aac_conformance.adapters.builtin.reference import Reference
+
+class Adapter(Reference):
+    def verify(self, request):
+        time.sleep(0.02)
+        return super().verify(request)
+"""
 PLUGIN = """
 from aac_conformance.adapters.builtin.reference import Reference
 from aac_conformance.pytest_plugin import conformance_tests
@@ -33,7 +42,7 @@ test_conformance = conformance_tests(Reference)
 
 
 def main(scratch: Path) -> bool:
-    met = [*_start_up(), *_beside_bowtie(scratch)]
+    met = [*_start_up(), *_beside_bowtie(scratch), _copies(scratch)]
     _other_commands(scratch)
     _plugin(scratch)
     return all(met)
@@ -77,9 +86,17 @@ def _beside_bowtie(scratch: Path) -> list[bool]:
     theirs = timed([bowtie, "run", "-i", "direct:null", scratch / "cases.jsonl"]).seconds
     show(f"bowtie run -i direct:null, {count:,} cases", f"{theirs:.2f} s")
     return [
-        show(f"run {name}", f"{seconds:.2f} s, {theirs / seconds:.1f}x", target="4x", met=theirs >= 4 * seconds)
+        show(f"run {name}", f"{seconds:.2f} s, {theirs / seconds:.1f}x", target="8x", met=theirs >= 8 * seconds)
         for name, seconds in ours.items()
     ]
+
+
+def _copies(scratch: Path) -> bool:
+    (scratch / "waiting.py").write_text(WAITING)
+    run = [COMMAND, "run", "--import", "waiting:Adapter", "--only", "otel/hex"]
+    one, eight = (timed([*run, "--jobs", jobs], repeat=1, cwd=scratch).seconds for jobs in (1, 8))
+    figure = f"{eight:.2f} s against {one:.2f} s, {one / eight:.1f}x"
+    return show("run --jobs 8, a subject that waits 20 ms a request", figure, target="6x", met=one >= 6 * eight)
 
 
 def _other_commands(scratch: Path) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import cast
 
 from aac_conformance.adapters.protocol import Reply
+from aac_conformance.privacy.credentials import credentials_in_context
 from aac_conformance.privacy.kinds import Kind
 from aac_conformance.privacy.names import never_enters
 
@@ -13,11 +14,13 @@ WITHHELD = "[withheld]"
 
 # Letters and digits mixed, or letters whose case changes at random: no ordinary word is written so.
 TOKEN = re.compile(
-    r"(?<![A-Za-z0-9])(?:(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{8,}|(?=(?:[A-Za-z]*?[a-z][A-Z]{2}){2})[A-Za-z]{12,})"
+    r"(?<![A-Za-z0-9])(?:(?=[A-Za-z]{0,64}\d)(?=\d*[A-Za-z])[A-Za-z0-9]{8,}"
+    r"|(?=(?:[A-Za-z]{0,64}?[a-z][A-Z]{2}){2})[A-Za-z]{12,})"
 )
 _LABEL = re.compile(r"""(?<![\w.-])([\w.-]+)["']? ?[=:] ?(?:(?:Bearer|Basic) )?""")
 _VALUE = re.compile(r"""'[^'\n]*'|"[^"\n]*"|[^\s,;&]+""")
-_PASSWORD_IN_URL = re.compile(r"(?<=://)[^\s/@]+(?=@)")
+# A token may stand there in place of a user, with no password.
+_LOGIN_IN_URL = re.compile(r"(?<=://)[^\s/@]+(?=@)")
 _SHORTEST_SECRET = 6
 
 
@@ -42,7 +45,9 @@ class Scrubber:
 
     def text(self, text: str, ours: str = "") -> str:
         """Free text, less all that may be a credential. What it quotes from `ours` is none."""
-        text = _PASSWORD_IN_URL.sub(WITHHELD, self.known(text))
+        text = _LOGIN_IN_URL.sub(WITHHELD, self.known(text))
+        for credential in list(credentials_in_context(text)):
+            text = text.replace(credential, WITHHELD)
         text = _without_labelled_secrets(text)
         return TOKEN.sub(lambda token: token[0] if token[0] in ours else WITHHELD, text)
 
