@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from aac_conformance.adapters import DEFAULT_TIMEOUT
 from aac_conformance.adapters.builtin import BUILT_IN, BUILT_IN_EXPORTERS
@@ -20,6 +20,8 @@ class Transport(NamedTuple):
     takes: tuple[str, ...] = ()  # The settings that it may have.
     needs: tuple[str, ...] = ()  # The settings that it must have.
     allows_copies: bool = True  # Whether several sessions may be open at once.
+    # What its value is. Files keep a name whole, and of the other two only what is plainly no credential.
+    value_is: Literal["command", "url", "name"] = "command"
 
 
 class Setting(NamedTuple):
@@ -39,18 +41,21 @@ TRANSPORTS = {
         help="a Python object with a method for each op; FILE.py:OBJECT works too",
         opener="direct:open_object",
         takes=("python",),
+        value_is="name",
     ),
     "adapter": Transport(
         metavar="NAME",
         help=f"a built-in adapter: {', '.join(BUILT_IN)}",
         opener="direct:open_object",
         takes=("python",),
+        value_is="name",
     ),
     "exporter": Transport(
         metavar="MODULE:FACTORY",
         help="a function that returns an OpenTelemetry SpanExporter or SpanProcessor; FILE.py:FACTORY works too",
         opener="exporter:ExporterSession",
         takes=("python",),
+        value_is="name",
     ),
     "otlp": Transport(
         metavar="URL",
@@ -59,6 +64,7 @@ TRANSPORTS = {
         needs=("ledger", "operator", "developer"),
         takes=("policy",),
         allows_copies=False,
+        value_is="url",
     ),
     "check": Transport(
         metavar="'PROGRAM ARGS {capsule}'",

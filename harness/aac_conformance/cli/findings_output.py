@@ -2,11 +2,12 @@
 
 import argparse
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 
-from aac_conformance.ledger.file_kinds import is_report
-from aac_conformance.support.files import check_outputs, write_atomically
+from aac_conformance.ledger.file_kinds import holds_records, is_report
+from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.files import check_outputs, is_stream, write_atomically
 from aac_conformance.support.folders import files_under
 from aac_conformance.support.inputs import STDIN
 
@@ -30,6 +31,15 @@ def check_output_files(args: argparse.Namespace, ledgers: Iterable[Path], files:
         inputs += [path for path in files_under(ledger) if path == ledger or not is_report(path)]
     # The shell may have opened an output's file as stdin.
     check_outputs(outputs, [Path("/dev/stdin") if path == STDIN else path for path in inputs])
+    # As in `audit --json *.jsonl`, where the first ledger is taken for the output.
+    for path in outputs:
+        if not is_stream(path) and holds_records(path):
+            raise CannotRun(f"cannot write {path}: it holds Capsules or spans; name another file for the report")
+
+
+def without_reports(exports: list[Path], named: Container[Path]) -> list[Path]:
+    """An earlier report that lies in a folder of exports is not one of them."""
+    return [path for path in exports if path in named or not is_report(path)]
 
 
 def write_outputs(args: argparse.Namespace, report: Callable[[], object], page: Callable[[], str]) -> None:

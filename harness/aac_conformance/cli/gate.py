@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from aac_conformance.cli import FAILED, PASSED
-from aac_conformance.cli.findings_output import add_output_options, check_output_files, write_outputs
+from aac_conformance.cli.findings_output import add_output_options, check_output_files, without_reports, write_outputs
 from aac_conformance.cli.ledger_options import add_ledger_options, key_files, ledger_rules
 from aac_conformance.gate import terminal
 from aac_conformance.gate.config import GateConfig, load_config
@@ -57,7 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    traces = export_files(args.traces)
+    traces = without_reports(export_files(args.traces), args.traces)
     # The baseline is read before anything is written, so the new report may replace it.
     check_output_files(args, args.ledger, [*traces, args.config, *key_files(args)])
     config = _config(args)

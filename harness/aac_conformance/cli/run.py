@@ -66,6 +66,8 @@ def execute(args: argparse.Namespace) -> int:
         print(terminal.render(report, verbose=args.verbose), end="")
     if report["run"]["interrupted"]:
         raise CannotRun("interrupted; the results so far are kept")
+    if not report["results"] and not report["peers"]:
+        raise CannotRun("nothing was tested: these vectors are for another revision of the base; give --base")
     if all(result["outcome"] == "skip" for result in report["results"]) and not report["peers"]:
         raise CannotRun("nothing was tested: the adapter declares none of what these vectors need")
     return FAILED if has_failed(report) else PASSED
@@ -82,7 +84,9 @@ def _words_to_repeat(args: argparse.Namespace, target: Target) -> list[str]:
 
 def _files_named_by(target: Target) -> list[Path]:
     """Such as the adapter's source, or the files of the ledger behind an endpoint."""
-    names = [*target.subject.split(), target.subject.rpartition(":")[0]]
+    source = target.subject.rpartition(":")[0]
+    module = source.replace(".", "/")
+    names = [*target.subject.split(), source, f"{module}.py", f"{module}/__init__.py"]
     files = [Path(name) for name in names if os.path.isfile(name)]
     if ledger := target.settings.get("ledger"):
         files += [Path(ledger), *Path(ledger).rglob("*")]

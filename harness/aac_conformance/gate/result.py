@@ -15,6 +15,7 @@ from aac_conformance.gate.measuring.comparison import Baseline, as_shown, compar
 from aac_conformance.gate.measuring.population import Population, Segment
 from aac_conformance.gate.measuring.sums import CallTable, added_up
 from aac_conformance.gate.model import Location
+from aac_conformance.gate.reading.gaps import is_loss
 from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.gate.report import (
     FORMAT,
@@ -94,7 +95,11 @@ class GateResult:
     def _stops_release(self, check: str) -> bool:
         if self.config.require and check not in self.config.require:
             return False
-        outcome = outcome_of(check, [group for group in self.findings if not group.kind.waiver])
+        unwaived = [group for group in self.findings if group.kind.check == check and not group.kind.waiver]
+        # A scenario may be missing from an export. Data that was lost on the way is another matter.
+        if any(is_loss(group.kind) for group in unwaived):
+            return True
+        outcome = outcome_of(check, unwaived)
         return outcome == "fail" or (outcome == "not-shown" and check not in self.config.may_be_not_shown)
 
     def _is_excused(self, check: str) -> bool:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -57,6 +58,13 @@ def is_report(path: Path) -> bool:
         return path.is_file() and bool(_REPORT.match(_head(path))) and not _mentions_a_capsule(path)
     except CannotRun:
         return False
+
+
+def holds_records(path: Path) -> bool:
+    """Whether a file holds Capsules or spans, which nobody means to replace with a report."""
+    with suppress(CannotRun):
+        return path.is_file() and not is_report(path) and kind_of(path) in ("ledger", "traces") and bool(_head(path))
+    return False
 
 
 def _kind_without_capsules(path: Path, head: bytes) -> FileKind:

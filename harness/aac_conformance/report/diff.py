@@ -112,6 +112,7 @@ def _differences_in_what_was_asked(old: Report, new: Report) -> Iterator[str]:
 def _all_clear(changes: Changes) -> str:
     if not any(changes.values()):
         return "No change."
-    if uncompared := len(changes["Not in the newer report"]) + len(changes["New and failing"]):
+    if changes["Not in the newer report"] or changes["New and failing"]:
+        uncompared = sum(len(changes[kind]) for kind in ("Not in the newer report", "New and failing", "New"))
         return f"Nothing that both reports tested got worse. Only one tested the other {plural(uncompared, 'vector')}."
     return "No regression."

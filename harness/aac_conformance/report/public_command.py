@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
 from aac_conformance.adapters.builtin import BUILT_IN
+from aac_conformance.adapters.transports import TRANSPORTS
 from aac_conformance.privacy.names import never_enters
 from aac_conformance.profile.revisions import REVISIONS
 from aac_conformance.report.scrubbing import TOKEN, WITHHELD
@@ -20,13 +21,14 @@ def public_options(options: Sequence[str]) -> tuple[list[str], list[str]]:
     public, withheld = list(options), []
     for index, option in enumerate(options[:-1]):
         value = options[index + 1]
-        if option in ("--cmd", "--check"):
+        transport = TRANSPORTS.get(option.removeprefix("--")) if option.startswith("--") else None
+        if transport and transport.value_is == "command":
             words = _words_of(value)
             shown = list(_public_words(words))
             hidden = [word for word, kept in zip(words, shown, strict=True) if word != kept]
             withheld += [part for word in hidden for part in _secret_parts(word)]
             public[index + 1] = shlex.join(shown) if hidden else value
-        elif option == "--otlp":
+        elif transport and transport.value_is == "url":
             public[index + 1] = _public_url(value)
             if public[index + 1] != value:
                 withheld += _secret_parts(value)

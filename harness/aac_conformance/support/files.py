@@ -61,7 +61,7 @@ def check_writable(path: Path) -> None:
         raise CannotRun("an output needs a file's name, not -")
     if in_the_way := next((parent for parent in path.parents if parent.is_file()), None):
         raise CannotRun(f"cannot write {path}: {in_the_way} is not a folder")
-    if not _is_stream(path):
+    if not is_stream(path):
         _write_beside(path, b"").unlink()
 
 
@@ -72,7 +72,7 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
     for path in outputs:
         check_writable(path)
         identity = _identity(path)
-        if (identity in read and path.is_file()) or (identity in read | written and not _is_stream(path)):
+        if (identity in read and path.is_file()) or (identity in read | written and not is_stream(path)):
             raise CannotRun(f"cannot write {path}: another argument names the same file")
         written.add(identity)
 
@@ -85,7 +85,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             stream.flush()
             stream.buffer.write(data)
             stream.flush()
-        elif _is_stream(path):
+        elif is_stream(path):
             with path.open("ab") as file:
                 file.write(data)
         else:
@@ -111,7 +111,7 @@ def _standard_stream(path: Path) -> TextIO | None:
     return None
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     is_descriptor = path.absolute().parent.resolve() == Path("/dev/fd").resolve()
     return path.exists() and (not path.is_file() or is_descriptor or _standard_stream(path) is not None)
 

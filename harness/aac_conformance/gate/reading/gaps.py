@@ -7,6 +7,7 @@ from aac_conformance.gate.findings import CHECKS
 from aac_conformance.gate.model import GateFinding
 from aac_conformance.traces import Dropped, Gap
 
+_MAY_HIDE = "may hide a fault"
 _LINK_CHECKS = ("one-task-id", "privacy")
 # For each count of dropped things: the SDK's limit that governs it, and the checks that read such things.
 _LOSSES: dict[str, tuple[str, Iterable[str]]] = {
@@ -25,11 +26,15 @@ def findings_of_dropped(dropped: Dropped) -> tuple[GateFinding, ...]:
     findings = []
     for name, (limit, checks) in _LOSSES.items():
         if getattr(dropped, name):
-            message = f"{name.replace('_', ' ')} were dropped before export, and may hide a fault; raise {limit}"
+            message = f"{name.replace('_', ' ')} were dropped before export, and {_MAY_HIDE}; raise {limit}"
             findings += [GateFinding(check, message, "not-shown") for check in checks]
     return tuple(findings)
 
 
 def findings_of_gap(gap: Gap) -> list[GateFinding]:
-    message = f"the export is incomplete, and may hide a fault: {gap.cause}"
+    message = f"the export is incomplete, and {_MAY_HIDE}: {gap.cause}"
     return [GateFinding(check, message, "not-shown") for check in CHECKS]
+
+
+def is_loss(finding: GateFinding) -> bool:
+    return _MAY_HIDE in finding.message
