@@ -4,6 +4,7 @@
 const MAX_DEPTH = 128;
 const WHITE_SPACE = /[ \t\n\r]*/y;
 const PLAIN_STRING = /[^"\\\x00-\x1f]*"/y;
+const NOT_PLAIN = /["\\\x00-\x1f\ud800-\udfff]/;
 const INTEGER = /-?(?:0|[1-9][0-9]*)/y;
 const LITERAL = /true|false|null/y;
 const QUOTE_OR_ESCAPE = /["\\]/g;
@@ -128,12 +129,21 @@ class Parser {
 
 /** The RFC 8785 text of a value. Refuses what a Capsule cannot hold, because a producer's values are unchecked. */
 export function canonicalize(value, depth = 1) {
+  if (typeof value === 'string') return quoted(value);
   if (typeof value === 'number' && !Number.isSafeInteger(value)) throw new Refusal('float or unsafe integer');
-  if (typeof value === 'string' && !value.isWellFormed()) throw new Refusal('lone surrogate');
   if (value === null || typeof value !== 'object') return JSON.stringify(value);
   if (depth > MAX_DEPTH) throw new Refusal(`more than ${MAX_DEPTH} levels`);
   if (Array.isArray(value)) return `[${value.map((item) => canonicalize(item, depth + 1)).join(',')}]`;
   // The default sort compares UTF-16 code units, as RFC 8785 asks. An undefined member is an absent one.
-  const keys = Object.keys(value).filter((key) => value[key] !== undefined).sort();
-  return `{${keys.map((key) => `${canonicalize(key)}:${canonicalize(value[key], depth + 1)}`).join(',')}}`;
+  let members = '';
+  for (const key of Object.keys(value).sort()) {
+    if (value[key] !== undefined) members += `,${quoted(key)}:${canonicalize(value[key], depth + 1)}`;
+  }
+  return `{${members.slice(1)}}`;
+}
+
+function quoted(text) {
+  if (!NOT_PLAIN.test(text)) return `"${text}"`;
+  if (!text.isWellFormed()) throw new Refusal('lone surrogate');
+  return JSON.stringify(text);
 }

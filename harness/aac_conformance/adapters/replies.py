@@ -2,12 +2,12 @@
 
 import json
 import re
-from contextlib import suppress
 from typing import Any, cast
 
 import orjson
 
 from aac_conformance.adapters.protocol import Reply, Request
+from aac_conformance.support.ascii_json import ascii_json
 from aac_conformance.support.schemas import violation
 from aac_conformance.support.text import quote, shorten
 
@@ -28,12 +28,7 @@ class ErrorReply(Exception):
 
 
 def encode_request(request: Request) -> bytes:
-    """ASCII, so that no reader's locale or idea of a line break can damage it."""
-    # orjson is five times as fast, but escapes nothing beyond ASCII and has no integers beyond 64 bits.
-    with suppress(TypeError):
-        if (line := orjson.dumps(request, option=orjson.OPT_APPEND_NEWLINE)).isascii():
-            return line
-    return json.dumps(request, separators=(",", ":")).encode() + b"\n"
+    return ascii_json(request) + b"\n"
 
 
 def decode_reply(line: bytes, request: Request) -> Reply:
