@@ -2,13 +2,13 @@
 
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from aac_conformance.support.workers import default_jobs
 from benchmarks.audit_inputs import beyond_ascii, ledger
 from benchmarks.audit_traces import with_traces
 from benchmarks.measure import COMMAND, peer_environment, show, timed
+from benchmarks.memory import watched
 
 UPSTREAM = "agent-action-capsule==0.12.0"
 BARE_CHECKS = {"cryptography": "loaded.verify(one[:64], one[64:])", "libsodium": "crypto_sign_open(one, public)"}
@@ -71,27 +71,10 @@ def _bare_ed25519_rate(check: str) -> float:
 
 def _a_million(scratch: Path) -> list[bool]:
     tenth = _seconds(ledger(scratch / "tenth.jsonl", 100_000), scratch)
-    million = ledger(scratch / "million.jsonl", 1_000_000)
-    growth = _seconds(million, scratch, repeat=1) / tenth
+    sound = watched([COMMAND, "audit", ledger(scratch / "million.jsonl", 1_000_000)])
+    faulty = watched([COMMAND, "audit", ledger(scratch / "million-faulty.jsonl", 1_000_000, faulty=True)], expect=1)
+    growth = sound.seconds / tenth
     met = [show("audit, 1,000,000 records against 100,000", f"{growth:.1f}x as long", target="11x", met=growth <= 11)]
-    faulty = ledger(scratch / "million-faulty.jsonl", 1_000_000, faulty=True)
-    for name, path, exit_code in (("records", million, 0), ("records, 9 in 10 faulty", faulty, 1)):
-        peak = _peak_megabytes_in_all(path, exit_code)
+    for name, (_, peak) in (("records", sound), ("records, 9 in 10 faulty", faulty)):
         met.append(show(f"audit, 1,000,000 {name}", f"{peak:.0f} MB in all processes", target="400 MB", met=peak < 400))
     return met
-
-
-def _peak_megabytes_in_all(path: Path, exit_code: int) -> float:
-    """The sum of every process's own peak, which overstates: they share pages, and do not peak together."""
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen([COMMAND, "audit", path], stdout=quiet, stderr=quiet, start_new_session=True)
-    peaks: dict[str, int] = {}
-    while process.poll() is None:
-        listing = subprocess.run(["ps", "-A", "-o", "pid=,pgid=,rss="], capture_output=True, text=True, check=True)
-        for pid, group, kibibytes in map(str.split, listing.stdout.splitlines()):
-            if group == str(process.pid):
-                peaks[pid] = max(peaks.get(pid, 0), int(kibibytes))
-        time.sleep(0.05)
-    if process.returncode != exit_code:
-        raise SystemExit(f"audit of {path} exited {process.returncode}")
-    return sum(peaks.values()) * 1024 / 1e6

@@ -1,63 +1,85 @@
 """`audit --traces` on a real framework's export, with a Capsule for each span: its speed, and its memory."""
 
 import json
-import sys
+from collections.abc import Iterator
+from itertools import count, islice
 from pathlib import Path
+from typing import Any
+
+import orjson
 
 from aac_conformance.api import produce
+from aac_conformance.profile.block import BLOCK_NAME, digest_of
+from aac_conformance.profile.canonical import derive_id
 from aac_conformance.traces import Span, records_in
-from benchmarks.grown_export import SAMPLE, write_grown_export
-from benchmarks.measure import COMMAND, Timing, show, timed
+from benchmarks.grown_export import SAMPLE, new_value, piped_export
+from benchmarks.grown_timing import MILLION, SPANS_TIMED, against_a_bare_parse
+from benchmarks.measure import COMMAND, show, timed
+from benchmarks.memory import watched
 
-ROOT = Path(__file__).parent.parent
-SAMPLES = ROOT.parent / "shared" / "samples"
-SPANS_TIMED, MILLION = 50_000, 1_000_000
-_PARSE = "import sys, pathlib, benchmarks.grown_export as grown; grown.parse_bare(*map(pathlib.Path, sys.argv[1:]))"
 _TIME = "2026-09-14T10:00:00Z"
 
 
 def with_traces(scratch: Path) -> list[bool]:
-    if not (SAMPLES / SAMPLE).exists():
+    if not SAMPLE.exists():
         show("audit, with a framework's export", "skipped: ../shared/samples is absent")
         return []
     return [_speed(scratch), _memory(scratch)]
 
 
 def _speed(scratch: Path) -> bool:
-    ledger, traces = _inputs(scratch, SPANS_TIMED)
-    bare = timed([sys.executable, "-c", _PARSE, ledger, traces], cwd=ROOT).seconds
-    seconds = _audit(ledger, traces, SPANS_TIMED, repeat=3).seconds
-    figure = f"{seconds:.1f} s, {seconds / bare:.1f}x a bare parse"
-    return show(f"audit, {SPANS_TIMED:,} spans of pydantic-ai", figure, target="5x", met=seconds <= 5 * bare)
+    ledger, report = _ledger(scratch, SPANS_TIMED), scratch / "audit.json"
+
+    def seconds_for(export: Path, repeat: int) -> float:
+        timing = timed([COMMAND, "audit", ledger, "--traces", export, "--json", report], repeat=repeat)
+        _check(report, SPANS_TIMED)
+        return timing.seconds
+
+    return against_a_bare_parse("audit", seconds_for, scratch, [ledger])
 
 
 def _memory(scratch: Path) -> bool:
-    ledger, traces = _inputs(scratch, MILLION)
-    timing = _audit(ledger, traces, MILLION, repeat=1)
-    traces.unlink()  # It takes 4 GB.
-    figure = f"{timing.seconds:.1f} s, {timing.peak_megabytes:,.0f} MB"
-    return show(f"audit, {MILLION:,} spans of pydantic-ai", figure, target="500 MB", met=timing.peak_megabytes < 500)
+    ledger, report = _ledger(scratch, MILLION), scratch / "audit.json"
+    with piped_export(MILLION) as export:
+        seconds, megabytes = watched([COMMAND, "audit", ledger, "--traces", "-", "--json", report], stdin=export)
+    _check(report, MILLION)
+    figure = f"{seconds:.0f} s, {megabytes:,.0f} MB in all processes"
+    return show(f"audit, {MILLION:,} spans of pydantic-ai, piped", figure, target="500 MB", met=megabytes < 500)
 
 
-def _audit(ledger: Path, traces: Path, spans: int, repeat: int) -> Timing:
-    report_file = ledger.with_name("audit.json")
-    timing = timed([COMMAND, "audit", ledger, "--traces", traces, "--json", report_file], repeat=repeat)
+def _check(report_file: Path, spans: int) -> None:
     report = json.loads(report_file.read_bytes())
     if report["contemporaneous"]["joined"] != spans or report["findings"]:
         raise SystemExit(f"the audit of {spans:,} clean Capsules did not join them all, or has findings")
-    return timing
 
 
-def _inputs(scratch: Path, spans: int) -> tuple[Path, Path]:
-    ledger, traces = scratch / "grown-ledger.jsonl", scratch / "grown-spans.jsonl"
-    write_grown_export(SAMPLES / SAMPLE, traces, spans)
-    with ledger.open("w", encoding="utf-8") as file:
-        file.writelines(f"{_capsule_of(record)}\n" for record in records_in([traces]) if isinstance(record, Span))
-    return ledger, traces
+def _ledger(scratch: Path, spans: int) -> Path:
+    """Written on first use."""
+    path = scratch / f"grown-ledger-{spans}.jsonl"
+    if not path.exists():
+        draft = path.with_suffix(".part")
+        with draft.open("wb") as file:
+            file.writelines(islice(_grown_capsules(), spans))
+        draft.replace(path)
+    return path
 
 
-def _capsule_of(span: Span) -> str:
-    return produce(
+def _grown_capsules() -> Iterator[bytes]:
+    """One for each grown span. To produce a million would take minutes, so the sample's own are given new ids."""
+    originals = [(span, _capsule_of(span)) for span in records_in([SAMPLE]) if isinstance(span, Span)]
+    for copy in count():
+        for span, capsule in originals:
+            ids = {"trace_id": span.trace_id, "span_id": span.span_id, "parent_span_id": span.parent_span_id}
+            capsule[BLOCK_NAME] |= {name: digest_of(new_value("id", old, copy)) for name, old in ids.items() if old}
+            capsule["action_id"] = f"otel/{digest_of(f'action {copy} {span.span_id}')[:32]}"
+            if "request_digest" in capsule["effect"]:
+                capsule["effect"]["request_digest"] = digest_of(f"request {copy} {span.span_id}")
+            capsule["capsule_id"] = derive_id(capsule)
+            yield orjson.dumps(capsule, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def _capsule_of(span: Span) -> Any:
+    text = produce(
         {
             "name": span.name,
             "trace_id": span.trace_id,
@@ -72,3 +94,4 @@ def _capsule_of(span: Span) -> str:
         operator="example-org",
         developer="refund-pai@1.4.2",
     )
+    return json.loads(text)

@@ -1,24 +1,20 @@
 """`gate` on a real framework's export, against a bare parse, and on a million spans of several shapes."""
 
 import json
-import sys
 from pathlib import Path
-from typing import Any
 
 from benchmarks.gate_inputs import SHAPES, write_export
-from benchmarks.grown_export import SAMPLE, write_grown_export
-from benchmarks.measure import COMMAND, Timing, show, timed
+from benchmarks.grown_export import SAMPLE, piped_export
+from benchmarks.grown_timing import MILLION, SPANS_TIMED, against_a_bare_parse
+from benchmarks.measure import COMMAND, show, timed
+from benchmarks.memory import Watched, watched
 
-ROOT = Path(__file__).parent.parent
-SAMPLES = ROOT.parent / "shared" / "samples"
-SPANS_TIMED, MILLION = 50_000, 1_000_000
 SPANS_A_COPY, MODEL_CALLS_A_COPY = 26, 11
-_PARSE = "import sys, pathlib, benchmarks.grown_export as grown; grown.parse_bare(pathlib.Path(sys.argv[1]))"
 
 
 def main(scratch: Path) -> bool:
     met = [_contract_events(scratch, shape) for shape in SHAPES]
-    if (SAMPLES / SAMPLE).exists():
+    if SAMPLE.exists():
         met += [_speed(scratch), _memory(scratch)]
     else:
         show("gate, a framework's export", "skipped: ../shared/samples is absent")
@@ -26,50 +22,48 @@ def main(scratch: Path) -> bool:
 
 
 def _speed(scratch: Path) -> bool:
-    traces = scratch / "gate-spans.jsonl"
-    write_grown_export(SAMPLES / SAMPLE, traces, SPANS_TIMED)
-    bare = timed([sys.executable, "-c", _PARSE, traces], cwd=ROOT).seconds
-    seconds = _gate_grown(traces, SPANS_TIMED, repeat=3).seconds
-    figure = f"{seconds:.1f} s, {seconds / bare:.1f}x a bare parse"
-    return show(f"gate, {SPANS_TIMED:,} spans of pydantic-ai", figure, target="5x", met=seconds <= 5 * bare)
+    def seconds_for(export: Path, repeat: int) -> float:
+        timing = timed(_gate(export, scratch), expect=1, repeat=repeat)
+        _check_model_calls(scratch, SPANS_TIMED)
+        return timing.seconds
+
+    return against_a_bare_parse("gate", seconds_for, scratch)
 
 
 def _memory(scratch: Path) -> bool:
-    traces = scratch / "gate-spans.jsonl"
-    write_grown_export(SAMPLES / SAMPLE, traces, MILLION)
-    timing = _gate_grown(traces, MILLION, repeat=1)
-    figure = f"{timing.seconds:.1f} s, {timing.peak_megabytes:,.0f} MB"
-    return show(f"gate, {MILLION:,} spans of pydantic-ai", figure, target="500 MB", met=timing.peak_megabytes < 500)
+    with piped_export(MILLION) as export:
+        seconds, megabytes = watched(_gate(Path("-"), scratch), expect=1, stdin=export)
+    _check_model_calls(scratch, MILLION)
+    figure = f"{seconds:.0f} s, {megabytes:,.0f} MB in all processes"
+    return show(f"gate, {MILLION:,} spans of pydantic-ai, piped", figure, target="500 MB", met=megabytes < 500)
 
 
 def _contract_events(scratch: Path, shape: str) -> bool:
     tenth, whole = (_gate_generated(scratch, shape, spans) for spans in (MILLION // 10, MILLION))
-    figure = f"{whole.seconds:.1f} s, {whole.peak_megabytes:,.0f} MB, {whole.seconds / tenth.seconds:.1f}x a tenth"
+    growth = whole.seconds / tenth.seconds
+    figure = f"{whole.seconds:.1f} s, {whole.megabytes_in_all:,.0f} MB in all, {growth:.1f}x a tenth"
     # A task is judged whole, so one of a million spans is held whole.
     megabytes = 500 if shape == "many tasks" else 2000
-    met = whole.seconds < 60 and whole.peak_megabytes < megabytes
+    met = whole.seconds < 60 and whole.megabytes_in_all < megabytes
     return show(f"gate, {MILLION:,} spans, {shape}", figure, target=f"60 s, {megabytes:,} MB", met=met)
 
 
-def _gate_grown(traces: Path, spans: int, repeat: int) -> Timing:
-    timing, report = _gate(traces, repeat)
-    if report["totals"]["model_calls"] // MODEL_CALLS_A_COPY != spans // SPANS_A_COPY:
-        raise SystemExit(f"gate miscounted the model calls in {spans:,} spans")
-    return timing
-
-
-def _gate_generated(scratch: Path, shape: str, spans: int) -> Timing:
-    traces = scratch / "gate-spans.jsonl"
-    planted = len(range(0, write_export(traces, shape, spans), 100))
-    timing, report = _gate(traces, repeat=1)
-    if (found := report["executed_policy_violations"]) != planted:
+def _gate_generated(scratch: Path, shape: str, spans: int) -> Watched:
+    export = scratch / "gate-spans.jsonl"
+    planted = len(range(0, write_export(export, shape, spans), 100))
+    run = watched(_gate(export, scratch), expect=1)
+    export.unlink()
+    found = json.loads((scratch / "gate.json").read_bytes())["executed_policy_violations"]
+    if found != planted:
         raise SystemExit(f"gate found {found} of {planted} planted violations in {shape}")
-    return timing
+    return run
 
 
-def _gate(traces: Path, repeat: int) -> tuple[Timing, Any]:
-    """The export is deleted afterwards, since it may take gigabytes."""
-    report, page = traces.with_name("gate.json"), traces.with_name("gate.html")
-    timing = timed([COMMAND, "gate", traces, "--json", report, "--html", page], expect=1, repeat=repeat)
-    traces.unlink()
-    return timing, json.loads(report.read_bytes())
+def _gate(export: Path, scratch: Path) -> list[object]:
+    return [COMMAND, "gate", export, "--json", scratch / "gate.json", "--html", scratch / "gate.html"]
+
+
+def _check_model_calls(scratch: Path, spans: int) -> None:
+    model_calls = json.loads((scratch / "gate.json").read_bytes())["totals"]["model_calls"]
+    if model_calls // MODEL_CALLS_A_COPY != spans // SPANS_A_COPY:
+        raise SystemExit(f"gate miscounted the model calls in {spans:,} spans")

@@ -1,10 +1,11 @@
 """Exports with all eight events: as many ordinary tasks, as one task, and as one chain of parents."""
 
-import json
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import orjson
 
 from benchmarks.grown_export import SPANS_A_LINE
 
@@ -17,10 +18,10 @@ def write_export(path: Path, shape: str, spans: int) -> int:
     """OTLP JSON Lines, in whole rounds of work. Returns how many rounds."""
     rounds = -(-spans // SPANS_A_ROUND)
     stream = (span for number in range(rounds) for span in _round(number, shape))
-    with path.open("w", encoding="utf-8") as file:
+    with path.open("wb") as file:
         while batch := list(islice(stream, SPANS_A_LINE)):
             entry = {"resource": {"attributes": _pairs(RESOURCE)}, "scopeSpans": [{"spans": batch}]}
-            file.write(json.dumps({"resourceSpans": [entry]}, separators=(",", ":")) + "\n")
+            file.write(orjson.dumps({"resourceSpans": [entry]}, option=orjson.OPT_APPEND_NEWLINE))
     return rounds
 
 
