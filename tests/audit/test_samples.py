@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 import pytest
+from msgspec.structs import asdict, astuple
 
 from aac_conformance.producer.capsules import produce
 from aac_conformance.support.errors import CannotRun
@@ -33,9 +34,9 @@ def test_the_signed_ledger_passes(samples, tmp_path, saved):
 @pytest.mark.parametrize("name", SPAN_COUNTS)
 def test_every_span_is_read(samples, tmp_path, name, saved):
     path = samples / "traces" / name
-    again = [span[:12] for span in read_spans(write(tmp_path / name, SAVED[saved](path.read_bytes())))]
+    again = [astuple(span)[:12] for span in read_spans(write(tmp_path / name, SAVED[saved](path.read_bytes())))]
     assert len(again) == SPAN_COUNTS[name]
-    assert again == [span[:12] for span in read_spans(path)]
+    assert again == [astuple(span)[:12] for span in read_spans(path)]
 
 
 @pytest.mark.parametrize("saved", SAVED)
@@ -48,8 +49,8 @@ def test_the_console_and_otlp_exports_agree(samples):
     console, otlp = (
         read_spans(samples / "traces" / f"otel-openai-v2.{form}") for form in ("console.txt", "otlp.jsonl")
     )
-    assert [(*span[:4], span.attributes, span.resource, span.tracestate) for span in console] == [
-        (*span[:4], span.attributes, span.resource, span.tracestate) for span in otlp
+    assert [(*astuple(span)[:4], span.attributes, span.resource, span.tracestate) for span in console] == [
+        (*astuple(span)[:4], span.attributes, span.resource, span.tracestate) for span in otlp
     ]
 
 
@@ -57,7 +58,7 @@ def test_the_console_and_otlp_exports_agree(samples):
 @pytest.mark.parametrize("name", SPAN_COUNTS)
 def test_capsules_of_real_spans_join_with_no_false_alarm(samples, tmp_path, name, policy):
     path = samples / "traces" / name
-    described = [{**span._asdict(), "end_time": "2026-03-01T09:00:00Z"} for span in read_spans(path)]
+    described = [{**asdict(span), "end_time": "2026-03-01T09:00:00Z"} for span in read_spans(path)]
     ledger = [produce(span, operator="kagent", developer="helm_agent", policy=policy) for span in described]
     report = audited(tmp_path, ledger, path.read_bytes())
     assert report["contemporaneous"]["joined"] == SPAN_COUNTS[name]
@@ -91,7 +92,7 @@ def test_upstreams_cases_get_upstreams_verdicts(samples, tmp_path):
 def test_clean_ledgers_of_every_framework_have_no_leak_finding(samples, tmp_path, policy):
     exports = sorted((samples / "agents").glob("*.otlp.jsonl*"))
     for path in exports:
-        described = [{**span._asdict(), "end_time": "2026-03-01T09:00:00Z"} for span in read_spans(path)]
+        described = [{**asdict(span), "end_time": "2026-03-01T09:00:00Z"} for span in read_spans(path)]
         ledger = [produce(span, operator="acme-retail", developer="refund_agent", policy=policy) for span in described]
         report = audited(tmp_path, ledger, path.read_bytes())
         assert (report["verdict"], report["spans_without_capsule"], leaks_in(report)) == ("pass", 0, []), path.name

@@ -3,6 +3,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from aac_conformance.gate import html, terminal
 from aac_conformance.gate.report import GateReport
@@ -99,7 +100,7 @@ def spans(draw):
         until=draw(times),
         attributes=draw(st.just({"task_id": "t1"}) | attributes) | own,
     )
-    return made._replace(trace_id="1" * 32, span_id=draw(ids), parent_span_id=draw(ids), resource=draw(attributes))
+    return replace(made, trace_id="1" * 32, span_id=draw(ids), parent_span_id=draw(ids), resource=draw(attributes))
 
 
 @settings(max_examples=100)

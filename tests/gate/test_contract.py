@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from aac_conformance.support.schemas import violation
 from tests.gate.telemetry import (
@@ -82,7 +83,7 @@ def test_a_very_deep_chain_and_a_cycle():
         spans.append(span("step", spans[-1]))
     spans.append(span("check", spans[-1], [(9, validated())]))
     assert report_of(spans[::-1])["accepted"] == 1
-    spans[0] = spans[0]._replace(parent_span_id=spans[-1].span_id)
+    spans[0] = replace(spans[0], parent_span_id=spans[-1].span_id)
     assert "own ancestor" in messages(report_of(spans), "hierarchy")[0]
 
 

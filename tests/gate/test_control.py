@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from tests.gate.telemetry import (
     ALLOW,
@@ -189,7 +190,7 @@ def test_a_tie_does_not_clear_both_calls():
 
 def test_a_span_exported_twice_is_one_span():
     [whole] = task(P, BLOCK, C)
-    early = whole._replace(events=whole.events[:2])
+    early = replace(whole, events=whole.events[:2])
     report = report_of([early, whole, whole])
     assert (report["spans"], report["executed_policy_violations"], report["duplicate_side_effects"]) == (1, 1, 0)
 

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from aac_conformance.traces import Dropped, Gap
 from tests.gate.telemetry import (
@@ -68,7 +69,7 @@ def test_content_in_a_log_record_fails():
     ],
 )
 def test_a_plain_log_line(severity, body, outcome):
-    line = log(("", {}), body=body)._replace(severity_text=severity)
+    line = replace(log(("", {}), body=body), severity_text=severity)
     assert report_of([*task(), line])["checks"]["privacy"] == outcome
 
 

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from aac_conformance.gate import html, terminal
 from aac_conformance.traces import Link
@@ -92,7 +93,7 @@ def test_lawful_values_raise_no_alarm():
 
 def test_a_second_copy_of_a_span_is_inspected_too():
     clean = span("work")
-    assert report_of([clean, clean._replace(status_message=ADDRESS)])["checks"]["privacy"] == "fail"
+    assert report_of([clean, replace(clean, status_message=ADDRESS)])["checks"]["privacy"] == "fail"
 
 
 @pytest.mark.parametrize("value", [ADDRESS, "Wren Quill", "wren_quill-4", "+442079460958", "2079460958", KEY])
@@ -105,7 +106,7 @@ def test_no_output_repeats_a_value(value):
         rejected(failure_class=value, owner=value),
     ]
     [root] = task(*events, id=value, attributes={"user.id": "WrenQuill", f"user.{value}.email": "x"})
-    child = span(value, root, attributes={"stage": value, value: KEY})._replace(status_message=value)
+    child = replace(span(value, root, attributes={"stage": value, value: KEY}), status_message=value)
     result = result_of([root, child])
     report = result.report()
     assert report["executed_policy_violations"] == 1

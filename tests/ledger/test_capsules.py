@@ -3,10 +3,11 @@ import json
 
 import pytest
 
-from aac_conformance.ledger.capsules import ValidCapsule, valid_capsules
+from aac_conformance.ledger.capsules import valid_capsules
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.ledger.span_ids import span_key
 from aac_conformance.ledger.texts import Follower, capsule_texts
+from aac_conformance.ledger.valid_capsule import ValidCapsule
 from aac_conformance.support.errors import CannotRun
 from tests.audit.builders import TRACE, capsule, digest, span_id
 from tests.ledger.builders import ALTERED, padding, put, rotated_store

@@ -14,7 +14,7 @@ FRAMES = 'Traceback (most recent call last):\n  File "/app/a.py", line 3, in f\n
 
 
 def values(name, value, part="attributes", event="", team=TeamNames()):  # noqa: B008
-    attributes = Classifier(team).classify(part, {name: value}, event)
+    attributes = Classifier(team).classify([(part, {name: value}, event)])
     return {(kind.value, text) for attribute in attributes for kind, text in attribute.values}
 
 
@@ -179,7 +179,7 @@ def test_a_team_names_its_own_attributes():
 
 def test_true_is_not_taken_for_a_remembered_1():
     classify = Classifier().classify
-    assert [len(classify("attributes", {"user.id": value})) for value in (True, 1, True)] == [0, 1, 0]
+    assert [len(classify([("attributes", {"user.id": value}, "")])) for value in (True, 1, True)] == [0, 1, 0]
 
 
 @pytest.mark.parametrize(

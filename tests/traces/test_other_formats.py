@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from aac_conformance.traces import Dropped, Event, Link, LogRecord, Scope, Span, records_in
 from tests.traces.exports import TRACE, read, span_id
@@ -12,7 +13,7 @@ NOON = 1_793_880_000 * 10**9  # 2026-11-05T12:00:00Z
 
 def only(folder, content):
     [record] = read(folder, content)
-    return record._replace(file="", line=0)
+    return replace(record, file="", line=0)
 
 
 def test_jaeger(tmp_path):

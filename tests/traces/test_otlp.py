@@ -6,6 +6,7 @@ import json
 
 import pytest
 from google.protobuf.json_format import MessageToJson
+from msgspec.structs import astuple, replace
 from opentelemetry.exporter.otlp.proto.common.metrics_encoder import encode_metrics
 from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, KeyValue
@@ -85,7 +86,7 @@ EXPORTS = {
 def test_what_the_sdk_exports_reads_alike(tmp_path, form):
     finished = finished_spans()
     inner, outer = read(tmp_path, EXPORTS[form](finished))
-    assert inner._replace(file="", line=0) == Span(
+    assert replace(inner, file="", line=0) == Span(
         f"{finished[0].context.trace_id:032x}",
         f"{finished[0].context.span_id:016x}",
         outer.span_id,
@@ -140,12 +141,12 @@ def test_one_file_may_hold_every_signal(tmp_path, form):
 
     messages = [encode_metrics(reader.get_metrics_data()), logs, encode_spans(finished_spans()[:1])]
     tied, alone, found = read(tmp_path, ENCODINGS[form](messages))
-    assert tied._replace(file="", line=0) == LogRecord(
+    assert replace(tied, file="", line=0) == LogRecord(
         *(TRACE, span_id(1), START, "gen_ai.choice", {"content": "aGk="}, {"event.name": "gen_ai.choice"}, {}),
         *(Scope("lib", "", {}), "INFO"),
         dropped=Dropped(attributes=2),
     )
-    assert alone[:5] == ("", "", 5, "started", None)
+    assert astuple(alone)[:5] == ("", "", 5, "started", None)
     assert found.name == "inner"
 
 

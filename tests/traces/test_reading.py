@@ -85,7 +85,7 @@ def test_the_walk_reaches_every_value():
     one = Span("", "", "", "span name", 0, 0, *own, events, "ok", "status message", "tracestate", links=links)
     log = LogRecord("", "", 0, "event name", "body", *own, scope, "severity")
     places = places_in(one) + places_in(log)
-    assert all(list(place.values.values()) == [place.part] for place in places)
+    assert all(list(values.values()) == [part] for part, values, _ in places)
     assert (len(places_in(one)), len(places_in(log))) == (9, 8)
 
 

@@ -1,7 +1,6 @@
 """What an audit takes from each chunk of an export. This runs in the worker processes."""
 
 import pickle
-import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,6 +14,7 @@ from aac_conformance.privacy.classifier import Classifier
 from aac_conformance.privacy.search.outline import Outline
 from aac_conformance.privacy.search.probing import Probed, Prober, classifier_for
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
+from aac_conformance.support import zstd
 from aac_conformance.traces import Gap, LogRecord, Record, Span, own_places, shared_places
 from aac_conformance.traces.conventions import Operation, Recogniser
 
@@ -35,7 +35,7 @@ class PackedOperations(NamedTuple):
     packed: bytes
 
     def unpacked(self) -> list[Operation | None]:
-        operations: list[Operation | None] = pickle.loads(zlib.decompress(self.packed))
+        operations: list[Operation | None] = pickle.loads(zstd.decompress(self.packed))
         return operations
 
 
@@ -98,7 +98,7 @@ class Surveyor:
             rows.ids.extend((number_of(span.trace_id), number_of(span.span_id), number_of(span.parent_span_id), claim))
         operations = list(map(self._recogniser.operation_of, spans))
         rows.flags.extend(map(_flags_of, operations))
-        rows.operations.append(PackedOperations(len(spans), zlib.compress(pickle.dumps(operations), level=1)))
+        rows.operations.append(PackedOperations(len(spans), zstd.compress(pickle.dumps(operations), level=1)))
         return rows
 
     @cached_property

@@ -1,4 +1,5 @@
 import argparse
+import os
 from pathlib import Path
 
 from aac_conformance.audit import render
@@ -51,6 +52,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     ledgers, exports = ledgers_and_exports(args.ledgers, args.traces)
+    # As numpy is imported, it would start a busy thread on each core for linear algebra, of which an audit has none.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     traces = _expanded(exports) if exports else []
     check_output_files(args, ledgers, [*traces, *key_files(args), args.config])
     result = audit(

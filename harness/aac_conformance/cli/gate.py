@@ -15,7 +15,7 @@ from aac_conformance.gate.reading.export import Export
 from aac_conformance.gate.report import GUIDANCE, GateReport
 from aac_conformance.gate.result import GateResult
 from aac_conformance.gate.run import gate
-from aac_conformance.ledger.capsules import valid_capsules
+from aac_conformance.ledger.valid_capsule import ValidCapsule
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.workers import Workers, default_jobs
 from aac_conformance.traces import export_files, map_chunks
@@ -62,7 +62,7 @@ def execute(args: argparse.Namespace) -> int:
     check_output_files(args, args.ledger, [*traces, args.config, *key_files(args)])
     config = _config(args)
     baseline = load_baseline(args.baseline) if args.baseline else None
-    capsules = valid_capsules(args.ledger, ledger_rules(args), traces) if args.ledger else None
+    capsules = _capsules(args, traces) if args.ledger else None
     with Workers(default_jobs()) as workers:
         export = Export(map_chunks(partial(read_chunk, config), traces, workers))
     result = gate(export, config, capsules, baseline)
@@ -83,6 +83,12 @@ def _config(args: argparse.Namespace) -> GateConfig:
     if args.key and not args.ledger:
         raise CannotRun("--key names who may sign a ledger, and needs --ledger")
     return config
+
+
+def _capsules(args: argparse.Namespace, traces: list[Path]) -> list[ValidCapsule]:
+    from aac_conformance.ledger.capsules import valid_capsules  # For start-up time: it loads the verifier.
+
+    return valid_capsules(args.ledger, ledger_rules(args), traces)
 
 
 def _page(result: GateResult, report: GateReport) -> str:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple, get_args
 
+from msgspec.structs import replace
+
 from aac_conformance.gate.model import ContractEvent, GateFinding, Location, Node, Severity
 from aac_conformance.support.grouping import Group, Groups
 from aac_conformance.traces.conventions.selectors import any_glob
@@ -67,8 +69,8 @@ class GateFindings:
 
     def count_carried(self, item: Node | ContractEvent) -> None:
         """Count what was found when the item was read. Most spans carry one of a few sets, so sets are tallied."""
-        self._carried[item.findings] += 1
-        if self._carried[item.findings] <= PLACES_KEPT:
+        times = self._carried[item.findings] = self._carried[item.findings] + 1
+        if times <= PLACES_KEPT:
             for finding in item.findings:
                 self.count(finding, [item.location])
 
@@ -78,7 +80,7 @@ class GateFindings:
             waivers = [waiver for waiver in self._waivers if waiver.covers(finding)]
             self._used_waivers.update(waivers)
             reason = waivers[0].reason if waivers else ""
-            self._reported[finding] = finding._replace(attribute=self._name(finding.attribute), waiver=reason)
+            self._reported[finding] = replace(finding, attribute=self._name(finding.attribute), waiver=reason)
         return self._reported[finding]
 
     def finish(self) -> list[FindingGroup]:

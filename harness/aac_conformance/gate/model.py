@@ -11,7 +11,7 @@ from aac_conformance.traces.conventions.operation import Tokens
 Severity = Literal["fail", "not-shown", "warn"]
 
 
-class GateFinding(NamedTuple):
+class GateFinding(Struct, frozen=True, order=True, cache_hash=True):
     """Something that is wrong or not shown. The message is the gate's own text, and quotes nothing."""
 
     check: str

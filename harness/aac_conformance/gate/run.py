@@ -23,7 +23,7 @@ from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.gate.reading.tasks import gather
 from aac_conformance.gate.result import GateResult
 from aac_conformance.gate.timelines import FailingTasks
-from aac_conformance.ledger.capsules import ValidCapsule
+from aac_conformance.ledger.valid_capsule import ValidCapsule
 from aac_conformance.support.progress import Progress
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from aac_conformance.ledger.checking import Record, check_batch
 from aac_conformance.ledger.files import ledger_files
@@ -11,16 +10,9 @@ from aac_conformance.ledger.reading import Batch, read_batches
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.ledger.signatures import needs_signatures
 from aac_conformance.ledger.span_ids import span_ids, span_key
+from aac_conformance.ledger.valid_capsule import ValidCapsule
 from aac_conformance.profile.assurance import part
 from aac_conformance.support.workers import Workers, default_jobs
-
-
-class ValidCapsule(NamedTuple):
-    capsule_id: str
-    span_keys: tuple[str, ...]  # As `span_key` makes them. A refused block names no span.
-    verdict_class: str  # Empty if the Capsule has none; so is `effect_status`.
-    effect_status: str
-    is_signed: bool
 
 
 def valid_capsules(ledgers: Sequence[Path], rules: Rules, traces: Sequence[Path] = ()) -> list[ValidCapsule]:

@@ -1,12 +1,16 @@
 """The spans that a Capsule names, by ids in clear or digested."""
 
+from typing import TYPE_CHECKING
+
 from aac_conformance.profile.block import digest_of
-from aac_conformance.profile.verifier import Verification
+
+if TYPE_CHECKING:  # For start-up time: `gate` needs no verifier unless it is given a ledger.
+    from aac_conformance.profile.verifier import Verification
 
 _DIGEST_DIGITS = 64
 
 
-def span_ids(result: Verification) -> list[tuple[str, str]]:
+def span_ids(result: "Verification") -> list[tuple[str, str]]:
     """Each block's trace id and span id. A block that is refused for its upper-case ids still has a span."""
     blocks = [block for block in result.blocks.values() if type(block) is dict]
     return [(str(block.get("trace_id")).lower(), str(block.get("span_id")).lower()) for block in blocks]

@@ -1,9 +1,11 @@
 """The kind of everything in an export. A known name decides; under any other, the value does."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from aac_conformance.privacy import names, shapes
 from aac_conformance.privacy.error_text import values_of_error
@@ -14,7 +16,9 @@ from aac_conformance.privacy.memo import Memo
 from aac_conformance.privacy.structures import Splitter, holds_content
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 
-Place = tuple[str, Mapping[str, Any], str]  # The arguments of `Classifier.classify`.
+# As in `traces`: a part of a span or log record, its attributes, and the name of their event. A part that is one value,
+# such as a status message, has it under the name "".
+Place = tuple[str, Mapping[str, Any], str]
 
 ERROR_BODY = "error body"  # A part that may be given in place of "body", for a record that reports a failure.
 PIECES = frozenset(Kind) - {Kind.STRUCTURE}
@@ -24,18 +28,15 @@ _NAME_PARTS = frozenset(("span name", "event name", "scope name", "scope version
 _KINDS_WITH_A_SYNTAX = frozenset((Kind.ERROR_TEXT, Kind.QUERY, Kind.BAGGAGE, Kind.TRACESTATE, Kind.DEFINITION))
 
 
-class Attribute:
+class Attribute(Struct, eq=False, gc=False):
     """The values in one attribute. While the classifier remembers an attribute, it gives the same object for it."""
 
-    __slots__ = ("name", "part", "values")
-
-    def __init__(self, part: str, name: str, values: Values) -> None:
-        self.part = part
-        self.name = name  # It may be private itself: show it only through `safe_name`.
-        self.values = values
+    part: str
+    name: str  # It may be private itself: show it only through `safe_name`.
+    values: Values
 
 
-class _NameRule(NamedTuple):
+class _NameRule(Struct):
     kind: Kind | None
     in_name: Values
 
@@ -55,25 +56,22 @@ class Classifier:
         self._memo = Memo[Attribute]()
         self._rule_of = lru_cache(maxsize=4096)(self._rule_for)
 
-    def classify(self, part: str, attributes: Mapping[str, Any], event: str = "") -> list[Attribute]:
-        """Those of the attributes that hold any value.
-
-        `part` is where in a span or log record they are, as `traces.Place` names it. A part that is one value, such as
-        a status message, has it under the name "".
-        """
+    def classify(self, places: Iterable[Place]) -> list[Attribute]:
+        """Those of their attributes that hold any value."""
         classified = []
-        known = self._memo.tables[part, event]
-        for item in attributes.items():
-            value = item[1]
-            if type(value) is not str and type(value) is not int:
-                # As text, since a list cannot be a key, and True would share its entry with 1.
-                item = (item[0], repr(value).encode(errors="replace"))
-            attribute = known.get(item)
-            if attribute is None:
-                attribute = self._attribute(part, item[0], value, event)
-                self._memo.keep(known, item, attribute, len(item[0]) + len(str(item[1])))
-            if attribute is not _NOTHING:
-                classified.append(attribute)
+        for part, attributes, event in places:
+            known = self._memo.tables[part, event]
+            for item in attributes.items():
+                value = item[1]
+                if type(value) is not str and type(value) is not int:
+                    # As text, since a list cannot be a key, and True would share its entry with 1.
+                    item = (item[0], repr(value).encode(errors="replace"))
+                attribute = known.get(item)
+                if attribute is None:
+                    attribute = self._attribute(part, item[0], value, event)
+                    self._memo.keep(known, item, attribute, len(item[0]) + len(str(item[1])))
+                if attribute is not _NOTHING:
+                    classified.append(attribute)
         return classified
 
     def _attribute(self, part: str, name: str, value: Any, event: str) -> Attribute:
@@ -85,7 +83,7 @@ class Classifier:
         if self._with_structures and type(value) in (list, dict) and holds_content(values):
             values += (Value(Kind.STRUCTURE, shapes.as_json(value).decode()),)
         if self._wanted is not None:
-            values = tuple([found for found in values if found[0] in self._wanted])
+            values = tuple([found for found in values if found.kind in self._wanted])
         return Attribute(part, name, values) if values else _NOTHING
 
     def _rule_for(self, name: str, event: str) -> _NameRule:

@@ -42,7 +42,7 @@ class Quotable:
         self.kinds_in = cache(self._kinds_in)
 
     def _kinds_in(self, error_text: str) -> set[Kind]:
-        return {kind for kind, text in self._distinctive if text in error_text}
+        return {value.kind for value in self._distinctive if value.text in error_text}
 
     @cached_property
     def _distinctive(self) -> list[Value]:

@@ -1,6 +1,8 @@
 """What an export holds that should not have left the application."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from aac_conformance.privacy.classifier import ERROR_BODY, Attribute, Classifier, Place
@@ -11,6 +13,7 @@ from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 
 # The gravest first. No other kind is an exposure.
 _EXPOSED = (Kind.SECRET, Kind.CONTENT, Kind.QUERY, Kind.IDENTITY, Kind.ERROR_TEXT)
+_ERROR_TEXT_ALONE = {Kind.ERROR_TEXT}
 _SEVERE = ("warn", "err", "fatal", "crit")
 
 
@@ -24,8 +27,11 @@ class Exposure(NamedTuple):
         return "warn" if self.kind is Kind.ERROR_TEXT else "fail"
 
 
+_shared_exposure = lru_cache(maxsize=4096)(Exposure)  # An export has few, and equal objects are slower to compare.
+
+
 class Exposures(NamedTuple):
-    by_record: list[list[Exposure]]
+    by_record: list[tuple[Exposure, ...]]
     telltales: set[str]  # Of every identity and secret, for `safe_name` and `is_safe_label`.
 
 
@@ -35,29 +41,27 @@ class ExposureCheck:
 
     def exposures_in(self, records: Iterable[Sequence[Place]]) -> Exposures:
         """One exposure for each attribute at fault. Error text that quotes any of these records takes that kind."""
-        classify = self._classifier.classify
-        by_record = [
-            [attribute for place in _by_severity(places) for attribute in classify(*place)] for places in records
-        ]
-        distinct = {attribute for attributes in by_record for attribute in attributes}
+        by_record = [self._classifier.classify(_by_severity(places)) for places in records]
+        distinct = set(chain.from_iterable(by_record))
         values = {value for attribute in distinct for value in attribute.values}
         quotable = Quotable(values)
         exposure_of = {attribute: _exposure(attribute, quotable) for attribute in distinct}
         return Exposures(
-            [[exposure_of[attribute] for attribute in attributes] for attributes in by_record],
-            {telltale for kind, text in values if kind in PERSONAL_KINDS for telltale in telltales_of(text)},
+            [tuple(map(exposure_of.__getitem__, attributes)) for attributes in by_record],
+            {telltale for value in values if value.kind in PERSONAL_KINDS for telltale in telltales_of(value.text)},
         )
 
 
 def _by_severity(places: Sequence[Place]) -> Sequence[Place]:
-    if not any(part == "severity" and values[""].lower().startswith(_SEVERE) for part, values, _ in places):
-        return places
-    return [(ERROR_BODY if part == "body" else part, values, event) for part, values, event in places]
+    for part, values, _ in places:
+        if part == "severity" and values[""].lower().startswith(_SEVERE):
+            return [(ERROR_BODY if part == "body" else part, values, event) for part, values, event in places]
+    return places
 
 
 def _exposure(attribute: Attribute, quotable: Quotable) -> Exposure:
-    kinds = {kind for kind, _ in attribute.values}
-    if kinds == {Kind.ERROR_TEXT}:
-        kinds.update(*(quotable.kinds_in(text) for _, text in attribute.values))
+    kinds = {value.kind for value in attribute.values}
+    if kinds == _ERROR_TEXT_ALONE:
+        kinds.update(*(quotable.kinds_in(value.text) for value in attribute.values))
     part = "body" if attribute.part == ERROR_BODY else attribute.part
-    return Exposure(min(kinds, key=_EXPOSED.index), part, attribute.name)
+    return _shared_exposure(min(kinds, key=_EXPOSED.index), part, attribute.name)

@@ -1,7 +1,9 @@
 """What the keys of an object inside a value say of its members."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from aac_conformance.privacy import names, shapes
 from aac_conformance.privacy.kinds import Kind
@@ -14,7 +16,7 @@ _OF_A_CALL = re.compile(r"tool|function")
 _CONTACT = re.compile(r"e_?mail\w*|phone\w*|mobile", re.IGNORECASE)
 
 
-class KeyRule(NamedTuple):
+class KeyRule(Struct, frozen=True, cache_hash=True):
     """The kind of a member, by its form. None leaves it to the value."""
 
     key: str

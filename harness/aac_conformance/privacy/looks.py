@@ -50,14 +50,15 @@ LOOKS = (
 _PAIRS = len(LOOKS)  # Where the hint for pairs comes, after those of LOOKS.
 
 
-def looks_in(text: str) -> Iterator[tuple[Look, str]]:
+def looks_in(text: str) -> list[tuple[Look, str]]:
     """Each value in `text` whose own form gives it away."""
-    return _found_by_look(text, _hinted(utf8(text)))
+    hinted = _hinted(utf8(text))
+    return _found_by_look(text, hinted) if hinted else []
 
 
 def may_hold_a_look(data: bytes) -> bool:
     """A quick test of raw text, such as a whole JSON record. False is certain, and True is not."""
-    return any(number != _PAIRS for number in _hinted(data))
+    return _hinted(data) not in ([], [_PAIRS])
 
 
 def personal_values_in(text: str) -> Values:
@@ -106,13 +107,9 @@ def query_values(query: str) -> list[str]:
     ]
 
 
-def _found_by_look(text: str, hinted: list[int]) -> Iterator[tuple[Look, str]]:
-    for number in sorted(hinted):
-        if number != _PAIRS:
-            look = LOOKS[number]
-            for found in look.find(text):
-                if not is_placeholder(found):
-                    yield look, found
+def _found_by_look(text: str, hinted: list[int]) -> list[tuple[Look, str]]:
+    looks = [LOOKS[number] for number in sorted(hinted) if number != _PAIRS]
+    return [(look, found) for look in looks for found in look.find(text) if not is_placeholder(found)]
 
 
 def _hinted(data: bytes) -> list[int]:

@@ -1,6 +1,6 @@
 """What a Capsule gives away on its face: an address, a card number or a key needs no trace to be recognised."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -32,21 +32,25 @@ def find_plain_leaks(capsule: JsonObject, known: Iterable[Finding] = ()) -> list
     return [finding for finding in dict.fromkeys(findings) if (finding.requirement, finding.path) not in named]
 
 
-def _looks(holder: Any, steps: Steps, key: str = "") -> Iterator[tuple[Steps, Look]]:
+def _looks(holder: Any, steps: Steps, key: str = "") -> list[tuple[Steps, Look]]:
     """`key` is the nearest above an array's items."""
+    places = []
     is_object = type(holder) is dict
     members = holder.items() if is_object else enumerate(holder)
     for step, member in members:
-        name = str(step) if is_object else key
+        name, form = str(step) if is_object else key, type(member)
         found = _looks_of(step) if is_object else ()
-        if type(member) in (dict, list):
-            yield from _looks(member, (*steps, step), name)
-        elif type(member) in (str, int) and not (str(member).isdecimal() and holds_an_id(name)):
-            found += _looks_of(str(member))
+        if form is dict or form is list:
+            places += _looks(member, (*steps, step), name)
+        elif form is str or form is int:
+            text = str(member)
+            if (in_text := _looks_of(text)) and not (text.isdecimal() and holds_an_id(name)):
+                found += in_text
         for look in found:
-            yield (*steps, step), look
+            places.append(((*steps, step), look))
+    return places
 
 
 @lru_cache(maxsize=256)  # Most strings of a Capsule are those of the one before.
 def _looks_of(text: str) -> tuple[Look, ...]:
-    return tuple(look for look, _ in looks_in(text))
+    return tuple([look for look, _ in looks_in(text)])

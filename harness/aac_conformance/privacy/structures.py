@@ -94,4 +94,4 @@ class Splitter:
 
 
 def holds_content(values: Values) -> bool:
-    return any(kind in CONTENT_KINDS or kind in PERSONAL_KINDS for kind, _ in values)
+    return any(value.kind in CONTENT_KINDS or value.kind in PERSONAL_KINDS for value in values)

@@ -9,12 +9,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from aac_conformance.support import zstd
 from aac_conformance.support.errors import CannotRun
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 STDIN = Path("-")
 # Real exports shrink by 10 to 100 times; only filler shrinks by much more.

@@ -1,11 +1,10 @@
 """Stretches of an export that can be read on their own, in any process."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from io import BufferedIOBase, BytesIO
 from typing import NamedTuple
 
 from aac_conformance.support.extent import Extent
-from aac_conformance.traces.json_text import JsonText
 from aac_conformance.traces.members import Source
 from aac_conformance.traces.otlp_json import request_records
 from aac_conformance.traces.records import Record
@@ -58,8 +57,15 @@ def protobuf_records(stream: BufferedIOBase, source: Source, line: int = 0) -> I
     return ProtobufReader(stream, source, line).records()
 
 
+def stepped_records(read: Callable[[int], bytes], source: Source, line: int, *, known_export: bool) -> Iterator[Record]:
+    # For start-up time: the readers of the other formats take 10 ms to import, and standard OTLP needs none.
+    from aac_conformance.traces.json_text import JsonText
+
+    return JsonText(read, source, line, known_export=known_export).records()
+
+
 def _json_records(text: bytes, source: Source, line: int) -> Iterable[Record]:
     records = request_records(text, source, line)
     if records is None:
-        return JsonText(BytesIO(text.rstrip()).read, source, line, known_export=True).records()
+        return stepped_records(BytesIO(text.rstrip()).read, source, line, known_export=True)
     return records

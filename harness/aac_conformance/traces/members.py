@@ -16,6 +16,7 @@ Model = TypeVar("Model")
 MAX_RECORD_BYTES = 64 * 2**20
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_LOWER_HEX = re.compile(r"[0-9a-f]+")
 _FRACTION = re.compile(r"\.(\d+)")
 _PLAIN_NAME = re.compile(r"[A-Za-z_]{1,40}")
 _UNKNOWN_FIELD = re.compile(r"(?<=unknown field )`(.*?)`(?=( - at `[^`]*`)?\Z)", re.DOTALL)
@@ -116,6 +117,8 @@ def _optional_id(written: str | bytes | None, digits: int, member: str) -> str:
 
 def _hex_id(written: str | bytes | None, digits: int, member: str) -> str:
     """From bytes, from base64, or from hex in either case, with or without 0x and leading zeros."""
+    if type(written) is str and len(written) == digits and _LOWER_HEX.fullmatch(written):
+        return written
     try:
         if not isinstance(written, str):
             raw = written or b""

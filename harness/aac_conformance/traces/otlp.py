@@ -57,13 +57,16 @@ class ScopeReader:
         events = [self._event(event) for event in span.events] if span.events else ()
         links = [self._link(link) for link in span.links] if span.links else ()
         dropped = self._dropped
-        if events or links or span.dropped_attributes_count or span.dropped_events_count or span.dropped_links_count:
+        in_events = sum([event.dropped_attributes for event in events]) if events else 0
+        in_links = sum([link.dropped_attributes for link in links]) if links else 0
+        in_span = span.dropped_attributes_count or span.dropped_events_count or span.dropped_links_count
+        if in_span or in_events or in_links:
             dropped = dropped._replace(
                 attributes=span.dropped_attributes_count,
                 events=span.dropped_events_count,
                 links=span.dropped_links_count,
-                event_attributes=sum(event.dropped_attributes for event in events),
-                link_attributes=sum(link.dropped_attributes for link in links),
+                event_attributes=in_events,
+                link_attributes=in_links,
             )
         return Span(
             trace_id(span.trace_id, "traceId"),

@@ -1,16 +1,18 @@
 """The quick way to read an OTLP/JSON request that is whole and spelled as OTLP says."""
 
 from collections.abc import Sequence
+from sys import intern
 from typing import Any
 
 import msgspec
 
 from aac_conformance.traces.members import Source, Unreadable, attributes_from
 from aac_conformance.traces.otlp import Encoding, ScopeReader
-from aac_conformance.traces.otlp_structs import AnyValue, KeyValue, Request
+from aac_conformance.traces.otlp_structs import AnyValue, KeyValue, Request, Span
 from aac_conformance.traces.records import Attributes, Record
 
 _decode_request = msgspec.json.Decoder(Request, strict=False).decode
+_decode_span = msgspec.json.Decoder(Span, strict=False).decode
 
 
 def request_records(request: bytes, source: Source, line: int) -> list[Record] | None:
@@ -21,7 +23,7 @@ def request_records(request: bytes, source: Source, line: int) -> list[Record] |
         for batch in (*decoded.resource_spans, *decoded.resource_logs):
             for group in (*batch.scope_spans, *batch.scope_logs):
                 reader = ScopeReader(JSON, source, batch.resource, group.scope)
-                records += [reader.span(span, line) for span in group.spans]
+                records += [reader.span(_decode_span(span), line) for span in group.spans]
                 records += [reader.log(log, line) for log in group.log_records]
     except (msgspec.DecodeError, UnicodeError, RecursionError, Unreadable):
         return None
@@ -29,7 +31,8 @@ def request_records(request: bytes, source: Source, line: int) -> list[Record] |
 
 
 def _attributes(pairs: Sequence[KeyValue]) -> Attributes:
-    attributes = {pair.key: pair.value.string_value or _plain(pair.value) for pair in pairs}
+    # Keys are looked up several times over, which is quickest when equal ones are one object.
+    attributes = {intern(pair.key): pair.value.string_value or _plain(pair.value) for pair in pairs}
     if len(attributes) == len(pairs):
         return attributes
     return attributes_from([(pair.key, _plain(pair.value)) for pair in pairs])

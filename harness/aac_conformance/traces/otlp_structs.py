@@ -95,7 +95,7 @@ class LogRecord(_WithAttributes, frozen=True):
 
 class _ScopeRecords(_Closed, frozen=True):
     scope: Scope = Scope()
-    spans: Sequence[Span] = ()
+    spans: Sequence[msgspec.Raw] = ()  # Decoded one by one, each into memory that is still in the processor's cache.
     log_records: Sequence[LogRecord] = ()
     schema_url: str = ""
 

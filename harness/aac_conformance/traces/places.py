@@ -1,6 +1,6 @@
 """Every place of a span or log record that can hold a value."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from aac_conformance.traces.records import Attributes, LogRecord, Span
 
@@ -22,10 +22,9 @@ Part = Literal[
 UNNAMED = ""
 
 
-class Place(NamedTuple):
-    part: Part
-    values: Attributes  # A part that is one value, such as a name or a body, has it under the key UNNAMED.
-    event_name: str = ""  # Of the span event or log record that the values belong to.
+# A part, its values, and the name of the span event or log record that they belong to. A part that is one value, such
+# as a name or a body, has it under the key UNNAMED.
+Place = tuple[Part, Attributes, str]
 
 
 def places_in(record: Span | LogRecord) -> list[Place]:
@@ -40,36 +39,45 @@ def own_places(record: Span | LogRecord) -> list[Place]:
 def shared_places(record: Span | LogRecord) -> list[Place]:
     """The resource and the scope. Neighbouring records share these objects, so a caller can skip repeats with `is`."""
     scope = record.scope
-    places = [
-        Place("resource", record.resource),
-        Place("scope", scope.attributes),
-        Place("scope name", _unnamed(scope.name)),
-        Place("scope version", _unnamed(scope.version)),
-    ]
-    return [place for place in places if place.values]
+    return _filled(
+        ("resource", record.resource, ""),
+        ("scope", scope.attributes, ""),
+        ("scope name", _unnamed(scope.name), ""),
+        ("scope version", _unnamed(scope.version), ""),
+    )
 
 
 def _span_places(span: Span) -> list[Place]:
-    places = [Place("attributes", span.attributes), Place("span name", _unnamed(span.name))]
+    places: list[Place] = []
+    if span.attributes:
+        places.append(("attributes", span.attributes, ""))
+    if span.name:
+        places.append(("span name", {UNNAMED: span.name}, ""))
     if span.status_message:
-        places.append(Place("status message", _unnamed(span.status_message)))
+        places.append(("status message", {UNNAMED: span.status_message}, ""))
     if span.tracestate:
-        places.append(Place("tracestate", _unnamed(span.tracestate)))
+        places.append(("tracestate", {UNNAMED: span.tracestate}, ""))
     for event in span.events:
-        places += Place("event", event.attributes, event.name), Place("event name", _unnamed(event.name))
+        if event.attributes:
+            places.append(("event", event.attributes, event.name))
+        if event.name:
+            places.append(("event name", {UNNAMED: event.name}, ""))
     for link in span.links:
-        places += Place("link", link.attributes), Place("tracestate", _unnamed(link.tracestate))
-    return [place for place in places if place.values]
+        places += _filled(("link", link.attributes, ""), ("tracestate", _unnamed(link.tracestate), ""))
+    return places
 
 
 def _log_places(log: LogRecord) -> list[Place]:
-    places = [
-        Place("attributes", log.attributes, log.event_name),
-        Place("body", _unnamed(log.body), log.event_name),
-        Place("event name", _unnamed(log.event_name)),
-        Place("severity", _unnamed(log.severity_text)),
-    ]
-    return [place for place in places if place.values]
+    return _filled(
+        ("attributes", log.attributes, log.event_name),
+        ("body", _unnamed(log.body), log.event_name),
+        ("event name", _unnamed(log.event_name), ""),
+        ("severity", _unnamed(log.severity_text), ""),
+    )
+
+
+def _filled(*places: Place) -> list[Place]:
+    return [(part, values, event_name) for part, values, event_name in places if values]
 
 
 def _unnamed(value: object) -> Attributes:

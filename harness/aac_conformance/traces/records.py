@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+from msgspec import Struct
+
 # Values are str, bool, int, float, None, or lists and dicts of those. Bytes are given as base64 text.
 Attributes = dict[str, Any]
 SpanKind = Literal["unspecified", "internal", "server", "client", "producer", "consumer"]
@@ -19,7 +21,7 @@ class Scope(NamedTuple):
     attributes: Attributes
 
 
-class Event(NamedTuple):
+class Event(Struct, frozen=True):
     name: str
     time_ns: int
     attributes: Attributes
@@ -50,7 +52,7 @@ NO_SCOPE = Scope("", "", {})
 NOTHING_DROPPED = Dropped()
 
 
-class Span(NamedTuple):
+class Span(Struct, frozen=True):
     trace_id: str  # Ids are lower-case hex, at full length.
     span_id: str
     parent_span_id: str  # "" on a root.
@@ -75,7 +77,7 @@ class Span(NamedTuple):
         return self.status == "error"
 
 
-class LogRecord(NamedTuple):
+class LogRecord(Struct, frozen=True):
     trace_id: str  # Both ids are "" on a record that was written outside any span.
     span_id: str
     time_ns: int  # When it happened or, failing that, when it was observed.

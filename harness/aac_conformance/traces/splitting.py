@@ -11,8 +11,7 @@ import msgspec
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.extent import HEAD_BYTES, Extent
 from aac_conformance.support.inputs import ZSTD_MAGIC, Damaged, name_of, open_input, plain_file, unpacked
-from aac_conformance.traces.chunks import Chunk, Lines, Messages, protobuf_records
-from aac_conformance.traces.json_text import JsonText
+from aac_conformance.traces.chunks import Chunk, Lines, Messages, protobuf_records, stepped_records
 from aac_conformance.traces.members import MAX_RECORD_BYTES, Source
 from aac_conformance.traces.records import Gap, Record
 
@@ -74,8 +73,10 @@ def _text(stream: BufferedReader, source: Source, on_disk: Path | None) -> Itera
         yield [rest]
     elif rest:
         taken = BytesIO(rest)
-        text = JsonText(lambda size: taken.read(size) or stream.read1(size), source, number, known_export=is_json_lines)
-        yield from _in_batches(text.records(), lambda: taken.tell() + stream.tell())
+        records = stepped_records(
+            lambda size: taken.read(size) or stream.read1(size), source, number, known_export=is_json_lines
+        )
+        yield from _in_batches(records, lambda: taken.tell() + stream.tell())
 
 
 def _is_document(line: bytes) -> bool:

@@ -1,5 +1,7 @@
 """Jaeger and Zipkin have no fields for much of a span, so OpenTelemetry's exporters write those parts as tags."""
 
+from msgspec.structs import replace
+
 from aac_conformance.traces.members import Source, as_model
 from aac_conformance.traces.otlp import KINDS, STATUSES
 from aac_conformance.traces.records import Attributes, Dropped, Span
@@ -20,7 +22,8 @@ def with_fields_from_tags(span: Span, source: Source) -> Span:
         elif not message:
             message = _take_text(tags, "error")
     older_name, older_version = _take_text(tags, "otel.library.name"), _take_text(tags, "otel.library.version")
-    return span._replace(
+    return replace(
+        span,
         status=status,
         status_message=message,
         tracestate=_take_text(tags, "w3c.tracestate"),

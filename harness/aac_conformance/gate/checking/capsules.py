@@ -8,8 +8,8 @@ from typing import NamedTuple
 from aac_conformance.gate.checking.calls import CallState, ToolCall
 from aac_conformance.gate.findings import GateFindings
 from aac_conformance.gate.model import ContractEvent, Node, Task
-from aac_conformance.ledger.capsules import ValidCapsule
 from aac_conformance.ledger.span_ids import span_key
+from aac_conformance.ledger.valid_capsule import ValidCapsule
 from aac_conformance.profile.class1 import NEVER_DISPATCH
 from aac_conformance.traces.conventions import Operation
 

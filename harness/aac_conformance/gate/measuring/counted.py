@@ -1,7 +1,8 @@
 """A task's calls, each counted once though both the contract's events and the framework's spans may report it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from aac_conformance.gate.measuring.sums import CallTable
 from aac_conformance.gate.model import Task
@@ -11,7 +12,7 @@ from aac_conformance.traces.conventions.operation import Tokens
 _KIND_OF_EVENT = {event: kind for kind, event in CALL_EVENTS.items()}
 
 
-class CountedCall(NamedTuple):
+class CountedCall(Struct):
     name: str
     version: str
     failed: bool
@@ -19,7 +20,7 @@ class CountedCall(NamedTuple):
     tokens: Tokens | None
 
 
-class TaskCalls(NamedTuple):
+class TaskCalls(Struct):
     by_kind: dict[str, list[CountedCall]]
     run_tokens: list[tuple[str, Tokens]]  # What a run reports that none of its calls does, with its model.
     models: tuple[str, ...]
@@ -27,15 +28,15 @@ class TaskCalls(NamedTuple):
 
     def add_to(self, table: CallTable) -> None:
         for kind, calls in self.by_kind.items():
-            for name, _, failed, milliseconds, tokens in calls:
-                sums = table[kind, name]
+            for call in calls:
+                sums = table[kind, call.name]
                 sums.calls += 1
-                sums.errors += failed
-                if milliseconds is not None:
-                    sums.milliseconds.append(milliseconds)
-                if tokens:
-                    sums.add_tokens(tokens)
-                elif not failed and not self.run_tokens:
+                sums.errors += call.failed
+                if call.milliseconds is not None:
+                    sums.milliseconds.append(call.milliseconds)
+                if call.tokens:
+                    sums.add_tokens(call.tokens)
+                elif not call.failed and not self.run_tokens:
                     sums.without_tokens += 1
         for name, tokens in self.run_tokens:
             table["model", name].add_tokens(tokens)

@@ -1,7 +1,6 @@
 """A worker's job: one chunk of records, reduced to what the gate needs of it."""
 
 import pickle
-import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from aac_conformance.gate.reading.gaps import findings_of_dropped
 from aac_conformance.gate.reading.spans import SpanReader
 from aac_conformance.gate.reading.summary import ExportSummary
 from aac_conformance.privacy.exposure import ExposureCheck
+from aac_conformance.support import zstd
 from aac_conformance.traces import Gap, Record, Span
 
 
@@ -41,14 +41,14 @@ def read_chunk(config: GateConfig, records: Sequence[Record]) -> Chunk:
             events += its_events
     summary.languages = {str(record.resource.get("telemetry.sdk.language")) for record in whole}
     summary.note(nodes, events)
-    packed = zlib.compress(pickle.dumps((nodes, events)), 1)
+    packed = zstd.compress(pickle.dumps((nodes, events)), level=1)
     call_ids = {(node.operation.call_id, node.trace_id) for node in nodes if node.operation and node.operation.call_id}
     return Chunk(packed, _tasks_by_trace(nodes, events), call_ids, summary)
 
 
 def unpack(packed: bytes) -> list[Node]:
     """The nodes, each with its events."""
-    unpacked: tuple[list[Node], list[ContractEvent]] = pickle.loads(zlib.decompress(packed))
+    unpacked: tuple[list[Node], list[ContractEvent]] = pickle.loads(zstd.decompress(packed))
     nodes, events = unpacked
     by_node: dict[Node, list[ContractEvent]] = {}
     for event in events:

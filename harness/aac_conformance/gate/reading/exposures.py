@@ -39,7 +39,7 @@ def privacy_findings(
         previous = record
     by_record, telltales = check.exposures_in(places)
     pairs = zip(records, by_record, strict=True)
-    return [_findings(tuple(exposures), isinstance(record, LogRecord)) for record, exposures in pairs], telltales
+    return [_findings(exposures, isinstance(record, LogRecord)) for record, exposures in pairs], telltales
 
 
 @lru_cache(maxsize=4096)

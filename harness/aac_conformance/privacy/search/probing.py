@@ -74,9 +74,7 @@ class Prober:
     def add(self, trace: int, own_ids: Iterable[str], places: Iterable[Place]) -> None:
         """`trace` is any number that stands for the record's trace; `own_ids` are its trace and span ids."""
         self._own_ids.update(own_ids)
-        held = self._by_trace[trace]
-        for place in places:
-            held += self._classify(*place)
+        self._by_trace[trace] += self._classify(places)
 
     def probed(self) -> Probed:
         result = self._result
@@ -131,6 +129,7 @@ class Prober:
 
 def _sources(attributes: Iterable[Attribute], personal: set[Value]) -> dict[tuple[str, str], str]:
     """What to call each attribute in a finding, by its name and part."""
-    telltales = {telltale for _, text in personal if not _LONG_NUMBER.search(text) for telltale in telltales_of(text)}
+    texts = [value.text for value in personal if not _LONG_NUMBER.search(value.text)]
+    telltales = {telltale for text in texts for telltale in telltales_of(text)}
     places = {(attribute.name, attribute.part) for attribute in attributes}
     return {(name, part): safe_name(name, telltales) or part.replace("body", "log body") for name, part in places}

@@ -1,6 +1,6 @@
 """What a recognised span did."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 
@@ -13,7 +13,7 @@ RUN_KINDS = ("agent", "workflow")
 CALL_KINDS = ("model", "tool", "retrieval")
 
 
-class Tokens(NamedTuple):
+class Tokens(Struct, frozen=True):
     input: int | None
     output: int | None
     total: int

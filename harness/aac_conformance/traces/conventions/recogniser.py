@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from sys import intern
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, get_args
+
+from msgspec import Struct
 
 from aac_conformance.traces.conventions.convention import Convention, built_in_conventions
 from aac_conformance.traces.conventions.fields import FieldReader, Fields, FieldSource, amount
@@ -23,7 +25,7 @@ _PREFERRED_KINDS: tuple[OperationKind | Literal["ignore"], ...] = ("ignore", *ge
 _REFUSALS = ("false", "no", "reject", "rejected", "deny", "denied")
 
 
-class _Match(NamedTuple):
+class _Match(Struct):
     kind: OperationKind | Literal["ignore"]
     convention: str
     is_guess: bool

@@ -6,6 +6,8 @@ from fnmatch import translate
 from functools import cache, lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from msgspec import Struct
+
 from aac_conformance.traces.records import Attributes, Event
 
 Meaning = TypeVar("Meaning")
@@ -57,7 +59,7 @@ def any_glob(globs: Globs) -> re.Pattern[str]:
     return re.compile("|".join(map(translate, globs)) or "(?!)", re.IGNORECASE)
 
 
-class _Candidate(NamedTuple):
+class _Candidate(Struct):
     """What is left to test of a selector, once the name and the keys are known to fit."""
 
     rank: int
