@@ -62,6 +62,18 @@ def redelivery() -> Iterator[Vector]:
     return exports("redelivery", "OTEL-PRODUCE", shows, prepare, also=["BASE-ACTION-ID", "BASE-ACTION-ID-SHARED"])
 
 
+def repeat_in_one_batch() -> Iterator[Vector]:
+    """The likely bug is to compare a span with earlier batches only."""
+
+    def prepare(scenario: Scenario) -> None:
+        trace = scenario.trace("run")
+        repeated = with_content(trace.tool("issue_refund"))
+        scenario.send(repeated, trace.tool("send_email"), repeated)
+
+    shows = "A batch holds one span twice. It may be sealed once or twice."
+    return exports("repeat-in-one-batch", "OTEL-PRODUCE", shows, prepare, also=["BASE-ACTION-ID"], via=["export"])
+
+
 def second_pipeline() -> Iterator[Vector]:
     """The likely bug is state in a class or module, which outlives the pipeline and its ledger."""
 
