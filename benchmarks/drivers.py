@@ -13,7 +13,7 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 
 def main(scratch: Path) -> bool:
     plain = timed([COMMAND, "run"]).seconds
-    show("run, the reference in process", f"{plain:.2f} s")
+    show("run, the built-in reference", f"{plain:.2f} s")
     exporter = timed([COMMAND, "run", "--exporter", f"{EXAMPLES / 'exporter' / 'factory.py'}:make"]).seconds
     figure = f"{exporter:.2f} s, {exporter / plain:.1f}x"
     met = show("run --exporter, the library's processor", figure, target="5x", met=exporter <= 5 * plain)

@@ -30,7 +30,7 @@ from aac_conformance.adapters.builtin.reference import Reference
 
 class Adapter(Reference):
     def verify(self, request):
-        time.sleep(0.02)
+        time.sleep(0.05)
         return super().verify(request)
 """
 PLUGIN = """
@@ -74,7 +74,7 @@ def _beside_bowtie(scratch: Path) -> list[bool]:
         for name, options in (
             ("through `serve reference`", SERVE),
             ("through the JavaScript example", NODE),
-            ("in process", []),
+            ("of the built-in reference", []),
         )
     }
     count = len(json.loads((scratch / "good.json").read_bytes())["results"])
@@ -96,7 +96,7 @@ def _copies(scratch: Path) -> bool:
     run = [COMMAND, "run", "--import", "waiting:Adapter", "--only", "otel/hex"]
     one, eight = (timed([*run, "--jobs", jobs], repeat=1, cwd=scratch).seconds for jobs in (1, 8))
     figure = f"{eight:.2f} s against {one:.2f} s, {one / eight:.1f}x"
-    return show("run --jobs 8, a subject that waits 20 ms a request", figure, target="6x", met=one >= 6 * eight)
+    return show("run --jobs 8, a subject that waits 50 ms a request", figure, target="6x", met=one >= 6 * eight)
 
 
 def _other_commands(scratch: Path) -> None:

@@ -26,7 +26,9 @@ def test_an_entry_that_names_no_requirement_excuses_all_but_a_leak(run, tmp_path
     (tmp_path / "known.toml").write_text('[[failure]]\npattern = "producer/poisoned"\nreason = "ticket 7"\n')
     assert run("untidy", "--known-failures", "known.toml").returncode == 0
     assert run("leaky_and_untidy", "--known-failures", "known.toml", "--json", "r.json").returncode == 1
-    leaks = [result for result in read(tmp_path / "r.json")["results"] if "OTEL-NO-IDENTITY" in str(result.get("problems"))]
+    leaks = [
+        result for result in read(tmp_path / "r.json")["results"] if "OTEL-NO-IDENTITY" in str(result.get("problems"))
+    ]
     assert {"known" in result for result in leaks} == {False}
 
 

@@ -3,6 +3,7 @@ import os
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +33,13 @@ def test_a_whole_run_through_serve_is_conformant(cli, tmp_path):
     assert (done.returncode, done.stdout.split("\n")[0]) == (0, f"reference {__version__}: conformant")
     assert violation(report, "report") is None
     assert list(outcomes(report)) == [vector["id"] for vector in for_base(bundled(), "05")]
+
+
+def test_a_plain_run_takes_no_module_from_the_current_folder(tmp_path):
+    (tmp_path / "orjson.py").write_text("raise SystemExit(9)")
+    command = Path(sys.executable).with_name("aac-conformance")
+    done = subprocess.run([command, "run"], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout.split("\n")[0]) == (0, f"reference {__version__}: conformant")
 
 
 def test_a_failure_says_enough_to_fix_the_bug_and_its_commands_work(lax, cli):

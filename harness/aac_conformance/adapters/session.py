@@ -1,6 +1,5 @@
 """A conversation with one adapter, which answers its requests in order."""
 
-import marshal
 from abc import ABC, abstractmethod
 from collections import deque
 from functools import cached_property
@@ -14,8 +13,6 @@ from aac_conformance.adapters.protocol import Request
 from aac_conformance.adapters.replies import AdapterFault, ErrorReply, checked_reply
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.support.errors import CannotRun
-
-_MARSHAL_WITHOUT_SHARING = 2
 
 
 class Session(ABC):
@@ -104,9 +101,14 @@ class ObjectSession(InlineSession):
         self._adapter = host.instance_of(adapter)
 
     def _answer(self, request: Request) -> Exchange:
-        # An adapter may change its request, which the judge still needs. This is the quickest deep copy.
-        copy = marshal.loads(marshal.dumps(request, _MARSHAL_WITHOUT_SHARING))
         try:
-            return Exchange(request, checked_reply(host.answer(self._adapter, copy), request))
+            return Exchange(request, checked_reply(host.answer(self._adapter, _copied(request)), request))
         except (AdapterFault, ErrorReply) as fault:
             return Exchange(request, {}, fault=str(fault))
+
+
+def _copied(value: Any) -> Any:
+    """An adapter may change its request, which the judge still needs."""
+    if type(value) is dict:
+        return {key: _copied(member) for key, member in value.items()}
+    return [_copied(item) for item in value] if type(value) is list else value

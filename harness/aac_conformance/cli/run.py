@@ -1,7 +1,9 @@
 import argparse
 import gc
 import os
+import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from aac_conformance.adapters import DEFAULT_TIMEOUT
@@ -9,6 +11,7 @@ from aac_conformance.adapters.target import Target
 from aac_conformance.adapters.transports import TRANSPORTS, open_session
 from aac_conformance.cli import FAILED, PASSED, options
 from aac_conformance.report.formats import write_report
+from aac_conformance.support.bundled import VECTORS
 from aac_conformance.support.errors import CannotRun
 
 MAX_COPIES = 128
@@ -41,7 +44,8 @@ def execute(args: argparse.Namespace) -> int:
         raise CannotRun(f"--jobs does not go with --{target.transport}, which has one subject and one ledger")
     outputs = options.report_paths(args)
     with ExitStack() as running:
-        session, *copies = [running.enter_context(open_session(target, args.timeout)) for _ in range(args.jobs)]
+        opened = target if args.only else _on_another_core(target)
+        session, *copies = [running.enter_context(open_session(opened, args.timeout)) for _ in range(args.jobs)]
         # For start-up time, the adapter starts first, and boots while the rest is imported and read.
         from aac_conformance.report import terminal
         from aac_conformance.report.verdict import has_failed
@@ -71,6 +75,16 @@ def execute(args: argparse.Namespace) -> int:
     if all(result["outcome"] == "skip" for result in report["results"]) and not report["peers"]:
         raise CannotRun("nothing was tested: the adapter declares none of what these vectors need")
     return FAILED if has_failed(report) else PASSED
+
+
+def _on_another_core(target: Target) -> Target:
+    """The reference answers in this process unless it is given an interpreter. A whole run repays starting one."""
+    from aac_conformance.support.workers import default_jobs  # For start-up time: it loads multiprocessing.
+
+    if target != Target(base=target.base) or default_jobs() == 1:
+        return target
+    # It runs in a folder without modules, since those of the current folder would come before the ones it needs.
+    return replace(target, settings={"python": sys.executable}, folder=VECTORS)
 
 
 def _words_to_repeat(args: argparse.Namespace, target: Target) -> list[str]:

@@ -46,9 +46,12 @@ class Observation:
 
     def missing_from(self, other: "Observation") -> set[Sighting]:
         """Nothing if the other is empty: a producer that refuses a span shows nothing of what it would have written."""
-        if not other.capsules or self._parts == other._parts:
+        if not other.capsules or self._as_written() == other._as_written() or self._parts == other._parts:
             return set()
         return self.holders.keys() - other.holders.keys()
+
+    def _as_written(self) -> list[tuple[str, str | None]]:
+        return [(written.text, written.exchange.reply.get("envelope")) for written in self.capsules]
 
     @cached_property
     def _parts(self) -> list[JsonObject]:
