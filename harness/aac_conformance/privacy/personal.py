@@ -6,6 +6,7 @@ with its first candidate.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 EMAIL_HINT = r"[^\s\"](?:@|%40)[^\s\"@]{1,63}\.(?:[A-Za-z]{2}|[^\x00-\x7f])"
 PHONE_HINT = r"\+[1-9](?:[ ().-]{0,2}\d){8,14}|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}[.-]\d{3}[.-]\d{4}"
@@ -18,6 +19,8 @@ _DOMAIN = re.compile(r"(?:@(?<!\bgit@)|%40)(?!v\d+\.|\d+\.\d|\dx\.)((?:[\w-]{1,6
 _MAILBOX_REVERSED = re.compile(r"[\w.+-]{0,63}\w")
 _URL_USER = re.compile(r"://[^\s/@]{0,300}@")
 _ESCAPE = re.compile(r"\\[nrt]|%[0-9A-F]{2}(?<!%40)")
+
+_remembered = lru_cache(maxsize=256)  # A conversation repeats its numbers in every later span.
 
 
 def _standing_alone(pattern: str) -> re.Pattern[str]:
@@ -39,33 +42,45 @@ def emails_in(text: str) -> Iterator[str]:
 
 
 def phone_numbers_in(text: str) -> Iterator[str]:
-    for candidate in _PHONE.findall(text):
-        import phonenumbers
-
-        # A number without a country code was found by its North American layout.
-        if phonenumbers.is_possible_number_string(candidate, "US"):
-            yield candidate
+    return filter(_is_phone_number, _PHONE.findall(text))
 
 
 def card_numbers_in(text: str) -> Iterator[str]:
-    for candidate in _CARD.findall(text):
-        from stdnum import luhn
-
-        if luhn.is_valid(candidate.replace(" ", "").replace("-", "")):
-            yield candidate
+    return filter(_is_card_number, _CARD.findall(text))
 
 
 def ibans_in(text: str) -> Iterator[str]:
-    for candidate in _IBAN.findall(text):
-        from stdnum import iban
-
-        if iban.is_valid(candidate, check_country=False):
-            yield candidate
+    return filter(_is_iban, _IBAN.findall(text))
 
 
 def social_security_numbers_in(text: str) -> Iterator[str]:
-    for candidate in _SSN.findall(text):
-        from stdnum.us import ssn
+    return filter(_is_social_security_number, _SSN.findall(text))
 
-        if ssn.is_valid(candidate):
-            yield candidate
+
+@_remembered
+def _is_phone_number(candidate: str) -> bool:
+    import phonenumbers
+
+    # A number without a country code was found by its North American layout.
+    return phonenumbers.is_possible_number_string(candidate, "US")
+
+
+@_remembered
+def _is_card_number(candidate: str) -> bool:
+    from stdnum import luhn
+
+    return luhn.is_valid(candidate.replace(" ", "").replace("-", ""))
+
+
+@_remembered
+def _is_iban(candidate: str) -> bool:
+    from stdnum import iban
+
+    return iban.is_valid(candidate, check_country=False)
+
+
+@_remembered
+def _is_social_security_number(candidate: str) -> bool:
+    from stdnum.us import ssn
+
+    return ssn.is_valid(candidate)
