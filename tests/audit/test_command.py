@@ -112,3 +112,11 @@ def test_exports_are_files_folders_or_globs_in_any_order(cli, tmp_path, argument
     for number, name in enumerate("ab"):
         write(tmp_path / "spans" / name, json_lines(otlp(span(number))))
     assert "2 records: 2 joined to a span" in cli("audit", *arguments.split()).stdout
+
+
+def test_its_own_report_may_lie_in_the_folder_of_exports(cli, tmp_path):
+    (tmp_path / "exports").mkdir()
+    write(tmp_path / "ledger", json_lines(capsule(0)))
+    write(tmp_path / "exports" / "spans.jsonl", json_lines(otlp(span(0))))
+    arguments = ("audit", "ledger", "--traces", "exports", "--json", "exports/audit.json")
+    assert [cli(*arguments).returncode for _ in range(2)] == [0, 0]

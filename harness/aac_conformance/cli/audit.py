@@ -7,7 +7,7 @@ from aac_conformance.audit.arguments import ledgers_and_exports
 from aac_conformance.audit.result import Audit
 from aac_conformance.audit.run import audit
 from aac_conformance.cli import FAILED, PASSED
-from aac_conformance.cli.findings_output import add_output_options, check_output_files, write_outputs
+from aac_conformance.cli.findings_output import add_output_options, check_output_files, without_reports, write_outputs
 from aac_conformance.cli.ledger_options import add_ledger_options, key_files, ledger_rules
 from aac_conformance.ledger.findings import PLACES_PER_GROUP
 from aac_conformance.support.workers import MAX_WORKERS
@@ -67,7 +67,7 @@ def execute(args: argparse.Namespace) -> int:
 def _expanded(exports: list[Path]) -> list[Path]:
     from aac_conformance.traces import export_files  # For start-up time: a ledger alone needs no reader of exports.
 
-    return export_files(exports)
+    return without_reports(export_files(exports), exports)
 
 
 def _page(result: Audit) -> str:
