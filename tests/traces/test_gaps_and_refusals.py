@@ -5,8 +5,8 @@ import random
 import pytest
 from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 
+from aac_conformance.support import zstd
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.support.inputs import zstd
 from aac_conformance.traces import Gap
 from tests.traces.exports import TRACE, json_lines, length_prefixed, outline, pairs, read, request, span, span_id
 

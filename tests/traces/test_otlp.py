@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import re
 
 import pytest
 from google.protobuf.json_format import MessageToJson
@@ -20,7 +21,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from opentelemetry.trace import Link as SdkLink
 from opentelemetry.trace import SpanContext, SpanKind, StatusCode, TraceState
 
-from aac_conformance.support.inputs import zstd
+from aac_conformance.support import zstd
 from aac_conformance.traces import Dropped, Event, Gap, Link, LogRecord, Scope, Span, otlp_batch
 from tests.traces.exports import TRACE, json_lines, length_prefixed, outline, pairs, read, request, span, span_id
 
@@ -210,3 +211,27 @@ def test_java_prints_each_resource_through_a_logger(tmp_path, prefix):
     batches.append({"resource": {}, "scopeLogs": [{"logRecords": [{"body": {"stringValue": "hello"}}]}]})
     found, log = read(tmp_path, json_lines(*(prefix + json.dumps(batch) for batch in batches)))
     assert (found.span_id, found.resource, log.body) == (span_id(1), {"service.name": "desk"}, "hello")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"dropped_events_count": 2},
+        {"events": [{"name": "retry", "dropped_attributes_count": 1}]},
+        {"links": [{"dropped_attributes_count": 1}]},
+        {"trace_state": "user=ana", "parent_span_id": span_id(7)},
+    ],
+)
+def test_a_snake_case_member_among_camel_case_ones_is_read(tmp_path, members, indent):
+    mixed = json.dumps(request(span(**members)), indent=indent)
+    standard = re.sub(r"_(\w)", lambda letter: letter[1].upper(), mixed)
+    assert read(tmp_path, mixed) == read(tmp_path, standard)
+
+
+def test_an_unknown_member_of_a_span_or_of_its_parts_is_ignored(tmp_path):
+    def export(**extra):
+        parts = {"events": [{"name": "retry", **extra}], "links": [extra], "status": {"code": 2, **extra}}
+        return request(span(**parts, **extra))
+
+    assert read(tmp_path, export(addedLater=1)) == read(tmp_path, export())

@@ -17,6 +17,7 @@ from aac_conformance.traces.records import Record
 BATCH_LISTS = ("resourceSpans", "resourceLogs", "batches")
 SCOPE_LISTS = ("scopeSpans", "scopeLogs", "instrumentationLibrarySpans", "instrumentationLibraryLogs")
 _SCOPES = ("scope", "instrumentationLibrary")
+_PARTS_OF_A_SPAN = {"events": otlp_structs.Event, "links": otlp_structs.Link, "status": otlp_structs.Status}
 _UNDERSCORE = re.compile(r"_([a-z])")
 
 
@@ -85,7 +86,20 @@ def _message(written: Any, model: type[Model], *, standard_names: bool = False) 
     if standard_names:
         with suppress(Unreadable):  # Respelling costs several times as much, and is seldom needed.
             return as_model(written, model, what)
-    return as_model(_respelled({} if written is None else written), model, what)
+    return as_model(_known_members(_respelled({} if written is None else written), model), model, what)
+
+
+def _known_members(written: Any, model: Any) -> Any:
+    """OTLP asks a receiver to ignore unknown members. Those inside a value stay, to be refused: they could hide one."""
+    if isinstance(written, list):
+        return [_known_members(item, model) for item in written]
+    if not isinstance(written, dict):
+        return written
+    return {
+        member: _known_members(value, _PARTS_OF_A_SPAN[member]) if member in _PARTS_OF_A_SPAN else value
+        for member, value in written.items()
+        if member in model.__struct_encode_fields__
+    }
 
 
 def _respelled(written: Any) -> Any:

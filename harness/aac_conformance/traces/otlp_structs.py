@@ -6,15 +6,11 @@ from typing import Any
 import msgspec
 
 
-class _Message(msgspec.Struct, rename="camel", frozen=True, gc=False):
-    """Unknown members are ignored, as OTLP asks of a receiver."""
+class _Message(msgspec.Struct, rename="camel", frozen=True, gc=False, forbid_unknown_fields=True):
+    """An unknown member may be a known one in snake_case, so it is for the stepping reader to say what it is."""
 
 
-class _Closed(_Message, frozen=True, forbid_unknown_fields=True):
-    """Here an unknown member could hold a value or a record that would go unseen."""
-
-
-class AnyValue(_Closed, frozen=True):
+class AnyValue(_Message, frozen=True):
     string_value: str | None = None
     int_value: int | float | None = None  # JavaScript gives any whole number as an integer, even 1e21.
     double_value: float | None = None
@@ -24,16 +20,16 @@ class AnyValue(_Closed, frozen=True):
     kvlist_value: "KeyValueList | None" = None
 
 
-class KeyValue(_Closed, frozen=True):
+class KeyValue(_Message, frozen=True):
     key: str = ""
     value: AnyValue = AnyValue()
 
 
-class ArrayValue(_Closed, frozen=True):
+class ArrayValue(_Message, frozen=True):
     values: Sequence[AnyValue] = ()
 
 
-class KeyValueList(_Closed, frozen=True):
+class KeyValueList(_Message, frozen=True):
     values: Sequence[KeyValue] = ()
 
 
@@ -43,7 +39,7 @@ class _WithAttributes(_Message, frozen=True):
 
 
 class Resource(_WithAttributes, frozen=True):
-    pass
+    entity_refs: Any = None
 
 
 class Scope(_WithAttributes, frozen=True):
@@ -60,6 +56,7 @@ class Link(_WithAttributes, frozen=True):
     trace_id: str = ""
     span_id: str = ""
     trace_state: str = ""
+    flags: Any = None
 
 
 class Status(_Message, frozen=True):
@@ -72,6 +69,7 @@ class Span(_WithAttributes, frozen=True):
     span_id: str = ""
     parent_span_id: str = ""
     trace_state: str = ""
+    flags: Any = None
     name: str = ""
     kind: int | str = 0
     start_time_unix_nano: int = 0
@@ -90,24 +88,26 @@ class LogRecord(_WithAttributes, frozen=True):
     observed_time_unix_nano: int = 0
     event_name: str = ""
     severity_text: str = ""
+    severity_number: Any = None
+    flags: Any = None
     body: AnyValue = AnyValue()
 
 
-class _ScopeRecords(_Closed, frozen=True):
+class _ScopeRecords(_Message, frozen=True):
     scope: Scope = Scope()
     spans: Sequence[msgspec.Raw] = ()  # Decoded one by one, each into memory that is still in the processor's cache.
     log_records: Sequence[LogRecord] = ()
     schema_url: str = ""
 
 
-class _ResourceRecords(_Closed, frozen=True):
+class _ResourceRecords(_Message, frozen=True):
     resource: Resource = Resource()
     scope_spans: Sequence[_ScopeRecords] = ()
     scope_logs: Sequence[_ScopeRecords] = ()
     schema_url: str = ""
 
 
-class Request(_Closed, frozen=True):
+class Request(_Message, frozen=True):
     resource_spans: Sequence[_ResourceRecords] = ()
     resource_logs: Sequence[_ResourceRecords] = ()
     resource_metrics: msgspec.Raw = msgspec.Raw()
