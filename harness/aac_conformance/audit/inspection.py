@@ -46,10 +46,13 @@ def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[Verification], Non
 def _suspects_among(texts: Sequence[bytes]) -> set[int]:
     """The indexes of those that may hold a plain leak. Many are tested at once, since few do."""
     suspects: set[int] = set()
+    found: list[int] = []
     for start in range(0, len(texts), _TESTED_AT_ONCE):
         some = texts[start : start + _TESTED_AT_ONCE]
-        if may_hold_plain_leaks(b"\n".join(some)):
-            suspects.update(index for index, text in enumerate(some, start) if may_hold_plain_leaks(text))
+        # If the last ones had a suspect, these probably do too, and would only be read twice.
+        if found or may_hold_plain_leaks(b"\n".join(some)):
+            found = [index for index, text in enumerate(some, start) if may_hold_plain_leaks(text)]
+            suspects.update(found)
     return suspects
 
 
