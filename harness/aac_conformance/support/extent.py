@@ -25,4 +25,4 @@ class Extent:
             raise CannotRun(f"cannot read {self.path}: {error.strerror}") from error
         if len(content) != self.size or not content.startswith(self.head):
             raise CannotRun(f"{self.path} was rewritten while it was being read")
-        return BytesIO(content).readlines()
+        return list(BytesIO(content))  # Unlike `readlines`, this does not copy a lone line.

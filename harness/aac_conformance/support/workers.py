@@ -15,7 +15,6 @@ Result = TypeVar("Result")
 # Beyond this the reader cannot keep them busy, and each costs memory.
 MAX_WORKERS = 4
 _BYTES_DONE_ALONE = 3 * 2**20
-_TASKS_PER_WORKER = 3
 
 
 def default_jobs() -> int:
@@ -53,7 +52,7 @@ class Workers:
             if sum(map(size, first)) <= _BYTES_DONE_ALONE:
                 return ((task, work(task)) for task in tasks)
         self._pool = self._pool or self._start()
-        return self._pool.map(work, tasks, ahead=self._jobs * _TASKS_PER_WORKER if size else None)
+        return self._pool.map(work, tasks, size)
 
     def __enter__(self) -> "Workers":
         return self
