@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 Result = TypeVar("Result")
 
-_MAX_BYTES = 4 * 2**20
+_MAX_BYTES = 2 * 2**20
 _ENTRY_BYTES = 300  # What an entry costs beyond its text.
 
 

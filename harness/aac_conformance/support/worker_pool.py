@@ -15,8 +15,8 @@ from aac_conformance.support.worker_process import Work, WorkerDied, WorkerProce
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_TASKS_PER_WORKER = 3
-_BYTES_PER_WORKER = 6 * 2**20
+_TASKS_PER_WORKER = 2
+_BYTES_PER_WORKER = 4 * 2**20
 
 
 class WorkerPool:
