@@ -1,15 +1,21 @@
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from packaging.version import Version
 
 ROOT = Path(__file__).parent.parent
 
 settings.register_profile("repeatable", derandomize=True, database=None, deadline=None)
 settings.register_profile("long", max_examples=6000, database=None, deadline=None)
 settings.load_profile("repeatable")
+
+needs_span_naming = pytest.mark.skipif(
+    Version(version("opentelemetry-sdk")) < Version("1.46.1"), reason="an older SDK takes no attribute as a span ends"
+)
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import ROOT
+from tests.conftest import ROOT, needs_span_naming
 
 RECIPES = dict(
     re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", (ROOT / "docs" / "subjects.md").read_text("utf-8"), re.M | re.S)
@@ -50,6 +50,7 @@ def test_a_recipe_gets_to_a_result(title, tmp_path):
     assert re.search(r"live cases +[\d,]+ (pass|error)", done.stdout)
 
 
+@needs_span_naming
 @pytest.mark.parametrize("code", blocks((ROOT / "docs" / "library.md").read_text("utf-8"), "python"), ids=len)
 def test_a_library_example_runs(code, tmp_path):
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=False).returncode == 0

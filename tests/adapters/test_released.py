@@ -14,12 +14,12 @@ from tests.running import bundled, outcomes, read
 
 pytestmark = pytest.mark.peers
 
-# Its two gaps closed, and nothing else changed.
+# Its three gaps closed, and nothing else changed.
 WRAPPED = """
 import json, re
 from agent_action_capsule_adapter import Adapter as Released
 
-TIME = re.compile(r"\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)", re.I)
+TIME = re.compile(r"\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)", re.I | re.ASCII)
 
 def unique(pairs):
     if len(dict(pairs)) < len(pairs):
@@ -31,9 +31,12 @@ class Adapter(Released):
         reply = super().verify(request)
         if reply["ok"]:
             try:
-                provenance = json.loads(request["capsule"], object_pairs_hook=unique).get("provenance_mode", {})
+                capsule = json.loads(request["capsule"], object_pairs_hook=unique)
             except KeyError:
                 return {"ok": False}
+            if capsule.get("cross_party") is not None and not isinstance(capsule["cross_party"].get("initiator_ref"), str):
+                return {"ok": False}
+            provenance = capsule.get("provenance_mode") or {}
             times = [provenance[name] for name in ("source_asserted_at", "imported_at") if name in provenance]
             reply["ok"] = all(map(TIME.fullmatch, times))
         return reply
@@ -65,9 +68,10 @@ def with_outcome(report, outcome):
     return {requirement["id"] for requirement in report["requirements"] if requirement["outcome"] == outcome}
 
 
-def test_agent_action_capsule_0_12_has_its_two_gaps_and_no_other(report_on):
+def test_agent_action_capsule_0_12_has_its_three_gaps_and_no_other(report_on):
     report = report_on("agent-action-capsule-0.12.0")
-    assert with_outcome(report, "fail") == {"BASE-I-JSON", "BASE-BACKFILL"}
+    assert with_outcome(report, "fail") == {"BASE-I-JSON", "BASE-BACKFILL", "BASE-BLOCK-SHAPE"}
+    assert len(report["causes"]) == 3
     assert outcomes(report).items() >= {
         ("binding/i-json/shadowed-block", "fail"),
         ("class1/backfill/imported-at-word", "fail"),
@@ -90,14 +94,14 @@ def test_earlier_releases_show_their_own_faults(report_on, version, vector):
 def test_capsule_emit_0_13_loses_capsules_and_leaks_nothing(report_on):
     report = report_on("capsule-emit-0.13.0")
     assert with_outcome(report, "fail") == {"OTEL-PRODUCE"}
-    assert with_outcome(report, "warn") == {"OTEL-SPAN-NAME-DIGEST", "BASE-OBSERVED-RESPONSE"}
+    assert with_outcome(report, "warn") == {"OTEL-SPAN-NAME-DIGEST", "BASE-OBSERVED-RESPONSE", "BASE-ACTION-ID"}
     assert len(report["causes"]) == 3
     assert with_outcome(report, "pass") >= {"OTEL-NO-IDENTITY", "OTEL-NO-CONTENT", "OTEL-NO-BAGGAGE"}
     lost = ("float", "two-to-the-53", "array", "array-of-escapes")
     assert {outcomes(report)[f"producer/values/{name}-cautious"] for name in lost} == {"fail"}
 
 
-def test_with_its_two_gaps_closed_agent_action_capsule_is_a_base_verifier(cli, tmp_path):
+def test_with_its_three_gaps_closed_agent_action_capsule_is_a_base_verifier(cli, tmp_path):
     released = ROOT / "harness" / "aac_conformance" / "adapters" / "builtin" / "agent_action_capsule_adapter.py"
     (tmp_path / released.name).write_bytes(released.read_bytes())
     (tmp_path / "wrapped.py").write_text(
@@ -108,8 +112,13 @@ def test_with_its_two_gaps_closed_agent_action_capsule_is_a_base_verifier(cli, t
     assert (report["verdict"], report["claims"]["base-verifier"]) == ("conformant", "pass")
 
 
+def is_format_4(capsule):
+    return (capsule.get("format_version"), capsule.get("canonicalization_id")) == ("4", "jcs")
+
+
 def test_upstream_computes_every_pinned_id_alike():
-    pinned = [vector for vector in bundled() if "canonical" in vector and "/declarations/" not in vector["id"]]
+    # It gives no id to a Capsule of another format or canonicalization.
+    pinned = [vector for vector in bundled() if "canonical" in vector and is_format_4(json.loads(vector["canonical"]))]
     program = (
         "import json, sys; from agent_action_capsule.canonical import compute_capsule_id as id_of\n"
         "print(json.dumps([id_of(json.loads(text)) for text in json.load(sys.stdin)]))"

@@ -43,11 +43,13 @@ def emit(tmp_path, monkeypatch, clear):
     return run
 
 
-def test_everything_joins(emit):
+def test_everything_joins(emit, clear):
     ledger, exports = emit({"gen_ai.tool.name": "ship"}, {"gen_ai.response.id": "resp-1", "session.id": "s-551203"})
     for export in exports:
         report = audit([ledger], [export]).as_json()
-        assert (report["verdict"], report["findings"], report["spans"]) == ("pass", [], 3)
+        assert (report["verdict"], report["spans"]) == ("pass", 3)
+        # The trace holds a user's id, so its ids are not for a Capsule in clear.
+        assert {finding["requirement"] for finding in report["findings"]} == ({"OTEL-ASSESSMENT"} if clear else set())
         assert (report["contemporaneous"], report["signatures"]["valid"]) == ({"records": 3, "joined": 3}, 3)
 
 
@@ -61,5 +63,6 @@ def test_planted_leaks_are_found(emit):
     )
     for export in exports:
         report = audit([ledger], [export]).as_json()
-        assert found(report) == [(line, "OTEL-NO-DISGUISE") for line in (1, 2, 3, 4)]
+        leaks = sorted(leak for leak in found(report) if leak[1] != "OTEL-ASSESSMENT")
+        assert leaks == list(enumerate(["OTEL-NO-IDENTITY", "OTEL-NO-CONTENT"] * 2, 1))
         assert (report["verdict"], report["failed"]) == ("fail", 0)

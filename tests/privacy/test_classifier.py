@@ -177,6 +177,12 @@ def test_a_team_names_its_own_attributes():
     assert ("secret", KEY) in values("app.note", f"use {KEY}", team=team)
 
 
+@pytest.mark.parametrize("value", [SAID, "9f" * 32])
+def test_a_sentence_or_a_digest_is_not_admitted_as_the_name_of_a_tool(value):
+    assert values("gen_ai.tool.name", "issue_refund") == {("admitted", "issue_refund")}
+    assert ("admitted", value) not in values("gen_ai.tool.name", value)
+
+
 def test_true_is_not_taken_for_a_remembered_1():
     classify = Classifier().classify
     assert [len(classify([("attributes", {"user.id": value}, "")])) for value in (True, 1, True)] == [0, 1, 0]

@@ -13,7 +13,7 @@ from opentelemetry.trace import StatusCode
 
 from aac_conformance import api
 from tests.adapters.spans import PARTIES
-from tests.conftest import ROOT
+from tests.conftest import ROOT, needs_span_naming
 
 KEY = Ed25519PrivateKey.generate()
 TOOL = {"gen_ai.operation.name": "execute_tool", "user.id": "u-1042-private"}
@@ -41,6 +41,7 @@ def ledger(tmp_path):
     return tmp_path / "new folder" / "ledger.jsonl"
 
 
+@needs_span_naming
 def test_a_span_is_sealed_signed_and_named_before_it_is_exported(ledger):
     application = Application(ledger)
     application.act(status=StatusCode.ERROR)

@@ -15,6 +15,7 @@ from aac_conformance.privacy.looks import looks_in, pairs_in, personal_values_in
 from aac_conformance.privacy.memo import Memo
 from aac_conformance.privacy.structures import Splitter, holds_content
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
+from aac_conformance.profile.assurance import is_sha256
 
 # As in `traces`: a part of a span or log record, its attributes, and the name of their event. A part that is one value,
 # such as a status message, has it under the name "".
@@ -77,7 +78,10 @@ class Classifier:
     def _attribute(self, part: str, name: str, value: Any, event: str) -> Attribute:
         if name:
             rule = self._rule_of(name, event)
-            values = rule.in_name + self._of_named(name, value, rule.kind or _kind_by_form(name, value))
+            kind = rule.kind or _kind_by_form(name, value)
+            if kind is Kind.ADMITTED and _is_no_name(value) and not self._team.calls_harmless(name):
+                kind = Kind.UNLISTED
+            values = rule.in_name + self._of_named(name, value, kind)
         else:
             values = self._of_unnamed(part, value, event)
         if self._with_structures and type(value) in (list, dict) and holds_content(values):
@@ -117,6 +121,11 @@ class Classifier:
             if kind is Kind.DEFINITION and names.is_statement(name):
                 return (*personal_values_in(value), Value(kind, value))
         return self._splitter.split(value, kind, name)
+
+
+def _is_no_name(value: Any) -> bool:
+    """A sentence or a digest in place of a tool's name must not make the message that it came from lawful."""
+    return type(value) is str and (is_sha256(value) or (" " in value and shapes.is_prose(value)))
 
 
 def _kind_by_form(name: str, value: Any) -> Kind | None:

@@ -33,11 +33,13 @@ class EnvelopeVerifier(Binding):
         return {"ok": True, "public_key": key.hex()}
 
     def decode(self, data):
-        stream = io.BytesIO(data)
-        value = cbor2.CBORDecoder(stream, read_size=1).decode()
-        if stream.read():
-            raise ValueError("trailing bytes")
-        return value
+        decoder = cbor2.CBORDecoder(io.BytesIO(data))
+        value = decoder.decode()
+        try:
+            decoder.read(1)
+        except cbor2.CBORDecodeEOF:
+            return value
+        raise ValueError("trailing bytes")
 
     def untag(self, message):
         if not isinstance(message, cbor2.CBORTag) or message.tag != 18 or not isinstance(message.value, list | tuple):
