@@ -34,7 +34,8 @@ class Adapter(Released):
                 capsule = json.loads(request["capsule"], object_pairs_hook=unique)
             except KeyError:
                 return {"ok": False}
-            if capsule.get("cross_party") is not None and not isinstance(capsule["cross_party"].get("initiator_ref"), str):
+            cross_party = capsule.get("cross_party")
+            if cross_party is not None and not isinstance(cross_party.get("initiator_ref"), str):
                 return {"ok": False}
             provenance = capsule.get("provenance_mode") or {}
             times = [provenance[name] for name in ("source_asserted_at", "imported_at") if name in provenance]
