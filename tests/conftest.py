@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 from importlib.metadata import version
@@ -16,6 +17,14 @@ settings.load_profile("repeatable")
 needs_span_naming = pytest.mark.skipif(
     Version(version("opentelemetry-sdk")) < Version("1.46.1"), reason="an older SDK takes no attribute as a span ends"
 )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def signals_that_arrive():
+    """Under nohup or in a background job these are ignored, and the programs that we signal would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session")
