@@ -6,6 +6,7 @@ import rfc8785
 
 from aac_conformance.report import terminal
 from tests.proof.binding_mutants import dumps, hashing
+from tests.proof.pipeline_untruths import OneResourceUnderPairwiseIds
 from tests.proof.variants import Variant, overlooking, verifier
 from tests.run.producers import leaky_and_untidy
 from tests.running import report_of
@@ -44,6 +45,12 @@ def test_dropped_spans_are_told_apart_by_what_they_hold():
         "It writes no Capsule for spans with a float in an attribute",
         "It writes no Capsule for spans with the status ERROR",
     ]
+
+
+def test_a_capsule_that_is_taken_for_another_spans_is_not_called_lost():
+    report = report_of(OneResourceUnderPairwiseIds, ["producer/scenarios"])
+    broken = {problem["requirement"] for result in report["results"] for problem in result.get("problems", [])}
+    assert "OTEL-PRODUCE" in broken - {cause["requirement"] for cause in report["causes"]}
 
 
 def test_an_implementation_of_another_format_is_one_cause():

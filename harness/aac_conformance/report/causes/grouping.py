@@ -33,7 +33,7 @@ def find_causes(results: list[Result], vectors: Mapping[str, Vector], implementa
     for symptom, alike in split_by(not_in(groups, failures), symptom_of).items():
         groups += by_contrast(symptom, alike, results, vectors, base) if symptom else _by_place(alike)
     errors = [Failure(result, result["problems"][0]) for result in results if result["outcome"] == "error"]
-    groups = [*_merged(groups), *_by_fault(errors)]
+    groups = [*_merged(_with_mismatches_joined(groups)), *_by_fault(errors)]
     return sorted((_cause(group, declared) for group in groups), key=lambda cause: -len(cause["vectors"]))
 
 
@@ -84,6 +84,19 @@ def _place_of(failure: Failure) -> str:
     if inside := within_block(path):
         return f"the block's `{inside.split('/')[1]}`"
     return f"`{path.lstrip('/').split('/')[0]}`"
+
+
+def _with_mismatches_joined(groups: list[Group]) -> list[Group]:
+    """A Capsule that is untrue to its span may be taken for another's, and its own span then seems to have none."""
+    untrue = [group for group in groups if group.requirement == "OTEL-TRUE-TO-SPAN"]
+    kept = []
+    for group in groups:
+        hosts = [host for host in untrue if not not_in([host], group.failures)]
+        if group.requirement == "OTEL-PRODUCE" and hosts:
+            hosts[0].failures += group.failures
+        else:
+            kept.append(group)
+    return kept
 
 
 def _merged(groups: list[Group]) -> list[Group]:
