@@ -91,12 +91,16 @@ def _with_mismatches_joined(groups: list[Group]) -> list[Group]:
     untrue = [group for group in groups if group.requirement == "OTEL-TRUE-TO-SPAN"]
     kept = []
     for group in groups:
-        hosts = [host for host in untrue if not not_in([host], group.failures)]
-        if group.requirement == "OTEL-PRODUCE" and hosts:
-            hosts[0].failures += group.failures
+        hosts = untrue if group.requirement == "OTEL-PRODUCE" else []
+        if host := next((other for other in hosts if _vectors_of(group) <= _vectors_of(other)), None):
+            host.failures += group.failures
         else:
             kept.append(group)
     return kept
+
+
+def _vectors_of(group: Group) -> set[str]:
+    return {failure.vector for failure in group.failures}
 
 
 def _merged(groups: list[Group]) -> list[Group]:
