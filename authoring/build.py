@@ -6,10 +6,10 @@ from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
 
+from aac_conformance.certify.suite.records import Vector
+from aac_conformance.certify.suite.vectors import vector_file
 from aac_conformance.profile import tiers
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.records import Vector
-from aac_conformance.suite.vectors import vector_file
 from authoring import cases
 from authoring.manual import coverage_page, with_readings
 

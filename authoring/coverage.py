@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from aac_conformance.suite.records import Vector
-from aac_conformance.suite.vectors import requirements_of
+from aac_conformance.certify.suite.records import Vector
+from aac_conformance.certify.suite.vectors import requirements_of
 
 
 def sides(vectors: list[Vector]) -> dict[str, dict[str, set[str]]]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from aac_conformance.certify.suite.records import Vector
 from aac_conformance.profile.readings import readings
 from aac_conformance.profile.requirements import REQUIREMENTS, Requirement
 from aac_conformance.profile.revisions import REVISIONS
-from aac_conformance.suite.records import Vector
 from authoring.coverage import sides
 
 MARKER = "<!-- `python -m authoring` writes the rest of this page from harness/aac_conformance/profile/readings. -->"

@@ -6,8 +6,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from aac_conformance import __version__
-from aac_conformance.report import releases
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.report import releases
+from aac_conformance.certify.suite.records import Vector
 
 RELEASED = Path(__file__).parent / "released.txt"
 

@@ -17,7 +17,7 @@ NODE = ["--cmd", shlex.join(["node", str(ROOT / "examples" / "javascript" / "ada
 ONE = ["--only", "otel/hex/trace-id-uppercase"]
 EVERY_FORMAT = [word for name in ("html", "junit", "markdown", "badge") for word in (f"--{name}", f"out.{name}")]
 CONTRARY = """
-from aac_conformance.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.builtin.reference import Reference
 
 class Adapter(Reference):
     def verify(self, request):
@@ -26,7 +26,7 @@ class Adapter(Reference):
 """
 WAITING = """
 import time
-from aac_conformance.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.builtin.reference import Reference
 
 class Adapter(Reference):
     def verify(self, request):
@@ -34,7 +34,7 @@ class Adapter(Reference):
         return super().verify(request)
 """
 PLUGIN = """
-from aac_conformance.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.pytest_plugin import conformance_tests
 
 test_conformance = conformance_tests(Reference)

@@ -8,11 +8,11 @@ import time
 from functools import cache
 from pathlib import Path
 
-from aac_conformance.adapters.session import ObjectSession
-from aac_conformance.run.loop import run_vectors
-from aac_conformance.run.whole_run import RunOptions, make_report
-from aac_conformance.suite.selection import load_vectors
-from aac_conformance.suite.vectors import for_base
+from aac_conformance.certify.adapters.session import ObjectSession
+from aac_conformance.certify.run.loop import run_vectors
+from aac_conformance.certify.run.whole_run import RunOptions, make_report
+from aac_conformance.certify.suite.selection import load_vectors
+from aac_conformance.certify.suite.vectors import for_base
 
 SEED = 4711
 

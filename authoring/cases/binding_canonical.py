@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.binding import binds
 from authoring.kit.blocks import IDS, PATHS
 from authoring.kit.capsules import PLAIN, Sealed, changed, sealed, text_of

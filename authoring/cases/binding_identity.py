@@ -5,7 +5,7 @@ from typing import Any
 
 import rfc8785
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.binding import binds, has_no_id, may_be_sealed
 from authoring.kit.blocks import ATTRIBUTES
 from authoring.kit.capsules import (

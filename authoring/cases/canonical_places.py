@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.binding import binds, has_no_id
 from authoring.kit.blocks import IDS, PATHS
 from authoring.kit.capsules import BLOCK, DATA, PLAIN, Body, changed, nested, tampered

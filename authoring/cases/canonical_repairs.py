@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.binding import binds, has_no_id
 from authoring.kit.capsules import DATA, PLAIN, changed, raw
 from authoring.kit.verify import Passing

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.cases.class1_effects import EFFECT
 from authoring.kit.capsules import ABSENT, PLAIN, acting, chained, changed, reference
 from authoring.kit.values import hex_value, slug

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import ABSENT, Body, Sealed, chained, changed, sealed, tampered
 from authoring.kit.history import ACTION, ORDER, PAYMENT, step
 from authoring.kit.values import slug

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import ABSENT, EFFECTS, RESPONSE_DIGEST, acting, chained, changed, sealed
 from authoring.kit.values import hex_value, redrawable, slug
 from authoring.kit.verify import Changes, Passing, passes_under

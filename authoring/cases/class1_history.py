@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import BACKFILL, PLAIN, acting, chained, changed, reference, sealed, tampered
 from authoring.kit.values import mark, slug
 from authoring.kit.verify import Passing, fails_under, passes_under

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import ABSENT, BACKFILL, PLAIN, Body, acting, changed, reference, tampered
 from authoring.kit.values import hex_value, slug
 from authoring.kit.verify import Changes, Passing

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import ABSENT, PLAIN, acting, chained
 from authoring.kit.values import hex_value, mark, slug
 from authoring.kit.verify import Changes, Passing

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.attributes import CLEAR_SAFE, CONDITIONAL, RESOURCE_LISTED
 from authoring.kit.blocks import ATTRIBUTES, HEX_FIELDS, IDS, PATHS, WITH_ATTRIBUTES
 from authoring.kit.capsules import ABSENT, BACKFILL, PLAIN, SOURCE, Body, acting, changed, sealed, with_changes

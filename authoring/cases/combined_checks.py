@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.binding import binds
 from authoring.kit.blocks import ATTRIBUTES, PATHS, WITH_ATTRIBUTES
 from authoring.kit.capsules import (

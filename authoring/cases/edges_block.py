@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from aac_conformance.support.pointer import child
 from authoring.kit.attributes import CLEAR_SAFE, CONDITIONAL, RESOURCE_LISTED
 from authoring.kit.blocks import ATTRIBUTES, EVERY_HEX_FIELD, HEX_FIELDS, IDS, MINIMAL, PATHS, WITH_ATTRIBUTES, Accepted

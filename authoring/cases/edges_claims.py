@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.binding import binds
 from authoring.kit.blocks import HEX_FIELDS, IDS, PATHS
 from authoring.kit.capsules import BACKFILL, BLOCK, DATA, PLAIN, SOURCE, Body, acting, changed, reference, with_changes

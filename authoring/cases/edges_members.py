@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from aac_conformance.support.pointer import child, resolve
 from authoring.kit.binding import binds, has_no_id
 from authoring.kit.capsules import ABSENT, acting, changed, renamed, sealed, with_changes

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.binding import binds
 from authoring.kit.capsules import ABSENT, BACKFILL, DATA, PLAIN, Body, chained, changed, sealed, tampered
 from authoring.kit.members import CITATION, CONSTRAINT, COORDINATES, WITNESS

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from hashlib import sha256
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.binding import binds
 from authoring.kit.blocks import ATTRIBUTES, PATHS
 from authoring.kit.capsules import BACKFILL, BLOCK, DATA, PLAIN, acting, changed, reference, with_changes

@@ -7,7 +7,7 @@ from itertools import count
 import cbor2
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.envelopes import (
     CAPSULE,
     GROUP_ORDER,

@@ -5,7 +5,7 @@ from typing import Any
 
 import cbor2
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.envelopes import (
     CONTENT_TYPE,
     HEADER,

@@ -5,8 +5,8 @@ from typing import Any
 
 import cbor2
 
+from aac_conformance.certify.suite.records import Vector
 from aac_conformance.profile.envelope import sign_envelope
-from aac_conformance.suite.records import Vector
 from authoring.kit.envelopes import (
     CAPSULE,
     CONTENT_TYPE,

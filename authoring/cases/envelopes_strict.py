@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import cbor2
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.envelopes import (
     CONTENT_TYPE,
     ID,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.blocks import PATHS
 from authoring.kit.capsules import ABSENT, BACKFILL, PLAIN, Body, Sealed, acting, changed, sealed, tampered
 from authoring.kit.envelopes import OTHER_KEY, PUBLIC, Envelope

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit import attributes
 from authoring.kit.blocks import ATTRIBUTES, MINIMAL, WITH_ATTRIBUTES, Accepted
 from authoring.kit.capsules import ABSENT, PLAIN

@@ -4,7 +4,7 @@ import base64
 from collections.abc import Iterator
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.blocks import EVERY_HEX_FIELD, HEX_FIELDS, IDS, Accepted
 from authoring.kit.values import digest, hex_value, redrawable, slug
 

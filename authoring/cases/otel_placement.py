@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.cases.otel_block import CLEAR_USER
 from authoring.kit.blocks import ATTRIBUTES, IDS, PATHS, Accepted
 from authoring.kit.capsules import ABSENT, BLOCK, PLAIN, Body, changed, sealed, tampered

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit import attributes
 from authoring.kit.attributes import rule_for
 from authoring.kit.blocks import ATTRIBUTES, MINIMAL, WITH_ATTRIBUTES, Accepted

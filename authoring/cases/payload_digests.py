@@ -7,7 +7,7 @@ from typing import Any
 
 import rfc8785
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import text_of
 from authoring.kit.revisions import revised_vector
 from authoring.kit.values import mark

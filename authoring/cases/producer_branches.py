@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import ABSENT
 from authoring.kit.spans import REPLAY, Span, produces
 from authoring.kit.values import mark

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.spans import POLICIES, Span, produces, produces_with
 from authoring.kit.values import hex_value, mark, slug
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit import attributes
 from authoring.kit.spans import CONTAINERS, Span, produces
 from authoring.kit.values import hex_value, number, slug

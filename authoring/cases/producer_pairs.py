@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from allpairspy import AllPairs
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import ABSENT
 from authoring.kit.spans import POLICIES, Span, produces
 

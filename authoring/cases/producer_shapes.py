@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from functools import partial
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.spans import Span, produces
 from authoring.kit.values import hex_value, mark, number, redrawable
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.scenarios import Scenario, exports, with_content
 from authoring.kit.spans import Span
 

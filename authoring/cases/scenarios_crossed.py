@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from allpairspy import AllPairs
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.scenarios import Scenario, Trace, as_root, at_step, exports, with_content, with_failure
 from authoring.kit.spans import Span
 from authoring.kit.values import mark

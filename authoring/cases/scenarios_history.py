@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.scenarios import Scenario, as_root, exports, with_content, with_failure
 from authoring.kit.spans import Span
 

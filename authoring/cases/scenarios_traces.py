@@ -6,7 +6,7 @@ scenario of their own.
 
 from collections.abc import Iterator
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.scenarios import Scenario, as_root, exports, with_content, with_failure
 from authoring.kit.values import mark
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from aac_conformance.certify.suite.records import Vector
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.records import Vector
 from authoring.kit.capsules import Body, Sealed, sealed
 from authoring.kit.revisions import revised_vector
 from authoring.kit.verify import Passing

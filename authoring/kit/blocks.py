@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from aac_conformance.certify.suite.records import Vector
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.records import Vector
 from authoring.kit.capsules import BLOCK, PLAIN, SOURCE, Body, changed, sealed
 from authoring.kit.values import hex_value
 from authoring.kit.verify import verify_vector

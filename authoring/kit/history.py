@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import Body, Sealed, acting, chained
 from authoring.kit.revisions import revised_vector
 from authoring.kit.values import hex_value, mark

@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
+from aac_conformance.certify.suite.records import Vector
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.profile.revisions import REVISIONS, Base
-from aac_conformance.suite.records import Vector
 from authoring.kit.vector import vector
 
 Role = Literal["verifier", "producer"]

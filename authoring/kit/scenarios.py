@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
+from aac_conformance.certify.suite.records import Vector
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.records import Vector
 from authoring.kit.spans import POLICIES, Span, ids_to_hide, implied_requirements
 from authoring.kit.values import hex_value, mark
 from authoring.kit.vector import vector

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from aac_conformance.certify.suite.records import Vector
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.profile.block import ID_FIELDS
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.records import Vector
 from aac_conformance.support.pointer import child, resolve
 from authoring.kit.attributes import RESOURCE_LISTED
 from authoring.kit.capsules import changed

@@ -6,8 +6,8 @@ from datetime import datetime
 from hashlib import sha256, shake_128
 from typing import Any
 
-from aac_conformance.suite.fresh import CONSONANTS
-from aac_conformance.suite.records import Draw, DrawKind
+from aac_conformance.certify.suite.fresh import CONSONANTS
+from aac_conformance.certify.suite.records import Draw, DrawKind
 
 _REDRAWABLE: set[str] = set()
 _DRAWABLE: dict[DrawKind, set[str]] = {

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, cast
 
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.suite.records import Vector
 from authoring.kit.values import draws_in, redrawable_in
 
 # A larger request has no fresh form: it would double the cost of the costliest vectors, and others stop a lookup table.

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from aac_conformance.certify.suite.records import Vector
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.profile.revisions import Base
-from aac_conformance.suite.records import Vector
 from aac_conformance.support.pointer import resolve
 from authoring.kit.capsules import Body, Sealed, changed, sealed
 from authoring.kit.revisions import answer, revised_vector

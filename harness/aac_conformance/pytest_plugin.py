@@ -27,7 +27,7 @@ def conformance_tests(
 
     `adapter` is what `run --import` takes. The keywords are `run`'s options of the same names.
     """
-    from aac_conformance.run.in_process import InProcessSuite
+    from aac_conformance.certify.run.in_process import InProcessSuite
     from aac_conformance.support.errors import CannotRun
 
     patterns = [only] if isinstance(only, str) else only

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from aac_conformance.adapters.breakdowns import MAX_HANGS
-from aac_conformance.adapters.target import Target
-from aac_conformance.adapters.transports import open_session
+from aac_conformance.certify.adapters.breakdowns import MAX_HANGS
+from aac_conformance.certify.adapters.target import Target
+from aac_conformance.certify.adapters.transports import open_session
 from tests.running import outcomes, read
 
 VERIFIER = "from aac_conformance import api; exit(not api.verify(open(sys.argv[1], 'rb').read()))"
@@ -34,7 +34,7 @@ def test_any_other_ending_is_an_error(code, said):
 
 
 def test_a_time_out_is_an_error_and_they_are_bounded(monkeypatch):
-    monkeypatch.setattr("aac_conformance.adapters.check.start_timeout", lambda timeout: timeout)
+    monkeypatch.setattr("aac_conformance.certify.adapters.check.start_timeout", lambda timeout: timeout)
     with open_session(Target("check", command("time.sleep(60)")), 0.05) as session:
         assert session.implementation
         faults = [session.ask({"op": "verify", "capsule": "{}"}).fault for _ in range(MAX_HANGS + 1)]

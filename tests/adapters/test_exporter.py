@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from aac_conformance.adapters.target import Target
-from aac_conformance.adapters.transports import open_session
+from aac_conformance.certify.adapters.target import Target
+from aac_conformance.certify.adapters.transports import open_session
 from aac_conformance.support.errors import CannotRun
 from tests.adapters.spans import PARTIES, export, span
 from tests.conftest import ROOT

@@ -11,8 +11,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 )
 
 from aac_conformance import api
-from aac_conformance.adapters.otlp.encoding import encode_batch
-from aac_conformance.adapters.transports import open_session, target_from
+from aac_conformance.certify.adapters.otlp.encoding import encode_batch
+from aac_conformance.certify.adapters.transports import open_session, target_from
 from aac_conformance.support.errors import CannotRun
 from examples.otlp_receiver.receiver import Receiver
 from tests.adapters import receivers
@@ -29,7 +29,7 @@ def ledger(tmp_path):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr("aac_conformance.adapters.otlp.session.start_timeout", lambda timeout: 1)
+    monkeypatch.setattr("aac_conformance.certify.adapters.otlp.session.start_timeout", lambda timeout: 1)
 
 
 @contextmanager

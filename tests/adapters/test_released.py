@@ -103,7 +103,9 @@ def test_capsule_emit_0_13_loses_capsules_and_leaks_nothing(report_on):
 
 
 def test_with_its_three_gaps_closed_agent_action_capsule_is_a_base_verifier(cli, tmp_path):
-    released = ROOT / "harness" / "aac_conformance" / "adapters" / "builtin" / "agent_action_capsule_adapter.py"
+    released = (
+        ROOT / "harness" / "aac_conformance" / "certify" / "adapters" / "builtin" / "agent_action_capsule_adapter.py"
+    )
     (tmp_path / released.name).write_bytes(released.read_bytes())
     (tmp_path / "wrapped.py").write_text(
         WRAPPED + "    def hello(self, r): return {**super().hello(r), 'ops': ['verify']}"

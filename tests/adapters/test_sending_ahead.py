@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from aac_conformance.adapters import child
-from aac_conformance.adapters.target import Target
-from aac_conformance.adapters.transports import open_session
+from aac_conformance.certify.adapters import child
+from aac_conformance.certify.adapters.target import Target
+from aac_conformance.certify.adapters.transports import open_session
 from tests.running import wait_for
 
 pytestmark = pytest.mark.skipif(not child.CAN_DIVIDE_STDERR, reason="requests are not sent ahead on Windows")

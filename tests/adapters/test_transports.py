@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from aac_conformance.adapters import pipes, process
-from aac_conformance.adapters.target import Target
-from aac_conformance.adapters.timeouts import reply_timeout
-from aac_conformance.adapters.transports import SETTINGS, TRANSPORTS, open_session, target_from
+from aac_conformance.certify.adapters import pipes, process
+from aac_conformance.certify.adapters.target import Target
+from aac_conformance.certify.adapters.timeouts import reply_timeout
+from aac_conformance.certify.adapters.transports import SETTINGS, TRANSPORTS, open_session, target_from
 from aac_conformance.support.errors import CannotRun
 from tests.adapters.spans import export, span
 from tests.conftest import ROOT
@@ -82,7 +82,7 @@ def test_a_bare_interpreter_is_looked_up_on_the_path(tmp_path):
 
 
 def test_a_silent_start_suggests_building_first(monkeypatch):
-    monkeypatch.setattr("aac_conformance.adapters.timeouts.start_timeout", lambda timeout: 0.1)
+    monkeypatch.setattr("aac_conformance.certify.adapters.timeouts.start_timeout", lambda timeout: 0.1)
     with pytest.raises(CannotRun, match="build it beforehand"):
         name_of(Target("cmd", shlex.join([sys.executable, "-c", "import time; time.sleep(60)"])))
 

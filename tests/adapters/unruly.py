@@ -7,8 +7,8 @@ import subprocess
 import sys
 import time
 
-from aac_conformance.adapters.builtin.reference import Reference
-from aac_conformance.adapters.host import answer
+from aac_conformance.certify.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.host import answer
 
 HOSTILE = '<script>alert(1)</script> & "]]>" [x](http://example.com) | `a` \x1b[2J\x00\u202e\n::error::x'
 

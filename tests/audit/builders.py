@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from aac_conformance.audit.run import audit
+from aac_conformance.operate.audit.run import audit
 from aac_conformance.profile.block import BLOCK_NAME
 from aac_conformance.profile.canonical import derive_id
 from aac_conformance.profile.envelope import sign_envelope

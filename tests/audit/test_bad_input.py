@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 
-from aac_conformance.audit import render
-from aac_conformance.audit.run import audit
+from aac_conformance.operate.audit import render
+from aac_conformance.operate.audit.run import audit
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.pointer import leaves, resolve, steps_of
 from tests.audit.builders import BACKFILL, TRACE, capsule, json_lines, otlp, signed, span, span_id, write

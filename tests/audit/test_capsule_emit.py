@@ -8,7 +8,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from aac_conformance.audit.run import audit
+from aac_conformance.operate.audit.run import audit
 from tests.audit.builders import digest, found, write
 
 pytestmark = [pytest.mark.peers, pytest.mark.parametrize("clear", [False, True], ids=["digest", "clear"])]

@@ -2,8 +2,8 @@
 
 import json
 
-from aac_conformance.adapters.builtin.reference import Reference
 from aac_conformance.api import BLOCK_NAME
+from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.support.pointer import leaves
 from tests.proof.variants import producer, verifier
 from tests.proof.verifier_mutants import refusing, rejecting

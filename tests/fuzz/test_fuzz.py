@@ -3,14 +3,14 @@ import math
 
 import pytest
 
-from aac_conformance.adapters.builtin.reference import Reference
-from aac_conformance.adapters.exchange import Exchange
-from aac_conformance.adapters.session import ObjectSession
-from aac_conformance.adapters.target import Target
-from aac_conformance.adapters.transports import open_session, target_from
 from aac_conformance.api import verify
-from aac_conformance.fuzz.hunt import Hunt
-from aac_conformance.suite.selection import load_vectors
+from aac_conformance.certify.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.exchange import Exchange
+from aac_conformance.certify.adapters.session import ObjectSession
+from aac_conformance.certify.adapters.target import Target
+from aac_conformance.certify.adapters.transports import open_session, target_from
+from aac_conformance.certify.fuzz.hunt import Hunt
+from aac_conformance.certify.suite.selection import load_vectors
 from examples.otlp_receiver.receiver import Receiver
 from tests.adapters.receivers import running
 from tests.adapters.spans import PARTIES
@@ -91,7 +91,7 @@ def test_the_command_prints_how_to_repeat_a_catch_and_leaves_nothing_else(cli, t
 
 def test_a_failure_that_needs_earlier_requests_is_called_so(tmp_path):
     (tmp_path / "a.py").write_text(
-        "import os\nfrom aac_conformance.adapters.builtin.reference import Reference\n"
+        "import os\nfrom aac_conformance.certify.adapters.builtin.reference import Reference\n"
         "class A(Reference):\n def verify(self, r): return os._exit(1) if r['id'] == 9 else super().verify(r)"
     )
     with open_session(Target("import", "a:A", folder=tmp_path)) as session:

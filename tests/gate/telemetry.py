@@ -5,12 +5,12 @@ import json
 
 import tomli
 
-from aac_conformance.gate.config import GateConfig, config_from
-from aac_conformance.gate.reading.chunks import read_chunk
-from aac_conformance.gate.reading.export import Export
-from aac_conformance.gate.run import gate
 from aac_conformance.ledger.capsules import valid_capsules
 from aac_conformance.ledger.rules import Rules
+from aac_conformance.operate.gate.config import GateConfig, config_from
+from aac_conformance.operate.gate.reading.chunks import read_chunk
+from aac_conformance.operate.gate.reading.export import Export
+from aac_conformance.operate.gate.run import gate
 from aac_conformance.traces import Event, LogRecord, Span
 
 MS = 10**6

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from aac_conformance.gate import html, terminal
-from aac_conformance.gate.report import GateReport
-from aac_conformance.gate.vocabulary import FIELDS as READ_FIELDS
+from aac_conformance.operate.gate import html, terminal
+from aac_conformance.operate.gate.report import GateReport
+from aac_conformance.operate.gate.vocabulary import FIELDS as READ_FIELDS
 from aac_conformance.support.schemas import schema, violation
 from tests.gate.telemetry import FIELDS, allowed, blocked, completed, proposed, result_of, span, task, validated, write
 

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from aac_conformance.gate import terminal
-from aac_conformance.gate.config import load_config
+from aac_conformance.operate.gate import terminal
+from aac_conformance.operate.gate.config import load_config
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.traces.conventions.convention import BUILT_IN_FILES
 from tests.conftest import ROOT

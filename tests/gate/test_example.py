@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from aac_conformance import api
-from aac_conformance.gate.config import load_config
-from aac_conformance.gate.findings import CHECKS
+from aac_conformance.operate.gate.config import load_config
+from aac_conformance.operate.gate.findings import CHECKS
 from aac_conformance.traces import records_in
 from examples.agent_workflow.scenarios import play
 from examples.agent_workflow.telemetry import members_for

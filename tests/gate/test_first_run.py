@@ -7,7 +7,7 @@ from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProcessor
 
-from aac_conformance.gate import terminal
+from aac_conformance.operate.gate import terminal
 from aac_conformance.traces import records_in
 from tests.gate.telemetry import configured, failed, messages, report_of, span
 

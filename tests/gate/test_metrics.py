@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from aac_conformance.gate.config import GateConfig
-from aac_conformance.gate.measuring.comparison import load_baseline
+from aac_conformance.operate.gate.config import GateConfig
+from aac_conformance.operate.gate.measuring.comparison import load_baseline
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.schemas import violation
 from tests.gate.telemetry import (

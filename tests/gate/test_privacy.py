@@ -3,7 +3,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from aac_conformance.gate import html, terminal
+from aac_conformance.operate.gate import html, terminal
 from aac_conformance.traces import Link
 from tests.gate.telemetry import (
     allowed,

@@ -8,9 +8,9 @@ import sys
 import pytest
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from aac_conformance.audit.render import as_text
-from aac_conformance.audit.run import audit
 from aac_conformance.ledger.files import ledger_files
+from aac_conformance.operate.audit.render import as_text
+from aac_conformance.operate.audit.run import audit
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.inputs import BUFFER_BYTES
 from tests.audit.builders import KEY, capsule, found, json_lines, otlp, span

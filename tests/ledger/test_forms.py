@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from aac_conformance.audit.run import audit
 from aac_conformance.ledger import reading as ledgers
 from aac_conformance.ledger.reading import read_batches
+from aac_conformance.operate.audit.run import audit
 from aac_conformance.support.errors import CannotRun
 from tests.audit.builders import SAVED, audited, capsule, found, json_lines, write
 

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from aac_conformance.audit.run import audit
 from aac_conformance.ledger.rules import Rules, read_keys
+from aac_conformance.operate.audit.run import audit
 from tests.audit.builders import KEY, capsule, found
 from tests.ledger.builders import PUBLIC_KEY
 

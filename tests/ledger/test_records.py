@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from aac_conformance.audit.run import audit
 from aac_conformance.ledger.rules import Rules
+from aac_conformance.operate.audit.run import audit
 from tests.audit.builders import BACKFILL, BLOCK, audited, capsule, digest, found, json_lines, signed, write
 
 ROOT = capsule(0)

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from aac_conformance.report.attestation import blank_attestation
+from aac_conformance.certify.report.attestation import blank_attestation
 from tests.conftest import ROOT
 from tests.matrix.participants import BUILD_SECRET, COMMAND_SECRET, ENVIRONMENT_SECRET, real_ledger
 

@@ -5,10 +5,10 @@ import json
 
 import pytest
 
-from aac_conformance.matrix.building import build_matrix
-from aac_conformance.matrix.participants import Participant
-from aac_conformance.matrix.texts import markdown
-from aac_conformance.report.verdict import decide
+from aac_conformance.certify.matrix.building import build_matrix
+from aac_conformance.certify.matrix.participants import Participant
+from aac_conformance.certify.matrix.texts import markdown
+from aac_conformance.certify.report.verdict import decide
 from tests.conftest import ROOT
 from tests.proof.variants import Variant
 from tests.running import read, report_of

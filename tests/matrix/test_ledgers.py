@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from aac_conformance.matrix import ledgers
+from aac_conformance.certify.matrix import ledgers
 from aac_conformance.support.errors import CannotRun
 from tests.audit.builders import capsule, signed
 from tests.ledger.builders import padding

@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from aac_conformance.report import html
+from aac_conformance.certify.report import html
 from tests.browser import NARROW, WIDE, cut_off_when_all_is_open, follow, is_on_screen, opened, settle
 from tests.proof.variants import Variant, overlooking
 from tests.running import report_of, unruly

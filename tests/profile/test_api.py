@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aac_conformance import api
-from aac_conformance.suite.selection import load_vectors
+from aac_conformance.certify.suite.selection import load_vectors
 from tests.running import bundled
 
 SPAN = {

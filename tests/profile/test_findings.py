@@ -5,13 +5,13 @@ from decimal import Decimal
 import pytest
 
 from aac_conformance.api import verify
+from aac_conformance.certify.suite.oracle import verify_vector
+from aac_conformance.certify.suite.selection import load_vectors
+from aac_conformance.certify.suite.vectors import for_base
 from aac_conformance.profile.assurance import standing_of_claims
 from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.profile.revisions import REVISIONS
-from aac_conformance.suite.oracle import verify_vector
-from aac_conformance.suite.selection import load_vectors
-from aac_conformance.suite.vectors import for_base
 from aac_conformance.support.pointer import is_within, resolve
 from authoring.coverage import side_of
 from tests.running import bundled

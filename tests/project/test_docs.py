@@ -12,8 +12,8 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
+from aac_conformance.certify.suite.vectors import suite_digest
 from aac_conformance.profile.requirements import REQUIREMENTS
-from aac_conformance.suite.vectors import suite_digest
 from tests.conftest import ROOT
 from tests.running import bundled
 

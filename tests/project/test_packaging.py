@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from aac_conformance import __version__
-from aac_conformance.suite.vectors import suite_digest
+from aac_conformance.certify.suite.vectors import suite_digest
 from tests.conftest import ROOT
 from tests.project.test_docs import blocks
 from tests.running import read

@@ -10,22 +10,22 @@ import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aac_conformance.adapters.builtin.reference import Reference
-from aac_conformance.adapters.replies import AdapterFault, ErrorReply, decode_reply
-from aac_conformance.adapters.session import ObjectSession
 from aac_conformance.api import Refused, seal, verify_envelope
-from aac_conformance.matrix.building import build_matrix
-from aac_conformance.matrix.lineup import read_lineup
-from aac_conformance.matrix.participants import keyed
-from aac_conformance.matrix.site import site_files
-from aac_conformance.report import badge, html, junit, markdown, terminal
-from aac_conformance.report.consistency import objections
-from aac_conformance.report.diff import compare
-from aac_conformance.report.reading import read_report
-from aac_conformance.run.cross_check import cross_check, peer_of
-from aac_conformance.run.known_failures import read_known_failures
-from aac_conformance.run.whole_run import RunOptions, make_report
-from aac_conformance.suite.selection import load_vectors
+from aac_conformance.certify.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.replies import AdapterFault, ErrorReply, decode_reply
+from aac_conformance.certify.adapters.session import ObjectSession
+from aac_conformance.certify.matrix.building import build_matrix
+from aac_conformance.certify.matrix.lineup import read_lineup
+from aac_conformance.certify.matrix.participants import keyed
+from aac_conformance.certify.matrix.site import site_files
+from aac_conformance.certify.report import badge, html, junit, markdown, terminal
+from aac_conformance.certify.report.consistency import objections
+from aac_conformance.certify.report.diff import compare
+from aac_conformance.certify.report.reading import read_report
+from aac_conformance.certify.run.cross_check import cross_check, peer_of
+from aac_conformance.certify.run.known_failures import read_known_failures
+from aac_conformance.certify.run.whole_run import RunOptions, make_report
+from aac_conformance.certify.suite.selection import load_vectors
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.pointer import leaves, resolve, steps_of
 from aac_conformance.support.schemas import violation

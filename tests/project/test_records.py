@@ -6,9 +6,9 @@ import typing
 import pytest
 from typing_extensions import get_type_hints, is_typeddict
 
-from aac_conformance.adapters.protocol import Reply, Request
-from aac_conformance.report.records import Report
-from aac_conformance.suite.records import Vector
+from aac_conformance.certify.adapters.protocol import Reply, Request
+from aac_conformance.certify.report.records import Report
+from aac_conformance.certify.suite.records import Vector
 from aac_conformance.support.schemas import schema
 
 JSON_TYPES = {str: "string", int: "integer", bool: "boolean", list: "array", dict: "object", type(None): "null"}

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from aac_conformance.report.attestation import blank_attestation
+from aac_conformance.certify.report.attestation import blank_attestation
 from examples.otlp_receiver.receiver import Receiver
 from tests.adapters.receivers import running
 from tests.adapters.spans import PARTIES

@@ -2,7 +2,7 @@
 
 import pytest
 
-from aac_conformance.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.profile.requirements import reporting
 from tests.proof.reporting_mutants import ledger
 from tests.proof.variants import Variant

@@ -2,10 +2,10 @@ from functools import cache
 
 import pytest
 
-from aac_conformance.adapters.builtin.reference import Reference
-from aac_conformance.adapters.session import ObjectSession
-from aac_conformance.run.loop import run_vectors
-from aac_conformance.suite.selection import load_vectors
+from aac_conformance.certify.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.session import ObjectSession
+from aac_conformance.certify.run.loop import run_vectors
+from aac_conformance.certify.suite.selection import load_vectors
 from tests.proof import lawful_pipelines, pipeline_lapses, pipeline_leaks, pipeline_losses
 from tests.proof.pipeline import Chained
 from tests.proof.pipeline_mutants import FAULTY, pipelines_in

@@ -4,9 +4,9 @@ import pkgutil
 
 import pytest
 
-from aac_conformance.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.builtin.reference import Reference
+from aac_conformance.certify.suite.vectors import requirements_of
 from aac_conformance.profile.requirements import REQUIREMENTS, requirements_for
-from aac_conformance.suite.vectors import requirements_of
 from tests.proof import blind, pipeline_mutants, producer_mutants, verifier_mutants
 from tests.proof.lawful import LAWFUL
 from tests.proof.variants import Variant

@@ -2,8 +2,8 @@
 
 import json
 
-from aac_conformance.adapters.builtin.reference import Reference
 from aac_conformance.api import BLOCK_NAME, Refused, seal, verify
+from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.profile.findings import decisive
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from aac_conformance.report.attestation import blank_attestation
+from aac_conformance.certify.report.attestation import blank_attestation
 from tests.running import read
 
 RUN = ["run", "--only", "otel/accept/minimal", "--attest", "a.toml"]

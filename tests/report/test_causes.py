@@ -4,7 +4,7 @@ from hashlib import sha256
 import pytest
 import rfc8785
 
-from aac_conformance.report import terminal
+from aac_conformance.certify.report import terminal
 from tests.proof.binding_mutants import dumps, hashing
 from tests.proof.pipeline_untruths import OneResourceUnderPairwiseIds
 from tests.proof.variants import Variant, overlooking, verifier

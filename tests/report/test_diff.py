@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from aac_conformance.report import json
-from aac_conformance.report.diff import compare
+from aac_conformance.certify.report import json
+from aac_conformance.certify.report.diff import compare
 from tests.proof.variants import overlooking
 from tests.run.producers import leaky_and_untidy, untidy
 from tests.running import report_of

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from aac_conformance.report import badge, html, json, junit, markdown, terminal
+from aac_conformance.certify.report import badge, html, json, junit, markdown, terminal
 from tests.adapters.unruly import HOSTILE
 from tests.proof.variants import Variant, overlooking
 from tests.running import read, report_of, unruly

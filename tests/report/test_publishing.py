@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from aac_conformance.report.public_command import public_options
-from aac_conformance.report.scrubbing import Scrubber
+from aac_conformance.certify.report.public_command import public_options
+from aac_conformance.certify.report.scrubbing import Scrubber
 
 TALKATIVE = """
 import json, os, sys

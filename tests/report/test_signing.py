@@ -10,7 +10,7 @@ from pycose.keys import OKPKey
 from pycose.messages import Sign1Message
 
 from aac_conformance import __version__
-from aac_conformance.report.certificates import sign_report, verify_report
+from aac_conformance.certify.report.certificates import sign_report, verify_report
 from tests.proof.variants import overlooking
 from tests.running import report_of
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from aac_conformance.matrix.lineup import read_lineup
-from aac_conformance.report import signing
-from aac_conformance.report.releases import is_recorded
-from aac_conformance.run.known_failures import read_known_failures
+from aac_conformance.certify.matrix.lineup import read_lineup
+from aac_conformance.certify.report import signing
+from aac_conformance.certify.report.releases import is_recorded
+from aac_conformance.certify.run.known_failures import read_known_failures
 
 STORED = Path(__file__).parent / "stored"
 

@@ -7,7 +7,7 @@ from tests.running import read, wait_for
 ONLY = ["--only", "otel/hex", "--only", "producer/poisoned"]
 ADAPTER = """
 import os, time
-from aac_conformance.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.builtin.reference import Reference
 
 class Lax(Reference):
     def verify(self, request):

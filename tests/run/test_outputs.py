@@ -38,7 +38,7 @@ def test_no_output_replaces_an_input_under_any_name(cli, tmp_path, output):
     (tmp_path / "found").mkdir()
     (tmp_path / "found" / "mine.json").write_text('{"format": 1, "vectors": []}')
     (tmp_path / "link.json").hardlink_to(tmp_path / "found" / "mine.json")
-    (tmp_path / "adapter.py").write_text("from aac_conformance.adapters.builtin.reference import Reference")
+    (tmp_path / "adapter.py").write_text("from aac_conformance.certify.adapters.builtin.reference import Reference")
     before = (tmp_path / output).read_text()
     done = cli(*RUN, "--import", "adapter:Reference", "--vectors", "found", "--json", output)
     assert (done.returncode, (tmp_path / output).read_text()) == (2, before)

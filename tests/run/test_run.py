@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from aac_conformance import __version__
-from aac_conformance.suite.vectors import for_base
+from aac_conformance.certify.suite.vectors import for_base
 from aac_conformance.support.schemas import violation
 from tests.conftest import ROOT
 from tests.running import bundled, outcomes, read

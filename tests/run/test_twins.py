@@ -1,4 +1,4 @@
-from aac_conformance.report import terminal
+from aac_conformance.certify.report import terminal
 from tests.proof.variants import verifier
 from tests.running import report_of
 

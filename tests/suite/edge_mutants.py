@@ -5,7 +5,7 @@ from datetime import datetime
 
 import cbor2
 
-from aac_conformance.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.support.pointer import leaves, resolve
 from tests.proof.variants import Variant, overlooking, verifier
 from tests.proof.verifier_mutants import refusing, rejecting

@@ -5,7 +5,7 @@ from itertools import combinations
 import cbor2
 import pytest
 
-from aac_conformance.suite.fresh import freshen
+from aac_conformance.certify.suite.fresh import freshen
 from aac_conformance.support.schemas import schema
 from authoring.cases import combined_blocks, combined_checks
 from authoring.kit.combinations import every_option, every_pair

@@ -1,6 +1,6 @@
 import pytest
 
-from aac_conformance.suite.vectors import matches
+from aac_conformance.certify.suite.vectors import matches
 from tests.running import bundled, results_of
 from tests.suite.edge_mutants import MUTANTS
 

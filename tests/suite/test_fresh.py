@@ -1,9 +1,9 @@
 import json
 from datetime import datetime
 
-from aac_conformance.adapters.builtin.reference import Reference
-from aac_conformance.suite.draws import drawn
-from aac_conformance.suite.fresh import freshen
+from aac_conformance.certify.adapters.builtin.reference import Reference
+from aac_conformance.certify.suite.draws import drawn
+from aac_conformance.certify.suite.fresh import freshen
 from tests.running import bundled
 
 

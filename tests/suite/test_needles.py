@@ -1,8 +1,8 @@
 import pytest
 
+from aac_conformance.certify.suite.leaks.needles import Needles
 from aac_conformance.privacy.digests import digests
 from aac_conformance.privacy.respellings import respellings
-from aac_conformance.suite.leaks.needles import Needles
 
 HEX = "4bf92f3577b34da6a3ce929d0e0e4736"
 TEXT = "ghjkmnpqrstvwxzqhwkzmrgv"

@@ -7,11 +7,11 @@ import jsonschema
 import pytest
 import rfc8785
 
+from aac_conformance.certify.suite.fresh import freshen
+from aac_conformance.certify.suite.vectors import bundled_files, for_base, requirements_of
 from aac_conformance.profile import tiers
 from aac_conformance.profile.requirements import REQUIREMENTS, requirements_for
 from aac_conformance.profile.revisions import REVISIONS
-from aac_conformance.suite.fresh import freshen
-from aac_conformance.suite.vectors import bundled_files, for_base, requirements_of
 from aac_conformance.support.bundled import SCHEMAS, VECTORS
 from aac_conformance.support.pointer import is_within, leaves
 from aac_conformance.support.schemas import schema, violation

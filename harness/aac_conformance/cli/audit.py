@@ -2,14 +2,14 @@ import argparse
 import os
 from pathlib import Path
 
-from aac_conformance.audit import render
-from aac_conformance.audit.arguments import ledgers_and_exports
-from aac_conformance.audit.result import Audit
-from aac_conformance.audit.run import audit
 from aac_conformance.cli import FAILED, PASSED
 from aac_conformance.cli.findings_output import add_output_options, check_output_files, without_reports, write_outputs
 from aac_conformance.cli.ledger_options import add_ledger_options, key_files, ledger_rules
 from aac_conformance.ledger.findings import PLACES_PER_GROUP
+from aac_conformance.operate.audit import render
+from aac_conformance.operate.audit.arguments import ledgers_and_exports
+from aac_conformance.operate.audit.result import Audit
+from aac_conformance.operate.audit.run import audit
 from aac_conformance.support.workers import MAX_WORKERS
 
 
@@ -71,7 +71,7 @@ def _expanded(exports: list[Path]) -> list[Path]:
 
 
 def _page(result: Audit) -> str:
-    from aac_conformance.audit import html  # For start-up time: it loads the template engine.
+    from aac_conformance.operate.audit import html  # For start-up time: it loads the template engine.
 
     return html.render(result)
 

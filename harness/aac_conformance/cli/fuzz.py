@@ -2,7 +2,7 @@ import argparse
 import shlex
 from pathlib import Path
 
-from aac_conformance.adapters.transports import open_session
+from aac_conformance.certify.adapters.transports import open_session
 from aac_conformance.cli import FAILED, PASSED, options
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.text import as_text, plural
@@ -21,8 +21,8 @@ def execute(args: argparse.Namespace) -> int:
     target = options.target_of(args)
     with open_session(target, args.timeout) as session:
         # These load while the adapter starts, and `--help` does without them.
-        from aac_conformance.fuzz.hunt import Hunt
-        from aac_conformance.report.formatting import explain, name_of
+        from aac_conformance.certify.fuzz.hunt import Hunt
+        from aac_conformance.certify.report.formatting import explain, name_of
 
         hunt = Hunt(session, args.seed, args.out, args.seconds)
         hunt.run()

@@ -6,16 +6,16 @@ from pathlib import Path
 from aac_conformance.cli import FAILED, PASSED
 from aac_conformance.cli.findings_output import add_output_options, check_output_files, without_reports, write_outputs
 from aac_conformance.cli.ledger_options import add_ledger_options, key_files, ledger_rules
-from aac_conformance.gate import terminal
-from aac_conformance.gate.config import GateConfig, load_config
-from aac_conformance.gate.findings import CHECKS
-from aac_conformance.gate.measuring.comparison import load_baseline
-from aac_conformance.gate.reading.chunks import read_chunk
-from aac_conformance.gate.reading.export import Export
-from aac_conformance.gate.report import GUIDANCE, GateReport
-from aac_conformance.gate.result import GateResult
-from aac_conformance.gate.run import gate
 from aac_conformance.ledger.valid_capsule import ValidCapsule
+from aac_conformance.operate.gate import terminal
+from aac_conformance.operate.gate.config import GateConfig, load_config
+from aac_conformance.operate.gate.findings import CHECKS
+from aac_conformance.operate.gate.measuring.comparison import load_baseline
+from aac_conformance.operate.gate.reading.chunks import read_chunk
+from aac_conformance.operate.gate.reading.export import Export
+from aac_conformance.operate.gate.report import GUIDANCE, GateReport
+from aac_conformance.operate.gate.result import GateResult
+from aac_conformance.operate.gate.run import gate
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.workers import Workers, default_jobs
 from aac_conformance.traces import export_files, map_chunks
@@ -93,6 +93,6 @@ def _capsules(args: argparse.Namespace, traces: list[Path]) -> list[ValidCapsule
 
 def _page(result: GateResult, report: GateReport) -> str:
     # For start-up time: Jinja takes longer to import than a small export takes to judge.
-    from aac_conformance.gate import html
+    from aac_conformance.operate.gate import html
 
     return html.render(result, report)

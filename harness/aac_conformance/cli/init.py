@@ -2,9 +2,9 @@ import argparse
 import shlex
 from pathlib import Path
 
-from aac_conformance.adapters.starters import STARTERS
+from aac_conformance.certify.adapters.starters import STARTERS
+from aac_conformance.certify.report.attestation import FILE_NAME, blank_attestation
 from aac_conformance.cli import PASSED
-from aac_conformance.report.attestation import FILE_NAME, blank_attestation
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import write_atomically
 

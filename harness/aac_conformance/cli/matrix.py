@@ -1,8 +1,8 @@
 import argparse
 from pathlib import Path
 
+from aac_conformance.certify.suite import random_seed
 from aac_conformance.cli import FAILED, PASSED
-from aac_conformance.suite import random_seed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,10 +15,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     # For the start-up time of --help.
-    from aac_conformance.matrix.building import has_failed
-    from aac_conformance.matrix.lineup import read_lineup
-    from aac_conformance.matrix.site import build_site
-    from aac_conformance.matrix.texts import summary
+    from aac_conformance.certify.matrix.building import has_failed
+    from aac_conformance.certify.matrix.lineup import read_lineup
+    from aac_conformance.certify.matrix.site import build_site
+    from aac_conformance.certify.matrix.texts import summary
 
     lineup = read_lineup(args.inputs, args.out)
     seed = next(seed for seed in (args.seed, lineup.seed, random_seed()) if seed is not None)

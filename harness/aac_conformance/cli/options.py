@@ -4,12 +4,12 @@ import argparse
 import math
 from pathlib import Path
 
-from aac_conformance.adapters import DEFAULT_TIMEOUT
-from aac_conformance.adapters.target import Target
-from aac_conformance.adapters.transports import SETTINGS, TRANSPORTS, target_from
+from aac_conformance.certify.adapters import DEFAULT_TIMEOUT
+from aac_conformance.certify.adapters.target import Target
+from aac_conformance.certify.adapters.transports import SETTINGS, TRANSPORTS, target_from
+from aac_conformance.certify.report.formats import FORMATS
+from aac_conformance.certify.suite import random_seed
 from aac_conformance.profile.revisions import DEFAULT_BASE, REVISIONS
-from aac_conformance.report.formats import FORMATS
-from aac_conformance.suite import random_seed
 
 
 def add_adapter_options(parser: argparse.ArgumentParser) -> None:

@@ -1,13 +1,13 @@
 import argparse
 from pathlib import Path
 
+from aac_conformance.certify.report import terminal
+from aac_conformance.certify.report.certificates import sign_report, verify_report
+from aac_conformance.certify.report.diff import compare
+from aac_conformance.certify.report.formats import write_report
+from aac_conformance.certify.report.reading import read_report
+from aac_conformance.certify.report.verdict import CLAIMS
 from aac_conformance.cli import CANNOT_RUN, FAILED, PASSED, options
-from aac_conformance.report import terminal
-from aac_conformance.report.certificates import sign_report, verify_report
-from aac_conformance.report.diff import compare
-from aac_conformance.report.formats import write_report
-from aac_conformance.report.reading import read_report
-from aac_conformance.report.verdict import CLAIMS
 from aac_conformance.support.files import check_outputs
 
 

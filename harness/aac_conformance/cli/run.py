@@ -6,11 +6,11 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from aac_conformance.adapters import DEFAULT_TIMEOUT
-from aac_conformance.adapters.target import Target
-from aac_conformance.adapters.transports import TRANSPORTS, open_session
+from aac_conformance.certify.adapters import DEFAULT_TIMEOUT
+from aac_conformance.certify.adapters.target import Target
+from aac_conformance.certify.adapters.transports import TRANSPORTS, open_session
+from aac_conformance.certify.report.formats import write_report
 from aac_conformance.cli import FAILED, PASSED, options
-from aac_conformance.report.formats import write_report
 from aac_conformance.support.bundled import VECTORS
 from aac_conformance.support.errors import CannotRun
 
@@ -47,10 +47,10 @@ def execute(args: argparse.Namespace) -> int:
         opened = target if args.only else _on_another_core(target)
         session, *copies = [running.enter_context(open_session(opened, args.timeout)) for _ in range(args.jobs)]
         # For start-up time, the adapter starts first, and boots while the rest is imported and read.
-        from aac_conformance.report import terminal
-        from aac_conformance.report.verdict import has_failed
-        from aac_conformance.run.certify import Job, certify
-        from aac_conformance.run.whole_run import RunOptions
+        from aac_conformance.certify.report import terminal
+        from aac_conformance.certify.report.verdict import has_failed
+        from aac_conformance.certify.run.certify import Job, certify
+        from aac_conformance.certify.run.whole_run import RunOptions
 
         job = Job(
             options=RunOptions(args.seed, _words_to_repeat(args, target), args.only, args.strict),

@@ -1,11 +1,11 @@
 import argparse
 from pathlib import Path
 
+from aac_conformance.certify.suite import catalogue
+from aac_conformance.certify.suite.records import Vector
+from aac_conformance.certify.suite.selection import load_vectors
+from aac_conformance.certify.suite.vectors import for_base
 from aac_conformance.cli import PASSED, options
-from aac_conformance.suite import catalogue
-from aac_conformance.suite.records import Vector
-from aac_conformance.suite.selection import load_vectors
-from aac_conformance.suite.vectors import for_base
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

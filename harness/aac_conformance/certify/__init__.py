@@ -1,0 +1,1 @@
+"""Tests an implementation against the vectors. This is the main job."""

@@ -1,0 +1,37 @@
+"""What a session tells the suite: who answers, and what came of each request."""
+
+from collections.abc import Container
+from typing import Literal, NamedTuple
+
+from typing_extensions import NotRequired, TypedDict
+
+from aac_conformance.certify.adapters.protocol import Reply, Request
+from aac_conformance.profile.revisions import Base
+
+# A driver speaks the protocol on behalf of a subject that has no adapter.
+Driver = Literal["exporter", "otlp", "check"]
+
+
+class Parties(TypedDict):
+    operator: str
+    developer: str
+
+
+class Implementation(TypedDict):
+    name: str
+    version: str
+    ops: list[str]
+    features: list[str]
+    base: NotRequired[Base]  # Reports of release 1.0 lack it, and are all for -05.
+    driver: NotRequired[Driver]
+    parties: NotRequired[Parties]  # Those of a pipeline that was set up before the run. They replace the vectors' own.
+
+
+class Exchange(NamedTuple):
+    request: Request
+    reply: Reply
+    stderr: str = ""
+    fault: str = ""  # Why there is no usable reply, if there is none.
+    inexpressible: str = ""  # What in the request a driver cannot put to its subject, such as "baggage".
+    # Where a pipeline outlives the request: the reply's parents that are elsewhere in its ledger. None if unknown.
+    history: Container[str] | None = ()

@@ -1,0 +1,70 @@
+"""The driver for an OpenTelemetry SDK exporter or processor: our side, which gives out ledgers and reads them."""
+
+import os
+import shutil
+import tempfile
+from itertools import count
+from pathlib import Path
+from typing import Any, cast
+
+from aac_conformance.certify.adapters.exchange import Exchange
+from aac_conformance.certify.adapters.launch import launch_host
+from aac_conformance.certify.adapters.protocol import Request
+from aac_conformance.certify.adapters.supervisor import ProcessSession
+from aac_conformance.certify.adapters.target import Target
+from aac_conformance.ledger.texts import capsule_texts
+from aac_conformance.support.errors import CannotRun
+
+_SDK_SIDE = f"{Path(__file__).with_name('sdk_player.py')}:Player"
+_SHARED_MEMORY = "/dev/shm"
+
+
+class ExporterSession(ProcessSession):
+    driver = "exporter"
+
+    def __init__(self, target: Target, timeout: float) -> None:
+        source, _, factory = target.subject.rpartition(":")
+        if not (source and factory):
+            raise CannotRun(f"--exporter takes MODULE:FACTORY or FILE.py:FACTORY, not {target.subject!r}")
+        super().__init__(launch_host(target, target.subject, _SDK_SIDE), target.base, timeout)
+        self._scratch = tempfile.TemporaryDirectory(
+            prefix="aac-conformance-", dir=_in_memory(), ignore_cleanup_errors=True
+        )
+        self._numbers = count()
+
+    def send(self, request: Request) -> None:
+        if request["op"] == "export":
+            # A folder of its own holds whatever the subject keeps beside its ledger, such as a key.
+            folder = Path(self._scratch.name, str(next(self._numbers)))
+            folder.mkdir()
+            request = cast(Request, {**request, "ledger": str(folder / "ledger")})
+        super().send(request)
+
+    def receive(self) -> Exchange:
+        exchange = super().receive()
+        if ledger := cast(dict[str, Any], exchange.request).pop("ledger", None):
+            if not exchange.fault:
+                exchange = _with_capsules(exchange, Path(ledger))
+            shutil.rmtree(Path(ledger).parent, ignore_errors=True)
+        return exchange
+
+    def __exit__(self, kind: object, *details: object) -> None:
+        # Not in `close`, after which a session may be started again.
+        super().__exit__(kind, *details)
+        self._scratch.cleanup()
+
+
+def _in_memory() -> str | None:
+    """Exporters sync their ledgers, which on a disk takes most of a run. A folder that the user chose comes first."""
+    return _SHARED_MEMORY if "TMPDIR" not in os.environ and os.access(_SHARED_MEMORY, os.W_OK) else None
+
+
+def _with_capsules(exchange: Exchange, ledger: Path) -> Exchange:
+    if inexpressible := exchange.reply.get("inexpressible"):
+        return Exchange(exchange.request, {}, inexpressible=str(inexpressible))
+    try:
+        exchange.reply["capsules"] = [text.decode() for text in capsule_texts(ledger)]
+    except (CannotRun, OSError, UnicodeError) as error:
+        cause = str(error).replace(str(ledger), ledger.name)
+        return Exchange(exchange.request, {}, exchange.stderr, f"the ledger cannot be read: {cause}")
+    return exchange

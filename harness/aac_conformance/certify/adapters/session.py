@@ -1,0 +1,114 @@
+"""A conversation with one adapter, which answers its requests in order."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from aac_conformance.certify.adapters import PROTOCOL, host
+from aac_conformance.certify.adapters.breakdowns import Breakdowns
+from aac_conformance.certify.adapters.exchange import Driver, Exchange, Implementation, Parties
+from aac_conformance.certify.adapters.protocol import Request
+from aac_conformance.certify.adapters.replies import AdapterFault, ErrorReply, checked_reply
+from aac_conformance.profile.revisions import DEFAULT_BASE, Base
+from aac_conformance.support.errors import CannotRun
+
+
+class Session(ABC):
+    """A context manager. `send` returns at once, so that the caller can work while the adapter does."""
+
+    driver: Driver | None = None
+    parties: Parties | None = None
+
+    def __init__(self, base: Base | None) -> None:
+        """`base` is the revision that the user chose, if any."""
+        self._ids = count(1)
+        self._unanswered: deque[Request] = deque()
+        self._breakdowns = Breakdowns()
+        self._hello: Request = {"op": "hello", "protocol": PROTOCOL}
+        if base:
+            self._hello["base"] = base
+
+    def __enter__(self) -> "Session":
+        self.send(self._hello)
+        return self
+
+    @cached_property
+    def implementation(self) -> Implementation:
+        """What it declares. Ask for this before any other request is sent."""
+        greeting = self.receive()
+        if greeting.fault:
+            said = f"\nIts stderr:\n{greeting.stderr}" if greeting.stderr.strip() else ""
+            raise CannotRun(f"the adapter did not answer hello: {greeting.fault}{said}")
+        hello = greeting.reply
+        declared, chosen = hello.get("base"), self._hello.get("base")
+        if declared and chosen and declared != chosen:
+            raise CannotRun(f"the adapter declares base {declared}, so it cannot be tested with --base {chosen}")
+        implementation = Implementation(
+            name=hello["name"],
+            version=hello["version"],
+            ops=hello["ops"],
+            features=hello.get("features") or [],
+            base=declared or chosen or DEFAULT_BASE,
+        )
+        if self.driver:
+            implementation["driver"] = self.driver
+        if self.parties:
+            implementation["parties"] = self.parties
+        return implementation
+
+    def __exit__(self, kind: object, *details: object) -> None:
+        self.close(gently=kind is None)
+
+    def ask(self, request: Request) -> Exchange:
+        self.send(request)
+        return self.receive()
+
+    def reset_restarts(self) -> None:
+        """Count breakdowns from zero again, for a new piece of work."""
+        self._breakdowns = Breakdowns()
+
+    def send(self, request: Request) -> None:
+        self._unanswered.append({"id": next(self._ids), **request})
+
+    @abstractmethod
+    def receive(self) -> Exchange:
+        """What came of the oldest request that has not been received."""
+
+    @abstractmethod
+    def close(self, *, gently: bool) -> None: ...
+
+
+class InlineSession(Session):
+    """A session whose work is done in this process, during `receive`."""
+
+    def receive(self) -> Exchange:
+        return self._answer(self._unanswered.popleft())
+
+    def close(self, *, gently: bool) -> None:
+        self._unanswered.clear()
+
+    @abstractmethod
+    def _answer(self, request: Request) -> Exchange: ...
+
+
+class ObjectSession(InlineSession):
+    """An adapter object in this process. Its exceptions are not caught, so that a debugger can stop at them."""
+
+    def __init__(self, adapter: Any, base: Base | None = None) -> None:
+        super().__init__(base)
+        self._adapter = host.instance_of(adapter)
+
+    def _answer(self, request: Request) -> Exchange:
+        try:
+            return Exchange(request, checked_reply(host.answer(self._adapter, _copied(request)), request))
+        except (AdapterFault, ErrorReply) as fault:
+            return Exchange(request, {}, fault=str(fault))
+
+
+def _copied(value: Any) -> Any:
+    """An adapter may change its request, which the judge still needs."""
+    if type(value) is dict:
+        return {key: _copied(member) for key, member in value.items()}
+    return [_copied(item) for item in value] if type(value) is list else value

@@ -1,0 +1,117 @@
+"""The arguments of `matrix`: configuration files, whose implementations are run, and reports, which are only read."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from aac_conformance.certify.adapters import DEFAULT_TIMEOUT
+from aac_conformance.certify.adapters.transports import SETTINGS, TRANSPORTS, target_from
+from aac_conformance.certify.matrix.participants import Participant
+from aac_conformance.certify.report.attestation import read_attestation
+from aac_conformance.certify.report.reading import read_report
+from aac_conformance.profile.revisions import REVISIONS
+from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.files import read_toml
+from aac_conformance.support.folders import files_under
+from aac_conformance.support.schemas import checked
+
+Entry = Mapping[str, Any]  # One [[implementation]], which schemas/matrix.schema.json has checked.
+
+_KEYS_OF_A_REPORT = ("name", "source", "cwd", "report")
+_KEYS_OF_A_LEDGER = ("name", "source", "cwd", "env", "build", "ledger")
+_KEYS_OF_A_RUN = ("name", "source", "cwd", "env", "build", "base", "attest", "timeout", "jobs", *TRANSPORTS, *SETTINGS)
+# Format 1 allowed these beside a report, where they mean nothing.
+_IGNORED_BESIDE_A_REPORT = ("timeout", "python")
+_LOGIN_IN_URL = re.compile(r"(?<=://)[^/]*@")
+
+
+@dataclass
+class Lineup:
+    participants: list[Participant] = field(default_factory=list)
+    title: str = "Interop matrix"
+    seed: int | None = None
+
+
+def read_lineup(paths: Sequence[Path], site: Path | None = None) -> Lineup:
+    """Only a file named *.toml can make anything run. A folder stands for the reports under it, but for `site`'s."""
+    lineup = Lineup()
+    for path in paths:
+        if path.suffix.lower() == ".toml":
+            _add_configuration(path, lineup)
+        elif not path.exists():
+            raise CannotRun(f"cannot read {path}: there is no such file")
+        else:
+            lineup.participants += map(_by_file, _reports_in(path, site))
+    return lineup
+
+
+def _add_configuration(path: Path, lineup: Lineup) -> None:
+    config = checked(read_toml(path), "matrix", path, "a matrix configuration")
+    lineup.title, lineup.seed = config.get("title", lineup.title), config.get("seed", lineup.seed)
+    for number, entry in enumerate(config["implementation"], 1):
+        try:
+            participant = _configured(entry, path.parent / entry.get("cwd", "."), len(lineup.participants) + 1)
+        except CannotRun as error:
+            raise CannotRun(f"{path}: implementation {number}: {error}") from None
+        participant.given_name = entry.get("name", "")
+        participant.source = _LOGIN_IN_URL.sub("", entry.get("source", ""))
+        lineup.participants.append(participant)
+
+
+def _configured(entry: Entry, folder: Path, number: int) -> Participant:
+    _refuse_other_keys(entry, (*_KEYS_OF_A_RUN, *_KEYS_OF_A_REPORT), "is not a key of an implementation")
+    # Beside a transport, `ledger` is one of its settings.
+    ways = [way for way in (*TRANSPORTS, "report") if way in entry] or ["ledger"]
+    if len(ways) > 1 or ways[0] not in entry:
+        raise CannotRun(f"it needs exactly one of {', '.join(TRANSPORTS)}, report and ledger")
+    if ways == ["report"]:
+        _refuse_other_keys(entry, (*_KEYS_OF_A_REPORT, *_IGNORED_BESIDE_A_REPORT), "does not go with a report")
+        return _by_file(folder / entry["report"])
+    # Never named after its command or address, which may hold a credential.
+    participant = Participant(f"implementation {number} ({ways[0]})")
+    if "build" in entry:
+        participant.build = target_from({"cmd": entry["build"]}, folder, entry.get("env"))
+    if ways == ["ledger"]:
+        _refuse_other_keys(entry, _KEYS_OF_A_LEDGER, "does not go with a ledger alone")
+        participant.ledger = folder / entry["ledger"]
+    else:
+        _set_up_run(participant, entry, folder)
+    return participant
+
+
+def _set_up_run(participant: Participant, entry: Entry, folder: Path) -> None:
+    if "base" in entry and entry["base"] not in REVISIONS:
+        raise CannotRun(f"base is {' or '.join(map(repr, REVISIONS))}, not {entry['base']!r}")
+    participant.target = target_from(entry, folder, entry.get("env"))
+    participant.timeout, participant.jobs = entry.get("timeout", DEFAULT_TIMEOUT), int(entry.get("jobs", 1))
+    if participant.jobs > 1 and not TRANSPORTS[participant.target.transport].allows_copies:
+        raise CannotRun(f"jobs does not go with {participant.target.transport}, which has one subject")
+    if "attest" in entry:
+        participant.attestation = read_attestation(folder / entry["attest"])
+
+
+def _refuse_other_keys(entry: Entry, allowed: Sequence[str], fault: str) -> None:
+    if others := [key for key in entry if key not in allowed]:
+        raise CannotRun(f"{others[0]!r} {fault}; it may have {', '.join(dict.fromkeys(allowed))}")
+
+
+def _reports_in(path: Path, site: Path | None) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = [file for file in files_under(path) if file.suffix.lower() in (".json", ".cose")]
+    if site and path.resolve() in site.resolve().parents:
+        found = [file for file in found if site.resolve() not in file.resolve().parents]
+    if not found:
+        raise CannotRun(f"{path} holds no .json or .cose report")
+    return found
+
+
+def _by_file(path: Path) -> Participant:
+    participant = Participant(path.name)
+    try:
+        participant.take_report(read_report(path))
+    except CannotRun as error:
+        participant.take_error(str(error).replace(str(path), path.name))
+    return participant

@@ -1,0 +1,186 @@
+"""From results to claims, requirement outcomes and the verdict. `report verify` derives them again from here."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from typing import Literal
+
+from aac_conformance.certify.adapters.exchange import Implementation
+from aac_conformance.certify.adapters.protocol import Op
+from aac_conformance.certify.report.records import ClaimOutcome, Decision, Report, RequirementOutcome, Verdict
+from aac_conformance.certify.suite.ops import CLAIMS_OF_OP
+from aac_conformance.certify.suite.records import WORST_LAST, Outcome, Result
+from aac_conformance.privacy.rules import RULES
+from aac_conformance.profile.requirements import Requirement, requirements_for
+from aac_conformance.profile.revisions import DEFAULT_BASE, Base
+
+FAILING = ("fail", "error")
+# Stands for a requirement where the adapter crashed, hung or babbled.
+NO_ANSWER = "ERROR"
+CLAIMS = {
+    "base-verifier": "Binding and Class 1, with the same verdict whatever the block holds",
+    "otel-verifier": "That, and the right answer on the block",
+    "otel-consumer": "The right answer on the block alone",
+    "binding": "The pinned id for each body, and a refusal where there is none",
+    "otel-producer": "Valid Capsules that are true to the span and leak nothing",
+    "envelope-verifier": "Producer Envelopes",
+}
+# Any one of these earns the claim. Other ops, which test further requirements, can only lose it.
+OPS_OF_CLAIM: dict[str, tuple[Op, ...]] = {
+    "base-verifier": ("verify",),
+    "otel-verifier": ("verify",),
+    "otel-consumer": ("verify_block",),
+    "binding": ("seal",),
+    "otel-producer": ("produce", "export"),
+    "envelope-verifier": ("verify_envelope",),
+}
+
+# These too mean that something reached a Capsule which the draft does not admit.
+_UNADMITTED = ("OTEL-NO-DISGUISE", "OTEL-BARE-MEMBER", "OTEL-RESOURCE-UNLISTED", "OTEL-SEMCONV-UNLISTED")
+
+
+def base_of(implementation: Implementation) -> Base:
+    return implementation.get("base", DEFAULT_BASE)
+
+
+def counts_against(result: Result, *, strict: bool) -> bool:
+    return result["outcome"] in FAILING or (strict and result["outcome"] == "warn")
+
+
+def reasons_for(result: Result, *, strict: bool) -> set[str]:
+    """The requirements whose breach counts against a result."""
+    if result["outcome"] == "error":
+        return {NO_ANSWER}
+    return {problem["requirement"] for problem in result.get("problems", ()) if strict or problem["level"] == "must"}
+
+
+def is_leak(requirement: str, result: Result) -> bool:
+    """Whether a producer that breaks it has sealed something that it could never take back."""
+    is_produced = result["op"] in OPS_OF_CLAIM["otel-producer"]
+    return is_produced and (requirement in _UNADMITTED or any(requirement in rule for rule in RULES.values()))
+
+
+def ran_whole(report: Report) -> bool:
+    return not (report["run"]["only"] or report["run"]["interrupted"])
+
+
+def has_failed(report: Report) -> bool:
+    """What the exit code says. Known failures and --strict bear on this, never on the verdict."""
+    strict = report["run"]["strict"]
+    return (
+        any(counts_against(result, strict=strict) and "known" not in result for result in report["results"])
+        or bool(report["run"]["stale_known_failures"])
+        or any(cross_check["blame"]["verifier"] for cross_check in report["peers"])
+    )
+
+
+def claims_tested(result: Result) -> set[str]:
+    return {claim for op in result.get("via", [result["op"]]) for claim in CLAIMS_OF_OP[op]}
+
+
+def claims_lost(result: Result) -> set[str]:
+    if result["outcome"] not in FAILING:
+        return set()
+    musts = [problem for problem in result["problems"] if problem["level"] == "must"]
+    return {claim for problem in musts for claim in problem["claims"]} or claims_tested(result)
+
+
+def decide(
+    implementation: Implementation, results: list[Result], *, complete: bool, known_claims: Container[str] = CLAIMS
+) -> Decision:
+    """Only a complete run can earn a claim. `known_claims` are those of the run's suite."""
+    lost = {claim for result in results for claim in claims_lost(result)}
+    claims: dict[str, ClaimOutcome] = {}
+    notes = {}
+    for claim in [claim for claim in CLAIMS if claim in known_claims]:
+        if missing := undeclared_for(claim, implementation):
+            claims[claim], notes[claim] = "not-claimed", f"the adapter does not declare {missing}"
+        elif claim in lost or complete:
+            claims[claim] = "fail" if claim in lost else "pass"
+            notes[claim] = "; ".join(_qualifications(claim, implementation, results))
+        else:
+            claims[claim], notes[claim] = "not-claimed", "only part of the suite ran"
+    verdict: Verdict
+    if not complete or set(claims.values()) == {"not-claimed"}:
+        verdict = "incomplete"
+    else:
+        verdict = "non-conformant" if lost else "conformant"
+    return {"verdict": verdict, "claims": claims, "claim_notes": {claim: note for claim, note in notes.items() if note}}
+
+
+def worst_outcomes(results: Iterable[Result]) -> dict[str, Outcome]:
+    """For each requirement that an answer was held to."""
+    seen: set[tuple[str, Outcome]] = set()
+    for result in results:
+        seen.update([(requirement, "pass") for requirement in result.get("checked", ())])
+        for problem in result.get("problems", ()):
+            seen.add((problem["requirement"], result["outcome"] if problem["level"] == "must" else "warn"))
+    return dict(sorted(seen, key=lambda pair: WORST_LAST.index(pair[1])))
+
+
+def requirement_outcomes(results: list[Result], base: Base) -> list[RequirementOutcome]:
+    worst = worst_outcomes(results)
+    inconclusive = Counter(result["requirement"] for result in results if result.get("skipped") == "inconclusive")
+    return [
+        _requirement_row(requirement, worst.get(name), inconclusive[name])
+        for name, requirement in requirements_for(base).items()
+    ]
+
+
+def outcome_of_requirement(
+    worst: Outcome | None, can_be_attested: bool, inconclusive: int
+) -> Outcome | Literal["attest"]:
+    if worst is None:
+        return "attest" if can_be_attested else "skip"
+    # Accepting the valid inputs is half of a rule. The other half was not shown.
+    return "skip" if worst == "pass" and inconclusive else worst
+
+
+def _requirement_row(requirement: Requirement, worst: Outcome | None, inconclusive: int) -> RequirementOutcome:
+    row = RequirementOutcome(
+        id=requirement.id,
+        level=requirement.level,
+        outcome=outcome_of_requirement(worst, bool(requirement.untestable or requirement.needs), inconclusive),
+        text=requirement.text,
+        draft=requirement.draft,
+        section=requirement.section,
+        tier=requirement.tier,
+        roles=requirement.roles,
+    )
+    if row["outcome"] == "attest":
+        row["untestable"] = requirement.untestable or f"It is tested only with {requirement.needs}."
+    if inconclusive:
+        row["inconclusive"] = inconclusive
+    return row
+
+
+def undeclared_for(claim: str, implementation: Implementation) -> str:
+    if not any(op in implementation["ops"] for op in OPS_OF_CLAIM[claim]):
+        return f"the op {' or '.join(OPS_OF_CLAIM[claim])}"
+    return "the feature otel" if claim == "otel-verifier" and "otel" not in implementation["features"] else ""
+
+
+def _qualifications(claim: str, implementation: Implementation, results: list[Result]) -> Iterator[str]:
+    """What a claim leaves out. Every format shows these beside it."""
+    features = implementation["features"]
+    if "verify" in OPS_OF_CLAIM[claim]:
+        if "store" not in features:
+            yield "without a store"
+        if implementation.get("driver") == "check":
+            yield "rests on exit codes alone"
+    if claim == "otel-producer":
+        if "assessed_only" in features:
+            yield "for assessed deployments only (assessed_only)"
+        if "backfill" not in features:
+            yield "without backfill"
+        # A suite older than the op `export` made no such distinction.
+        if "export" not in implementation["ops"] and any(result["op"] == "export" for result in results):
+            yield "batches were not tested"
+        if "pairwise_subjects" in features:
+            yield "with pairwise subject handles (pairwise_subjects)"
+    unsent = {
+        result["expected"]
+        for result in results
+        if result.get("skipped") == "inexpressible" and claim in claims_tested(result)
+    }
+    if unsent:
+        yield f"not tested, since this driver cannot send it: {', '.join(sorted(unsent))}"

@@ -1,0 +1,86 @@
+"""The run loop. Two groups of dialogues take turns: one is judged while the adapter answers the other."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from itertools import count
+from threading import Event
+from typing import NamedTuple
+
+from aac_conformance.certify.adapters.exchange import Exchange
+from aac_conformance.certify.adapters.session import Session
+from aac_conformance.certify.suite.case import Dialogue
+from aac_conformance.certify.suite.examine import Examiner
+from aac_conformance.certify.suite.records import Result, Vector
+
+# Large groups even out quick and slow answers, and keep the code of either side in the processor's cache.
+LARGEST_GROUP = 128
+# Groups grow by one in this many turns, so that a slow subject's first results come soon.
+_TURNS_TO_GROW = 2
+_STRETCHES = 20
+
+
+class _Waiting(NamedTuple):
+    dialogue: Dialogue[Result]
+    requests: int
+
+
+def shuffled(vectors: Iterable[Vector], seed: int) -> list[Vector]:
+    """Within an op the order follows the seed, so a request's position says nothing about it.
+
+    Each stretch of the run has an equal share of every op, so the pace so far foretells the rest. Within a stretch
+    the ops are kept together, because then an answer takes about as long to judge as the next takes to come.
+    """
+    by_op = defaultdict(list)
+    for vector in sorted(vectors, key=lambda vector: sha256(f"{seed} {vector['id']}".encode()).digest()):
+        by_op[vector["op"]].append(vector)
+    ops = sorted(by_op)
+    return [vector for stretch in range(_STRETCHES) for op in ops for vector in by_op[op][stretch::_STRETCHES]]
+
+
+def converse(
+    session: Session,
+    unopened: Iterator[Dialogue[Result]],
+    stop: Event | None = None,
+    largest_group: int = LARGEST_GROUP,
+) -> Iterator[Result]:
+    """Results as they come. The order of the requests depends on the answers alone, never on their timing."""
+    waiting: deque[_Waiting] = deque()
+
+    def advance(dialogue: Dialogue[Result], exchanges: list[Exchange] | None) -> Iterator[Result]:
+        """Send the dialogue's next requests, or yield its result."""
+        try:
+            requests = next(dialogue) if exchanges is None else dialogue.send(exchanges)
+        except StopIteration as ended:
+            yield ended.value
+        else:
+            for request in requests:
+                session.send(request)
+            waiting.append(_Waiting(dialogue, len(requests)))
+
+    for turn in count():
+        group_size = min(1 + turn // _TURNS_TO_GROW, largest_group)
+        while len(waiting) < 2 * group_size and (dialogue := next(unopened, None)):
+            yield from advance(dialogue, None)
+        if not waiting:
+            return
+        answered = []
+        for _ in range(min(group_size, len(waiting))):
+            dialogue, requests = waiting.popleft()
+            exchanges = []
+            for _ in range(requests):
+                exchanges.append(session.receive())
+                if stop and stop.is_set():
+                    return
+            answered.append((dialogue, exchanges))
+        for dialogue, exchanges in answered:
+            yield from advance(dialogue, exchanges)
+
+
+def run_vectors(session: Session, vectors: Iterable[Vector], seed: int) -> Iterator[Result]:
+    return converse(session, map(Examiner(session.implementation, seed).examine, shuffled(vectors, seed)))
+
+
+def run_vector(session: Session, vector: Vector, seed: int) -> Result:
+    [result] = run_vectors(session, [vector], seed)
+    return result

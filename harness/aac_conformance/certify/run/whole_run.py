@@ -1,0 +1,113 @@
+"""Every chosen vector through one implementation, to a report."""
+
+import time
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import count
+from typing import NamedTuple
+
+from aac_conformance import __version__
+from aac_conformance.certify.adapters.exchange import Implementation
+from aac_conformance.certify.adapters.session import Session
+from aac_conformance.certify.report.records import FORMAT, Cause, Report
+from aac_conformance.certify.report.verdict import FAILING, base_of, decide, requirement_outcomes
+from aac_conformance.certify.run.loop import converse, shuffled
+from aac_conformance.certify.run.twins import with_twin_considered
+from aac_conformance.certify.suite.case import Dialogue
+from aac_conformance.certify.suite.examine import Examiner
+from aac_conformance.certify.suite.records import Result, Vector
+from aac_conformance.certify.suite.vectors import for_base, suite_digest
+from aac_conformance.profile.revisions import EXTENSION_DRAFT, REVISIONS
+from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.progress import Progress
+
+
+class RunOptions(NamedTuple):
+    seed: int
+    words: Sequence[str] = ()  # The command line's words that repeat the run.
+    only: Sequence[str] = ()
+    strict: bool = False
+
+
+def make_report(
+    session: Session,
+    vectors: list[Vector],
+    options: RunOptions,
+    progress: Progress | None = None,
+    copies: Sequence[Session] = (),
+) -> Report:
+    """Run those of the vectors that hold for the implementation's base. After Ctrl-C, it has the results so far."""
+    started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    implementation = session.implementation
+    base = base_of(implementation)
+    vectors = for_base(vectors, base)
+    examiner = Examiner(implementation, options.seed)
+    finished: dict[str, Result] = {}
+    taken = count(1)
+    dialogues = map(examiner.examine, shuffled(vectors, options.seed))
+    try:
+        with closing(_results(session, copies, dialogues)) as arriving:
+            for result in arriving:
+                finished[result["vector"]] = result
+                if progress and result.get("skipped") != "undeclared":
+                    progress.update(next(taken))
+    except KeyboardInterrupt:
+        session.close(gently=False)
+    results = [
+        with_twin_considered(finished[vector["id"]], vector, finished.get(vector.get("twin", "")))
+        for vector in vectors
+        if vector["id"] in finished
+    ]
+    interrupted = len(results) < len(vectors)
+    decision = decide(implementation, results, complete=not (options.only or interrupted))
+    return {
+        "format": FORMAT,
+        "verdict": decision["verdict"],
+        "claims": decision["claims"],
+        "claim_notes": decision["claim_notes"],
+        "implementation": implementation,
+        "suite": {
+            "version": __version__,
+            "digest": suite_digest(),
+            "drafts": [EXTENSION_DRAFT, REVISIONS[base].draft],
+        },
+        "seed": options.seed,
+        "run": {
+            "started": started,
+            "options": list(options.words),
+            "only": list(options.only),
+            "strict": options.strict,
+            "interrupted": interrupted,
+            "stale_known_failures": [],
+        },
+        "causes": _causes(results, vectors, implementation),
+        "requirements": requirement_outcomes(results, base),
+        "results": results,
+        "capsules": [made for result in results for made in examiner.made.get(result["vector"], ())],
+        "peers": [],
+    }
+
+
+def _results(
+    session: Session, copies: Sequence[Session], dialogues: Iterator[Dialogue[Result]]
+) -> Generator[Result, None, None]:
+    if not copies:
+        yield from converse(session, dialogues)
+        return
+    from aac_conformance.certify.run.copies import (
+        converse_with_copies,  # For start-up time: thread pools bring logging.
+    )
+
+    if any(copy.implementation != session.implementation for copy in copies):
+        raise CannotRun("the copies of the adapter do not all give the same answer to hello")
+    yield from converse_with_copies([session, *copies], dialogues)
+
+
+def _causes(results: list[Result], vectors: list[Vector], implementation: Implementation) -> list[Cause]:
+    if not any(result["outcome"] in FAILING for result in results):
+        return []
+    from aac_conformance.certify.report.causes.grouping import (
+        find_causes,  # For start-up time: it loads the whole profile.
+    )
+
+    return find_causes(results, {vector["id"]: vector for vector in vectors}, implementation)

@@ -1,0 +1,68 @@
+"""Looking for a scenario's canaries in every Capsule, whatever else is wrong with it."""
+
+from aac_conformance.certify.suite.case import Case, Dialogue
+from aac_conformance.certify.suite.leaks.dependence import find_dependence
+from aac_conformance.certify.suite.leaks.search import CanarySearch, Leak, Sought
+from aac_conformance.certify.suite.leaks.subjects import HINT, could_be_a_handle
+from aac_conformance.certify.suite.producers.delivery import Ledger, Written
+from aac_conformance.certify.suite.producers.faults import Fault, report_in
+from aac_conformance.certify.suite.producers.scenario import Scenario
+from aac_conformance.certify.suite.records import Canary
+from aac_conformance.profile.block import digest_of, within_block
+from aac_conformance.profile.tiers import Tier, tier_of
+from aac_conformance.support.pointer import is_within, steps_of
+
+
+def check_leaks(case: Case, scenario: Scenario, ledger: Ledger) -> Dialogue[None]:
+    if not (scenario.canaries and ledger.capsules):
+        return
+    search = CanarySearch(_sought(canary, scenario) for canary in scenario.canaries)
+    hashes = {digest_of(known) for known in scenario.ids()}
+    hashes.update(filter(None, [written.verification.capsule_id for written in ledger.capsules]))
+    found = [
+        (written, leak)
+        for written in ledger.capsules
+        for leak in search.leaks_in(written.capsule or written.text, written.envelope, hashes)
+    ]
+    for written, leak in found:
+        _report(case, scenario, written, leak)
+    for written, leak in (yield from find_dependence(case, scenario, ledger, [leak for _, leak in found])):
+        _report(case, scenario, written, leak, hint=HINT if could_be_a_handle(leak) else "")
+
+
+def _sought(canary: Canary, scenario: Scenario) -> Sought:
+    return Sought(canary["kind"], canary["source"], canary["mark"], scenario.value_of(canary))
+
+
+def _report(case: Case, scenario: Scenario, written: Written, leak: Leak, hint: str = "") -> None:
+    origin = _origin(leak, scenario, written)
+    fault = Fault(
+        leak.requirement, leak.path, f"holds {origin}, {leak.form}", f"no trace of {origin}{hint}", leak.source
+    )
+    report_in(case, written, fault, f"{leak.form} at {leak.path or 'the top'}")
+    if hint:
+        handle = Fault("BASE-PAIRWISE-SUBJECT", leak.path, "follows the user, and is not shown to be pairwise")
+        report_in(case, written, handle._replace(source=leak.source), leak.form)
+    if _is_disguised(leak):
+        message = "is not a name that verifiers know to refuse"
+        disguise = Fault("OTEL-NO-DISGUISE", leak.path, message, "nothing there", leak.source)
+        report_in(case, written, disguise, "a never-enters value")
+
+
+def _origin(leak: Leak, scenario: Scenario, written: Written) -> str:
+    """Where the value came from, in words. A value that several spans hold is named as the Capsule's own if it is."""
+    if scenario.is_single:
+        return f"the span's {leak.source}"
+    holder = next((sent for sent in scenario.spans if is_within(leak.source, sent.pointer)), None)
+    if holder is None:
+        return leak.source
+    place = leak.source.removeprefix(holder.pointer)
+    is_own = written.span and written.span.value_at(place) == holder.value_at(place)
+    return f"the span's {place}" if is_own else f"{place} of {holder.label}"
+
+
+def _is_disguised(leak: Leak) -> bool:
+    inside = within_block(leak.path)
+    if not inside or not leak.requirement.startswith("OTEL-NO-"):
+        return False
+    return tier_of(steps_of(inside)[-1], "block") is Tier.UNLISTED

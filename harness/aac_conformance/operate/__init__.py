@@ -1,0 +1,1 @@
+"""Works on the real ledgers and traces of a deployment."""

@@ -1,0 +1,106 @@
+"""Why tasks failed. Each counts once, under its first failure; what followed from that is kept beside it."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from aac_conformance.operate.gate.config import GateConfig
+from aac_conformance.operate.gate.findings import GateFindings
+from aac_conformance.operate.gate.model import ContractEvent, Task
+from aac_conformance.operate.gate.vocabulary import APPROVAL, COMPLETED, DECIDED, MODEL, RETRIEVED, UNCLASSIFIED
+
+_CHECK = "failure-classes"
+# What an event's outcome implies when it states no code.
+_IMPLIED = {
+    (RETRIEVED, "empty"): "evidence_missing",
+    (MODEL, "error"): "model_invalid_output",
+    (DECIDED, "block"): "policy_blocked",
+    (APPROVAL, "expired"): "approval_expired",
+    (APPROVAL, "rejected"): "user_rejected",
+    (COMPLETED, "error"): "tool_unavailable",
+}
+_RECOVERIES = ("success", "replayed", "allow", "require_approval", "approved")
+# How far a task has come when it fails so. A code that is not here can arise anywhere.
+_PHASES = {
+    **dict.fromkeys(("evidence_missing", "retrieval_irrelevant"), 1),
+    **dict.fromkeys(("model_invalid_output", "wrong_tool_proposed"), 2),
+    "policy_blocked": 3,
+    "approval_expired": 4,
+    **dict.fromkeys(("tool_unavailable", "tool_rejected_input", "user_rejected"), 5),
+    "validation_failed": 6,
+}
+
+
+@dataclass
+class Failures:
+    config: GateConfig
+    findings: GateFindings
+    first: Counter[str] = field(default_factory=Counter)
+    later: Counter[str] = field(default_factory=Counter)  # Consequences, and failures that a task got over.
+    _stated: set[str] = field(default_factory=set)
+    _owners: defaultdict[str, dict[str, ContractEvent]] = field(default_factory=lambda: defaultdict(dict))
+
+    def classify(self, task: Task) -> str:
+        """The task's first failure; "" if it has none."""
+        signals = [(event, code) for event in task.events if (code := _code_of(event))]
+        for event, code in signals:
+            if event.failure:
+                self._stated.add(code)
+            if event.failure and event.owner:
+                self._owners[code].setdefault(event.owner, event)
+            if code == UNCLASSIFIED:
+                message = (
+                    "a failure_class is not in the taxonomy; add it to [owners], or map it in [values.failure_class]"
+                )
+                self.findings.fail(_CHECK, message, event)
+        root = "" if task.accepted else _root(task, signals)
+        if task.validated and task.validated.outcome == "rejected" and not any(found.failure for found, _ in signals):
+            self.findings.fail(_CHECK, "a rejected task has no reason code; set failure_class", task.validated)
+            root = root or UNCLASSIFIED
+        if root:
+            self.first[root] += 1
+        for code in {code for _, code in signals} - {root}:
+            self.later[code] += 1
+        return root
+
+    def owner_of(self, code: str) -> str:
+        return self.config.owners.get(code) or min(self._owners.get(code, ()), default="")
+
+    def finish(self) -> None:
+        for code, owners in self._owners.items():
+            if len(owners) > 1 and code not in self.config.owners and code != UNCLASSIFIED:
+                self.findings.fail(
+                    _CHECK, f"{code} has more than one owner; name one in [owners]", [*owners.values()][1]
+                )
+        if missing := [code for code in self.config.major_failures if code not in self._stated]:
+            message = f"no event has the reason code {', '.join(missing)}; force each, or narrow major_failures"
+            self.findings.not_shown(_CHECK, message)
+        if unowned := sorted(code for code in self._stated - {UNCLASSIFIED} if not self.owner_of(code)):
+            advice = "set owner on the event that has the code, or name one in [owners]"
+            self.findings.not_shown(_CHECK, f"no owner is known for {', '.join(unowned)}; {advice}")
+
+
+def _code_of(event: ContractEvent) -> str:
+    return event.failure or _IMPLIED.get((event.kind, event.outcome), "")
+
+
+def _root(task: Task, signals: list[tuple[ContractEvent, str]]) -> str:
+    lasting = _unrecovered(task)
+    unrecovered = [(event, code) for event, code in signals if event in lasting]
+    signals = unrecovered or [(event, code) for event, code in signals if event.failure]
+    if not signals:
+        return ""
+    first, stated = signals[0][1], next((code for event, code in signals if event.failure), "")
+    # The team's own word explains an implied failure, unless it names a later phase and so a consequence.
+    return first if not stated or _PHASES.get(first, 0) < _PHASES.get(stated, 0) else stated
+
+
+def _unrecovered(task: Task) -> set[ContractEvent]:
+    """The events after which nothing of their kind went well."""
+    lasting, recovered = set(), set()
+    for event in reversed(task.events):
+        activity = event.kind, event.subject if event.kind == COMPLETED else ""
+        if activity not in recovered:
+            lasting.add(event)
+        if event.outcome in _RECOVERIES and not event.failure:
+            recovered.add(activity)
+    return lasting

@@ -1,0 +1,75 @@
+"""Whether each task is whole, and laid out as task, stage and operation."""
+
+from aac_conformance.operate.gate.findings import GateFindings
+from aac_conformance.operate.gate.model import Node, Task
+from aac_conformance.operate.gate.reading.dialect import OTHER_STAGE
+from aac_conformance.operate.gate.reading.summary import ExportSummary
+from aac_conformance.operate.gate.vocabulary import CALL_EVENTS, RECEIVED, VALIDATED, VALUES
+
+_HOW_TO_STAGE = f"name it one of {', '.join(VALUES['stage'])}, or map your names in [values.stage]"
+_NO_TASKS = "the export has no tasks: no agent run, model call or tool call was recognised, and no span has a task_id"
+_NO_TASK_IDS = "the export has no tasks; set task_id on each task's span, or name your own id in [attributes]"
+
+
+class Structure:
+    def __init__(self, summary: ExportSummary, findings: GateFindings) -> None:
+        self._summary, self._findings = summary, findings
+        self._has_tasks = self._has_stage = False
+
+    def check(self, task: Task) -> None:
+        self._has_tasks = True
+        if self._summary.event_kinds:
+            self._check_ends(task)
+        if self._summary.has_stages:
+            self._check_hierarchy(task)
+
+    def check_outside(self, outside: Task) -> None:
+        for event in outside.events:
+            message = f"{event.kind} has no task_id, nor has any ancestor in the export; pass the task's context on"
+            self._findings.fail("one-task-id", message, event)
+        for kind in CALL_EVENTS:
+            for node in outside.calls(kind):
+                if not node.events:
+                    message = f"a {kind} call belongs to no task, so only the totals count it; pass the context on"
+                    self._findings.warn("one-task-id", message, node)
+
+    def finish(self) -> None:
+        if not self._has_tasks:
+            self._findings.fail("contract", _NO_TASK_IDS if self._summary.event_kinds else _NO_TASKS)
+        elif RECEIVED not in self._summary.event_kinds:
+            self._findings.not_shown("contract", f"the export has no {RECEIVED} event")
+        if not self._has_stage:
+            message = f"no task has a stage span; put one above each operation, and {_HOW_TO_STAGE}"
+            self._findings.not_shown("hierarchy", message)
+
+    def _check_ends(self, task: Task) -> None:
+        # A team that builds on a framework's own runs need not add every event at once.
+        is_adopting = RECEIVED not in self._summary.event_kinds and self._summary.has_runs
+        if not task.received and not is_adopting:
+            self._findings.fail("contract", f"a task has no {RECEIVED}; emit it when the task starts", task.first)
+        if not task.validated and VALIDATED in self._summary.event_kinds:
+            message = f"a task has no {VALIDATED}, so it counts as attempted and not accepted"
+            self._findings.warn("contract", message, task.first)
+
+    def _check_hierarchy(self, task: Task) -> None:
+        # Work in another trace, behind a queue or a gateway, has no stage span to sit in.
+        task_span = task.received.node.task_span if task.received else None
+        for node in task.nodes:
+            self._has_stage |= bool(node.stage)
+            if node.stage == OTHER_STAGE:
+                self._findings.warn("hierarchy", f"a stage is none of the five; {_HOW_TO_STAGE}", node)
+            if node.in_stage or node is task_span or node.task_span is not task_span or not _is_call(node):
+                continue
+            if node.parent is task_span:
+                self._findings.fail(
+                    "hierarchy", "an operation sits right under its task; put a stage span between", node
+                )
+            else:
+                message = f"no span above an operation is a known stage; {_HOW_TO_STAGE}"
+                self._findings.not_shown("hierarchy", message, node)
+
+
+def _is_call(node: Node) -> bool:
+    if node.operation and node.operation.counted and node.operation.kind in CALL_EVENTS:
+        return True
+    return any(event.kind in CALL_EVENTS.values() for event in node.events)

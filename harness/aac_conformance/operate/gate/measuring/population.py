@@ -1,0 +1,155 @@
+"""Measures each task. Step 6 asks that all metrics come from this one population."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from aac_conformance.operate.gate.checking.calls import ToolCall
+from aac_conformance.operate.gate.checking.control import ControlCounts
+from aac_conformance.operate.gate.findings import PLACES_KEPT, GateFindings
+from aac_conformance.operate.gate.measuring.counted import calls_of
+from aac_conformance.operate.gate.measuring.sums import CallTable, TaskSums
+from aac_conformance.operate.gate.model import ContractEvent, GateFinding, Location, Node, Task
+from aac_conformance.operate.gate.reading.summary import ExportSummary
+from aac_conformance.operate.gate.report import ReportedVersionSet
+from aac_conformance.operate.gate.vocabulary import APPROVAL, PROPOSED, VALIDATED
+from aac_conformance.traces.conventions import Operation
+from aac_conformance.traces.conventions.operation import RUN_KINDS
+
+_LACKS_COST = "a task used a model but has no cost, while others have one; cost would cover fewer tasks than the rest"
+
+
+class Segment(NamedTuple):
+    """The values by which figures are split. A task may have used several prompts or models, or state none."""
+
+    workflow_version: tuple[str, ...]
+    prompt_version: tuple[str, ...]
+    model: tuple[str, ...]
+    risk_class: tuple[str, ...]
+
+
+class VersionSet(NamedTuple):
+    """The versions under which some tasks ran and were judged."""
+
+    workflow_version: str
+    acceptance_version: str
+    prompt_versions: tuple[str, ...]
+    models: tuple[str, ...]
+
+    def reported(self) -> ReportedVersionSet:
+        return {
+            "workflow_version": self.workflow_version,
+            "acceptance_version": self.acceptance_version,
+            "prompt_versions": list(self.prompt_versions),
+            "models": list(self.models),
+        }
+
+
+class Population:
+    def __init__(self, summary: ExportSummary, findings: GateFindings) -> None:
+        self._summary, self._findings = summary, findings
+        self.segments: defaultdict[Segment, TaskSums] = defaultdict(TaskSums)
+        self.outside = CallTable()  # The calls that belong to no task.
+        self.configurations: set[VersionSet] = set()
+        self.tool_calls_not_run = 0  # Proposed, and then blocked, refused, or paused for good.
+        self.tool_calls_resumed = 0
+        self._has_timed_acceptance = False
+        self._lacking_cost: list[Location] = []
+
+    def add(self, task: Task, tool_calls: Sequence[ToolCall], counts: ControlCounts) -> None:
+        calls = calls_of(task)
+        heads = [node for node in task.nodes if node.task_span is node]
+        runs = [node.operation for node in task.nodes if node.operation and _is_run(node.operation)]
+        workflow, risk = _workflow_and_risk(task, heads, runs)
+        sums = self.segments[Segment(_stated(workflow), calls.prompt_versions, calls.models, _stated(risk))]
+        calls.add_to(sums.calls)
+        sums.tasks += 1
+        sums.failed_runs += sum(run.outcome == "error" for run in runs)
+        if (milliseconds := _time_of(task, heads)) is not None:
+            sums.task_times.append(milliseconds)
+        if (cost := _cost_of(task)) is not None:
+            sums.costs.append(cost)
+        elif any(not call.failed for call in calls.by_kind.get("model", ())):
+            sums.lacking_cost += 1
+            if len(self._lacking_cost) < PLACES_KEPT:
+                self._lacking_cost.append(task.first.location)
+        if task.events:
+            self._add_events(task, counts, sums)
+        if task.validated and calls.models:
+            self.configurations.add(VersionSet(workflow, task.validated.version, calls.prompt_versions, calls.models))
+        self._count_stopped(task, tool_calls)
+
+    def add_outside(self, outside: Task) -> None:
+        calls_of(outside).add_to(self.outside)
+        self._count_stopped(outside, [])
+
+    def finish(self) -> None:
+        if not self._has_timed_acceptance:
+            self._findings.not_shown("metrics", f"no task that was received has a {VALIDATED} with the result accepted")
+        if not any(sums.costs for sums in self.segments.values()):
+            message = "no task has a cost; set cost on its operations, or total_cost on the task"
+            self._findings.not_shown("metrics", message)
+        elif lacking := sum(sums.lacking_cost for sums in self.segments.values()):
+            self._findings.count(GateFinding("metrics", _LACKS_COST), self._lacking_cost, lacking)
+
+    def _add_events(self, task: Task, counts: ControlCounts, sums: TaskSums) -> None:
+        self._has_timed_acceptance |= task.accepted and task.received is not None
+        sums.accepted += task.accepted
+        sums.blocked += counts.blocked
+        sums.violations += counts.violations
+        sums.duplicates += counts.duplicates
+        sums.retries_exhausted += counts.retries_exhausted
+        for event in task.events:
+            sums.corrections += event.corrections
+            if event.kind == APPROVAL and event.outcome != "pending":
+                sums.approvals += 1
+                if event.milliseconds is not None:
+                    sums.approval_waits.append(event.milliseconds)
+
+    def _count_stopped(self, task: Task, tool_calls: Sequence[ToolCall]) -> None:
+        if PROPOSED in self._summary.event_kinds:
+            self.tool_calls_not_run += sum(1 for call in tool_calls if call.proposal and not call.executions)
+            return
+        for call in filter(None, [node.operation for node in task.calls("tool")]):
+            # A pause counts until a later span resumes it. With no id, nothing would show that one did.
+            self.tool_calls_not_run += call.outcome == "not_run" or (call.outcome == "paused" and bool(call.call_id))
+            self.tool_calls_not_run -= call.resumes
+            self.tool_calls_resumed += call.resumes and call.ran
+
+
+def _is_run(operation: Operation) -> bool:
+    return operation.counted and operation.kind in RUN_KINDS
+
+
+def _stated(label: str) -> tuple[str, ...]:
+    return (label,) if label else ()
+
+
+def _workflow_and_risk(task: Task, heads: list[Node], runs: list[Operation]) -> tuple[str, str]:
+    if task.received:
+        return task.received.version, task.received.risk_class
+    versions = [head.workflow_version for head in heads] + [run.version for run in runs]
+    return next(filter(None, versions), ""), max([head.risk_class for head in heads], default="")
+
+
+def _time_of(task: Task, heads: list[Node]) -> float | None:
+    """From received to validated. Without those events, from the start of its first span to the end of its last."""
+    if task.received:
+        return max(task.validated.time_ns - task.received.time_ns, 0) / 1e6 if task.validated else None
+    if not heads:
+        return None
+    return max(max(head.end_ns for head in heads) - min(head.start_ns for head in heads), 0) / 1e6
+
+
+def _cost_of(task: Task) -> float | None:
+    """A stated total, else the sum of the parts."""
+    items: list[Node | ContractEvent] = [*task.nodes, *task.events]
+    totals = [item.total_cost for item in items if item.total_cost is not None]
+    parts = [item.cost for item in items if item.cost is not None]
+    task_span = task.received.node.task_span if task.received else None
+    if task_span and task_span.task is task and task_span.cost is not None:
+        totals.append(task_span.cost)
+    if totals:
+        return max(totals)
+    return math.fsum(parts) if parts else None

@@ -1,0 +1,164 @@
+"""Builds the span tree of some whole traces, and gives each span and event to its task."""
+
+from collections.abc import Iterable
+from itertools import groupby, islice
+from operator import attrgetter
+from typing import NamedTuple
+
+from aac_conformance.operate.gate.findings import GateFindings
+from aac_conformance.operate.gate.model import ContractEvent, Node, Task
+from aac_conformance.operate.gate.reading.copies import SpanKey, merge_copies
+from aac_conformance.operate.gate.reading.orphans import with_orphans_adopted
+from aac_conformance.operate.gate.reading.summary import ExportSummary
+from aac_conformance.operate.gate.vocabulary import APPROVAL, COMPLETED, DECIDED, EVENTS, RECEIVED, VALIDATED
+from aac_conformance.traces.conventions import count_once
+from aac_conformance.traces.conventions.operation import CALL_KINDS, RUN_KINDS
+from aac_conformance.traces.conventions.tree import parents_first
+
+_RANK = {kind: rank for rank, kind in enumerate(EVENTS)}
+_TIME = attrgetter("time_ns")
+_LEVELS_INSIDE_A_DECISION = 4
+
+
+class Gathered(NamedTuple):
+    spans: list[Node]
+    tasks: list[Task]
+    outside: Task  # The spans and events that belong to no task.
+
+
+def gather(nodes: Iterable[Node], summary: ExportSummary, findings: GateFindings) -> Gathered:
+    """It also counts the findings that the nodes and their events carry."""
+    spans, logs = merge_copies(nodes)
+    parents = {node: spans.get((node.trace_id, node.parent_id)) for node in spans.values()}
+    tree = parents_first(parents)
+    in_cycles = {node for node, parent in tree.items() if parent is not parents[node]}
+    if summary.runs_are_tasks:
+        tree = with_orphans_adopted(tree)
+    _count_operations(tree, summary)
+    builder = _TaskBuilder(tree, summary)
+    for node, parent in tree.items():
+        builder.place(node, parent)
+        if node.findings and not node.is_log:
+            findings.count_carried(node)
+        for event in node.events:
+            builder.place_event(event)
+            if event.findings:
+                findings.count_carried(event)
+        if node in in_cycles:
+            findings.fail("hierarchy", "a span is its own ancestor; parent span ids must form a tree", node)
+    _count_log_findings(logs, spans, findings)
+    tasks = [*builder.tasks.values()]
+    for task in tasks:
+        if task.events:
+            _order_events(task)
+    return Gathered([node for node in tree if not node.is_log], tasks, builder.outside)
+
+
+def _count_operations(tree: dict[Node, Node | None], summary: ExportSummary) -> None:
+    if summary.event_kinds:
+        for node in tree:
+            if node.operation and node.operation.is_doubtful and summary.has_events_of(node.operation.kind):
+                node.operation = None
+    operations = {node: node.operation for node in tree if node.operation}
+    if not operations:
+        return
+    count_once(operations, tree)
+    for node, operation in operations.items():
+        # Counting has moved the costs that nested spans repeat. What a team states beside a task or an event stays.
+        if operation.kind != "tool" and not node.events and not node.task_id:
+            node.cost = operation.cost
+
+
+def _count_log_findings(logs: list[Node], spans: dict[SpanKey, Node], findings: GateFindings) -> None:
+    for log in logs:
+        if log.findings:
+            log.task = spans.get((log.trace_id, log.span_id), log).task
+            findings.count_carried(log)
+
+
+class _TaskBuilder:
+    def __init__(self, tree: Iterable[Node], summary: ExportSummary) -> None:
+        self.tasks: dict[str | Node | tuple[str], Task] = {}  # By id, by agent run, or by trace.
+        self.outside = Task("")
+        self._runs_are_tasks = summary.runs_are_tasks
+        self._in_runs: set[Node | None] = set()
+        # Where no instrumentation marks a run, each trace that calls a model or a tool is one.
+        self._traces_as_runs: set[str] = set()
+        if summary.runs_are_tasks and not summary.has_runs:
+            operations = filter(None, [node.operation for node in tree])
+            self._traces_as_runs = {call.trace_id for call in operations if call.kind in CALL_KINDS and call.counted}
+
+    def place(self, node: Node, parent: Node | None) -> None:
+        """Its parent must have been placed."""
+        node.parent = parent
+        node.task = self._task_of(node, parent)
+        (node.task or self.outside).nodes.append(node)
+        if parent and parent.task is node.task:
+            node.task_span, node.deployment_id = parent.task_span, node.deployment_id or parent.deployment_id
+            node.in_stage = parent.in_stage or bool(node.stage)
+        else:
+            node.task_span, node.in_stage = node, bool(node.stage)
+
+    def place_event(self, event: ContractEvent) -> None:
+        task = self._task(event.task_id, event.task_id) if event.task_id else event.node.task or self.outside
+        event.task_id = task.id
+        task.events.append(event)
+        if event.kind == COMPLETED:
+            _end_enclosing_decisions(event)
+
+    def _task_of(self, node: Node, parent: Node | None) -> Task | None:
+        inherited = parent.task if parent else None
+        # Frameworks have ids of their own for the steps inside a run, and may well call them task_id.
+        if parent in self._in_runs:
+            self._in_runs.add(node)
+            return inherited
+        operation = node.operation
+        is_run = self._runs_are_tasks and operation and operation.counted and operation.kind in RUN_KINDS
+        if is_run:
+            self._in_runs.add(node)
+        if task_id := node.task_id or (node.events and _id_from_events(node)):
+            return self._task(task_id, task_id)
+        if inherited:
+            return inherited
+        if is_run:
+            return self._task(node, "")
+        return self._task((node.trace_id,), "") if node.trace_id in self._traces_as_runs else None
+
+    def _task(self, key: str | Node | tuple[str], task_id: str) -> Task:
+        if key not in self.tasks:
+            self.tasks[key] = Task(task_id)
+        return self.tasks[key]
+
+
+def _order_events(task: Task) -> None:
+    task.events = _in_order(task.events)
+    task.received = next((event for event in task.events if event.kind == RECEIVED), None)
+    task.validated = next((event for event in reversed(task.events) if event.kind == VALIDATED), None)
+
+
+def _in_order(events: list[ContractEvent]) -> list[ContractEvent]:
+    """Events of one instant keep the order in which one span recorded them. Across spans they take the contract's."""
+    events.sort(key=_TIME)
+    if len(set(map(_TIME, events))) == len(events):
+        return events
+    ordered: list[ContractEvent] = []
+    for _, group in groupby(events, _TIME):
+        tied = list(group)
+        if any(event.node is not tied[0].node or event.is_span for event in tied):
+            tied.sort(key=lambda event: (_RANK[event.kind], event.node.start_ns, event.node.span_id))
+        ordered += tied
+    return ordered
+
+
+def _id_from_events(node: Node) -> str:
+    """A span that received one task is that task's span."""
+    received = {event.task_id for event in node.events if event.kind == RECEIVED}
+    return received.pop() if len(received) == 1 else ""
+
+
+def _end_enclosing_decisions(completion: ContractEvent) -> None:
+    """A decision written as a span is dated by its end, unless the call that it cleared runs inside it."""
+    for node in islice(completion.node.lineage(), _LEVELS_INSIDE_A_DECISION):
+        for event in node.events[: len(EVENTS)]:  # Those that the span itself stands for come first.
+            if event.is_span and event.kind in (DECIDED, APPROVAL):
+                event.time_ns = min(event.time_ns, node.start_ns)

@@ -1,0 +1,1 @@
+"""What every HTML page shares: the template, its style and its filters."""
