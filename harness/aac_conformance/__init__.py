@@ -1,3 +1,3 @@
 """Conformance suite for org.agentactioncapsule.otel. The library's public names are in `aac_conformance.api`."""
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"

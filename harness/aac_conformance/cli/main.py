@@ -16,14 +16,17 @@ from aac_conformance.support.streams import abandon, to_stderr
 
 COMMANDS = {
     "run": "test an implementation and report its claims",
+    "challenge": "write the questions as files, to be answered anywhere",
     "serve": "speak the adapter protocol on stdin and stdout",
     "init": "write a starter adapter",
     "vectors": "list, show or export the vectors",
+    "explain": "say whether one Capsule or block is right, and why not",
     "report": "render, compare, sign or verify reports",
     "matrix": "compare implementations and cross their Capsules",
     "fuzz": "search for faults beyond the vectors",
     "audit": "check real ledgers and join them to traces",
     "gate": "gate a release on its agent telemetry",
+    "backfill": "turn exported telemetry into a signed ledger",
 }
 
 
