@@ -11,6 +11,7 @@ from aac_conformance.certify.suite.vectors import vector_file
 from aac_conformance.profile import tiers
 from aac_conformance.profile.requirements import REQUIREMENTS
 from authoring import cases
+from authoring.core import core_of
 from authoring.manual import coverage_page, with_readings
 
 ROOT = Path(__file__).parent.parent
@@ -46,6 +47,7 @@ def generated_files() -> dict[Path, str]:
         **{ROOT / "vectors" / f"{group}.json": vector_file(members) for group, members in groups.items()},
         ROOT / "vectors" / "requirements.json": json.dumps(catalogue, indent=1) + "\n",
         ROOT / "vectors" / "tiers.json": json.dumps(tables, indent=1) + "\n",
+        ROOT / "vectors" / "core.json": json.dumps(core_of(vectors), indent=0) + "\n",
         manual: with_readings(manual.read_text("utf-8")),
         ROOT / "docs" / "coverage.md": coverage_page(vectors),
     }

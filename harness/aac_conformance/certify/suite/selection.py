@@ -1,6 +1,8 @@
 """The vectors that a command works on: the bundled ones and users' own, which are checked before any is run."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 
 from aac_conformance.certify.suite.fresh import freshen
@@ -8,10 +10,13 @@ from aac_conformance.certify.suite.records import Vector
 from aac_conformance.certify.suite.vectors import bundled_vectors, for_base, matches, requirements_of
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.profile.revisions import REVISIONS
+from aac_conformance.support.bundled import VECTORS
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import read_json
 from aac_conformance.support.pointer import resolve
 from aac_conformance.support.schemas import checked, violation
+
+CORE_FILE = VECTORS / "core.json"
 
 # The member of `expect` without which a vector of this op asks nothing.
 _VERDICT_OF_OP = {
@@ -26,10 +31,13 @@ _VERDICT_OF_OP = {
 }
 
 
-def load_vectors(only: Sequence[str] = (), extra: Iterable[Path] = ()) -> list[Vector]:
-    """The bundled vectors, then those in the files or folders `extra`; of these, the ones that match a pattern."""
-    vectors = bundled_vectors(only)
+def load_vectors(only: Sequence[str] = (), extra: Iterable[Path] = (), *, core: bool = False) -> list[Vector]:
+    """The bundled vectors (or their core), then those in the files or folders `extra`, narrowed down by `only`."""
+    # A requirement's vectors can be in any file.
+    vectors = bundled_vectors(() if any(map(_names_requirements, only)) else only)
     taken = {vector["id"] for vector in vectors}
+    if core:
+        vectors = [vector for vector in vectors if vector["id"] in core_ids()]
     for path in vector_files(extra):
         for vector in _read_users_file(path):
             if vector["id"] in taken:
@@ -37,9 +45,36 @@ def load_vectors(only: Sequence[str] = (), extra: Iterable[Path] = ()) -> list[V
             taken.add(vector["id"])
             vectors.append(vector)
     for pattern in only:
-        if not any(matches(vector["id"], pattern) for vector in vectors):
-            raise CannotRun(f"no vector matches {pattern!r}; `aac-conformance vectors list` shows their ids")
-    return [vector for vector in vectors if not only or any(matches(vector["id"], pattern) for pattern in only)]
+        if not any(is_selected(vector, pattern) for vector in vectors):
+            raise CannotRun(_why_nothing_matches(pattern, core))
+    return [vector for vector in vectors if not only or any(is_selected(vector, pattern) for pattern in only)]
+
+
+@cache
+def core_ids() -> frozenset[str]:
+    return frozenset(read_json(CORE_FILE))
+
+
+def is_selected(vector: Vector, pattern: str) -> bool:
+    """Whether a value of `--only` matches the vector's id, or a requirement that it tests under some revision."""
+    if matches(vector["id"], pattern):
+        return True
+    if not _names_requirements(pattern):
+        return False
+    tested = [*requirements_of(vector), *(answer["requirement"] for answer in vector.get("under", {}).values())]
+    return any(fnmatchcase(name, pattern.upper()) for name in tested)
+
+
+def _names_requirements(pattern: str) -> bool:
+    return pattern.upper().startswith(("BASE-", "OTEL-"))
+
+
+def _why_nothing_matches(pattern: str, core: bool) -> str:
+    requirement = REQUIREMENTS.get(pattern.upper())
+    if requirement and requirement.untestable:
+        return f"no vector can test {requirement.id}. {requirement.untestable}"
+    where = "no vector of the core" if core else "no vector"
+    return f"{where} matches {pattern!r}; `aac-conformance vectors list` shows their ids and requirements"
 
 
 def vector_files(paths: Iterable[Path]) -> Iterator[Path]:

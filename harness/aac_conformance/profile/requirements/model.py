@@ -5,6 +5,12 @@ from aac_conformance.profile.revisions import REVISIONS, Base
 Level = Literal["must", "should", "open"]
 _STRONGEST_FIRST: tuple[Level, ...] = ("must", "should", "open")
 
+# What makes a requirement a must. Besides the key words of RFC 2119:
+# - "exclusive MAY": the draft writes "only these MAY" or "no field MAY", which forbids the rest.
+# - "normative check": one of the nine Class 1 checks, which the base declares normative as a whole.
+# - "protocol": neither draft demands it. It is a rule of this suite's adapter protocol.
+Keyword = Literal["MUST", "MUST NOT", "REQUIRED", "exclusive MAY", "normative check", "protocol"]
+
 
 class Amendment(TypedDict, total=False):
     """What a revision of the base changes in a requirement."""
@@ -31,6 +37,8 @@ class Requirement(NamedTuple):
     bases: tuple[Base, ...] = tuple(REVISIONS)  # The revisions of the base that state it.
     under: dict[Base, Amendment] | None = None  # The other fields are as in the first of `bases`.
     waived_by: str = ""  # A feature that frees an implementation from it.
+    keyword: Keyword | None = None  # Given for every requirement that is a must for some role and revision.
+    stated_in: str = ""  # The section of either draft, or of an RFC, that has the key word, if `section` does not.
 
     def amended_for(self, base: Base) -> "Requirement":
         return self._replace(**self.under[base]) if self.under and base in self.under else self
@@ -38,6 +46,15 @@ class Requirement(NamedTuple):
     @property
     def level(self) -> Level:
         return next(level for level in _STRONGEST_FIRST if level in (self.verifier, self.producer))
+
+    @property
+    def basis(self) -> str:
+        """Why it is a must, in words for a report; empty if it is none."""
+        if self.keyword is None or self.level != "must":
+            return ""
+        if self.keyword == "protocol":
+            return "a rule of this suite's protocol"
+        return f'{self.keyword} in "{self.stated_in or self.section}"'
 
     @property
     def roles(self) -> dict[str, Level]:
