@@ -84,6 +84,7 @@ class Vector(Answer):
     id: str
     op: Op
     input: Request
+    since: NotRequired[str]
     also: NotRequired[list[str]]
     via: NotRequired[list[Op]]
     requires: NotRequired[list[str]]
@@ -121,6 +122,7 @@ class Result(TypedDict):
     via: NotRequired[list[Op]]
     skipped: NotRequired[SkipReason]
     checked: NotRequired[list[str]]
+    caveats: NotRequired[list[str]]  # Phrases that qualify every claim that the vector tests.
     expected: NotRequired[str]
     got: NotRequired[str]
     shows: NotRequired[str]
