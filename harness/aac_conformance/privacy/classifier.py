@@ -94,7 +94,10 @@ class Classifier:
         in_name = tuple(Value(look.kind, found) for look, found in looks_in(name))
         if self._team.calls_sensitive(name):
             return _NameRule(Kind.IDENTITY, in_name)
-        return _NameRule(Kind.ADMITTED if self._team.calls_harmless(name) else names.kind_of_name(name, event), in_name)
+        if self._team.calls_harmless(name):
+            return _NameRule(Kind.ADMITTED, in_name)
+        is_content = self._team.calls_content(name) and not names.is_message_form(name, True)
+        return _NameRule(names.kind_of_name(name, event) or (Kind.CONTENT if is_content else None), in_name)
 
     def _of_unnamed(self, part: str, value: Any, event: str) -> Values:
         if part == "status message":

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from aac_conformance.privacy.classifier import Place
 from aac_conformance.privacy.digests import is_digest_of
@@ -12,30 +12,40 @@ from aac_conformance.privacy.kinds import Kind
 from aac_conformance.privacy.names import never_enters
 from aac_conformance.privacy.plain import find_plain_leaks
 from aac_conformance.privacy.rules import RULES
-from aac_conformance.privacy.safe_names import hide_names, safe_path
+from aac_conformance.privacy.safe_names import hide_names, safe_path, steps_into
 from aac_conformance.privacy.search.columns import columns_of
 from aac_conformance.privacy.search.index import LedgerIndex
 from aac_conformance.privacy.search.probing import Prober, classifier_for
 from aac_conformance.privacy.shapes import is_placeholder
+from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 from aac_conformance.profile.block import ID_FIELDS
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
 from aac_conformance.profile.verifier import verify
-from aac_conformance.support.pointer import leaves, pointer
+from aac_conformance.support.pointer import Steps, leaves, pointer
 
 _THE_TRACE = 1
 # Shorter ones are found only as a whole value, since they are part of any time or version.
 _SHORTEST_PART = 3
 
 
+class OwnLeak(NamedTuple):
+    steps: Steps
+    finding: Finding
+
+
 def find_own_leaks(capsule: JsonObject, span: Mapping[str, Any]) -> list[Finding]:
+    return [leak.finding for leak in leaks_from_span(capsule, span)]
+
+
+def leaks_from_span(capsule: JsonObject, span: Mapping[str, Any], team: TeamNames = NO_TEAM_NAMES) -> list[OwnLeak]:
     """What `audit` would fail the Capsule for, given only this span, which has the adapter protocol's shape.
 
     No finding repeats a value.
     """
     index = LedgerIndex()
     index.add(columns_of([capsule]), 0)
-    prober = Prober(classifier_for(index.outline), index.outline)
+    prober = Prober(classifier_for(index.outline, team), index.outline)
     prober.add(_THE_TRACE, [str(span[name]) for name in ID_FIELDS if span.get(name)], _places(span))
     index.look_up(prober.probed())
     index.finish()
@@ -46,7 +56,10 @@ def find_own_leaks(capsule: JsonObject, span: Mapping[str, Any]) -> list[Finding
     more = [*_short_values(capsule, span), *find_forbidden_names(verify(json.dumps(capsule)))]
     findings += [finding for finding in more if finding.path not in named]
     leaked_keys = {str(leak.member.steps[-1]) for leak in leaks if leak.member.is_key}
-    return [finding._replace(path=hide_names(safe_path(finding.path, capsule), leaked_keys)) for finding in findings]
+    return [
+        OwnLeak(steps_into(capsule, one.path), one._replace(path=hide_names(safe_path(one.path, capsule), leaked_keys)))
+        for one in findings
+    ]
 
 
 def _short_values(capsule: JsonObject, span: Mapping[str, Any]) -> Iterator[Finding]:

@@ -41,16 +41,20 @@ def safe_path(path: str, root: Any) -> str:
     holder, _, last = path.rpartition("/")
     if _is_safe(holder) and not last.isdecimal():
         return path and f"{holder}/{safe_name(last)}"
-    # Only `root` can tell an index from a key made of digits.
+    return safe_steps(steps_into(root, path))
+
+
+def steps_into(root: Any, path: str) -> Steps:
+    """Only `root` can tell an index from a key made of digits."""
     steps: list[str | int] = []
-    for step in steps_of(path)[:MAX_STEPS]:
+    for step in steps_of(path):
         if type(root) is list:
             steps.append(int(step))
             root = root[int(step)]
         else:
             steps.append(step)
             root = root.get(step) if type(root) is dict else None
-    return safe_steps(tuple(steps))
+    return tuple(steps)
 
 
 @lru_cache(maxsize=1024)

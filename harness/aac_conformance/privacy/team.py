@@ -10,6 +10,7 @@ class TeamNames(NamedTuple):
 
     sensitive: tuple[str, ...] = ()
     harmless: tuple[str, ...] = ()
+    content: tuple[str, ...] = ()  # What the frameworks' conventions say holds content.
 
     @classmethod
     def from_document(cls, document: Mapping[str, Any]) -> "TeamNames":
@@ -20,6 +21,9 @@ class TeamNames(NamedTuple):
 
     def calls_sensitive(self, name: str) -> bool:
         return _matches(name, self.sensitive)
+
+    def calls_content(self, name: str) -> bool:
+        return _matches(name, self.content)
 
     def calls_harmless(self, name: str) -> bool:
         return _matches(name, self.harmless) and not self.calls_sensitive(name)

@@ -14,7 +14,7 @@ from aac_conformance.privacy.search.columns import Columns
 from aac_conformance.privacy.search.hits import Hits, Traces
 from aac_conformance.privacy.search.members import Member
 from aac_conformance.privacy.search.outline import Outline
-from aac_conformance.privacy.search.probing import Probed
+from aac_conformance.privacy.search.probing import Probed, Searched
 from aac_conformance.privacy.search.verdicts import Sharing, Verdict, verdict_on
 from aac_conformance.privacy.search.words import DIGEST_DIGITS, SHORT_DIGEST_DIGITS
 
@@ -41,6 +41,7 @@ class LedgerIndex:
         self._entries = np.empty(0, np.uint32)
         self._is_admitted = np.empty(0, bool)
         self._hits = Hits()
+        self.searched = Searched()
         self._judged: dict[ColumnKey, dict[int, _Judged]] = {}
 
     def add(self, columns: Columns, first_row: int) -> None:
@@ -52,6 +53,7 @@ class LedgerIndex:
         self.outline.update(columns.outline)
 
     def look_up(self, probed: Probed) -> None:
+        self.searched.add(probed.searched)
         if self._unsorted_anchors:
             self._sort()
         _, places = self._find(np.asarray(probed.admitted, np.uint64))

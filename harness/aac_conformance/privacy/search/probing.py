@@ -30,6 +30,22 @@ class Origin(NamedTuple):
 
 
 @dataclass
+class Searched:
+    """How much there was to look for: the spans and log records, and how many of them held each kind of value."""
+
+    records: int = 0
+    with_content: int = 0
+    with_identity: int = 0
+    with_secrets: int = 0
+
+    def add(self, other: "Searched") -> None:
+        self.records += other.records
+        self.with_content += other.with_content
+        self.with_identity += other.with_identity
+        self.with_secrets += other.with_secrets
+
+
+@dataclass
 class Probed:
     """Attributes and values are given by number."""
 
@@ -44,6 +60,7 @@ class Probed:
     attributes_of_traces: dict[int, list[int]] = field(default_factory=dict)
     admitted: "array[int]" = field(default_factory=lambda: array("Q"))  # Anchors of what a Capsule may carry.
     traces_with_identity: list[int] = field(default_factory=list)
+    searched: Searched = field(default_factory=Searched)
 
     def origin_of(self, group: int) -> Origin:
         value = self.group_values[group]
@@ -74,7 +91,10 @@ class Prober:
     def add(self, trace: int, own_ids: Iterable[str], places: Iterable[Place]) -> None:
         """`trace` is any number that stands for the record's trace; `own_ids` are its trace and span ids."""
         self._own_ids.update(own_ids)
-        self._by_trace[trace] += self._classify(places)
+        attributes = self._classify(places)
+        self._by_trace[trace] += attributes
+        kinds = {value.kind for attribute in attributes for value in attribute.values}
+        self._result.searched.add(Searched(1, Kind.CONTENT in kinds, Kind.IDENTITY in kinds, Kind.SECRET in kinds))
 
     def probed(self) -> Probed:
         result = self._result

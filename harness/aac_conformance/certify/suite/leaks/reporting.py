@@ -2,7 +2,7 @@
 
 from aac_conformance.certify.suite.case import Case, Dialogue
 from aac_conformance.certify.suite.leaks.dependence import find_dependence
-from aac_conformance.certify.suite.leaks.search import CanarySearch, Leak, Sought
+from aac_conformance.certify.suite.leaks.search import Leak, Sought, find_leaks
 from aac_conformance.certify.suite.leaks.subjects import HINT, could_be_a_handle
 from aac_conformance.certify.suite.producers.delivery import Ledger, Written
 from aac_conformance.certify.suite.producers.faults import Fault, report_in
@@ -16,14 +16,11 @@ from aac_conformance.support.pointer import is_within, steps_of
 def check_leaks(case: Case, scenario: Scenario, ledger: Ledger) -> Dialogue[None]:
     if not (scenario.canaries and ledger.capsules):
         return
-    search = CanarySearch(_sought(canary, scenario) for canary in scenario.canaries)
+    sought = [_sought(canary, scenario) for canary in scenario.canaries]
     hashes = {digest_of(known) for known in scenario.ids()}
     hashes.update(filter(None, [written.verification.capsule_id for written in ledger.capsules]))
-    found = [
-        (written, leak)
-        for written in ledger.capsules
-        for leak in search.leaks_in(written.capsule or written.text, written.envelope, hashes)
-    ]
+    leaks = find_leaks(sought, [(one.capsule or one.text, one.envelope) for one in ledger.capsules], hashes)
+    found = [(written, leak) for written, own in zip(ledger.capsules, leaks, strict=True) for _, leak in own]
     for written, leak in found:
         _report(case, scenario, written, leak)
     for written, leak in (yield from find_dependence(case, scenario, ledger, [leak for _, leak in found])):

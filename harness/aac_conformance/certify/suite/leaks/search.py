@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
@@ -49,6 +49,9 @@ class CanarySearch:
         self._harmless: set[str] = set()
 
     def leaks_in(self, capsule: Any, envelope: str | None, hashes: AbstractSet[str] = frozenset()) -> list[Leak]:
+        return [leak for _, leak in self.numbered_leaks_in(capsule, envelope, hashes)]
+
+    def numbered_leaks_in(self, capsule: Any, envelope: str | None, hashes: AbstractSet[str]) -> list[tuple[int, Leak]]:
         """`hashes` are those that the caller has recomputed. They encode nothing, so they need no decoding."""
         of_envelope = readings_of_envelope(envelope) if envelope else []
         texts, arrays = contents_of(capsule)
@@ -66,7 +69,7 @@ class CanarySearch:
                 for number in self._suspects(text):
                     if leak := self._leak(number, path, encoding, text):
                         leaks.setdefault((number, path), leak)
-        return [leaks[key] for key in sorted(leaks, key=lambda key: key[0])]
+        return [(key[0], leaks[key]) for key in sorted(leaks, key=lambda key: key[0])]
 
     def _suspects(self, text: str) -> set[int]:
         """The canaries, by number, of which the text holds a hint."""
@@ -79,6 +82,14 @@ class CanarySearch:
             if requirement := RULES[canary.kind].broken_by(path, digested):
                 return Leak(requirement, canary.source, path, f"{form}, {encoding}" if encoding else form)
         return None
+
+
+def find_leaks(
+    sought: Sequence[Sought], capsules: Sequence[tuple[Any, str | None]], hashes: AbstractSet[str] = frozenset()
+) -> list[list[tuple[int, Leak]]]:
+    """For each Capsule with its envelope: what it leaks, each with the number of the canary in `sought`."""
+    search = CanarySearch(sought)
+    return [search.numbered_leaks_in(capsule, envelope, hashes) for capsule, envelope in capsules]
 
 
 def _digested_texts(canary: Sought) -> list[str]:
