@@ -23,6 +23,7 @@ _POLL_SECONDS = 0.05
 
 class CheckSession(InlineSession):
     driver = "check"
+    caveats = ("rests on exit codes alone",)
 
     def __init__(self, target: Target, timeout: float) -> None:
         super().__init__(target.base)
@@ -58,7 +59,7 @@ class CheckSession(InlineSession):
             return Exchange(request, {}, output, fault)
         if exit_code not in (0, 1):
             return Exchange(request, {}, output, f"the command {how_it_ended(exit_code)}; only 0 and 1 are answers")
-        return Exchange(request, {"id": request["id"], "ok": exit_code == 0}, output)
+        return Exchange(request, {"id": request["id"], "ok": exit_code == 0}, output, verdict_only=True)
 
     def _exit_code(self, child: Child) -> int:
         timeout = self._timeout if self._has_started else start_timeout(self._timeout)

@@ -5,16 +5,11 @@ from typing import Literal, NamedTuple
 
 from typing_extensions import NotRequired, TypedDict
 
-from aac_conformance.certify.adapters.protocol import Reply, Request
+from aac_conformance.certify.adapters.protocol import Parties, Reply, Request
 from aac_conformance.profile.revisions import Base
 
 # A driver speaks the protocol on behalf of a subject that has no adapter.
 Driver = Literal["exporter", "otlp", "check"]
-
-
-class Parties(TypedDict):
-    operator: str
-    developer: str
 
 
 class Implementation(TypedDict):
@@ -23,7 +18,9 @@ class Implementation(TypedDict):
     ops: list[str]
     features: list[str]
     base: NotRequired[Base]  # Reports of release 1.0 lack it, and are all for -05.
-    driver: NotRequired[Driver]
+    driver: NotRequired[Driver]  # For readers of a report. Judges go by what is declared below.
+    cannot_send: NotRequired[list[str]]  # Names in limits.LIMITS.
+    caveats: NotRequired[list[str]]  # Phrases that qualify every claim.
     parties: NotRequired[Parties]  # Those of a pipeline that was set up before the run. They replace the vectors' own.
 
 
@@ -33,5 +30,6 @@ class Exchange(NamedTuple):
     stderr: str = ""
     fault: str = ""  # Why there is no usable reply, if there is none.
     inexpressible: str = ""  # What in the request a driver cannot put to its subject, such as "baggage".
+    verdict_only: bool = False  # The subject can say whether a Capsule is ok, and nothing more.
     # Where a pipeline outlives the request: the reply's parents that are elsewhere in its ledger. None if unknown.
     history: Container[str] | None = ()

@@ -91,9 +91,10 @@ class _Responder:
         try:
             request = json.loads(line)
             request_id = request["id"]
-            if request.get("op") == "hello":
-                self._prepare(request)
-            return self._encoded(answer(self._adapter, request))
+            if request.get("op") != "hello":
+                return self._encoded(answer(self._adapter, request))
+            self._prepare(request)
+            return self._encoded({"cannot_send": [], **answer(self._adapter, request)})
         except Exception as error:
             print(f"{type(error).__name__}: {error}{_own_frames(error)}", file=sys.stderr, flush=True)
             return self._encoded({"id": request_id, "error": f"{type(error).__name__}: {error}"})

@@ -20,13 +20,13 @@ class Launch(NamedTuple):
 
 def launch_command(target: Target) -> Launch:
     """The target's own command line. No shell runs it."""
-    return _launch(target, split_command(target.subject))
+    return launch(target, split_command(target.subject))
 
 
 def launch_host(target: Target, *arguments: str) -> Launch:
     """host.py, in the interpreter that has the subject installed."""
     python = target.settings.get("python", sys.executable)
-    return _launch(target, [python, str(Path(__file__).with_name("host.py")), *arguments])
+    return launch(target, [python, str(Path(__file__).with_name("host.py")), *arguments])
 
 
 def split_command(command: str) -> list[str]:
@@ -47,7 +47,7 @@ def split_command(command: str) -> list[str]:
     return words
 
 
-def _launch(target: Target, argv: list[str]) -> Launch:
+def launch(target: Target, argv: list[str]) -> Launch:
     env = {**os.environ, **target.env}
     if target.folder and not target.folder.is_dir():
         raise CannotRun(f"cannot run in {target.folder}: there is no such folder")

@@ -1,5 +1,6 @@
 """The messages of the adapter protocol. A test holds these types to schemas/protocol.schema.json."""
 
+from base64 import b64decode
 from typing import Any, Literal
 
 from typing_extensions import NotRequired, TypedDict
@@ -10,6 +11,21 @@ Op = Literal["verify", "verify_block", "verify_ledger", "verify_envelope", "seal
 Policy = Literal["cautious", "assessed"]
 BlockStatus = Literal["absent", "accepted", "refused"]
 Attributes = dict[str, Any]
+
+
+def special_value(value: Any) -> float | bytes | None:
+    """What an attribute's value stands for if JSON has no form for it. Those are spelt as OTLP/JSON spells them."""
+    match value:
+        case {"doubleValue": "NaN" | "Infinity" | "-Infinity" as number} if len(value) == 1:
+            return float(number)
+        case {"bytesValue": str(encoded)} if len(value) == 1:
+            return b64decode(encoded)
+    return None
+
+
+class Parties(TypedDict):
+    operator: str
+    developer: str
 
 
 class SpanEvent(TypedDict):
@@ -104,6 +120,7 @@ class Reply(TypedDict, total=False):
     version: str
     ops: list[str]
     features: list[str] | None
+    cannot_send: list[str] | None
     base: Base | None
     ok: bool
     capsule_id: str | None

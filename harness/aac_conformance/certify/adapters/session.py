@@ -8,8 +8,9 @@ from typing import Any
 
 from aac_conformance.certify.adapters import PROTOCOL, host
 from aac_conformance.certify.adapters.breakdowns import Breakdowns
-from aac_conformance.certify.adapters.exchange import Driver, Exchange, Implementation, Parties
-from aac_conformance.certify.adapters.protocol import Request
+from aac_conformance.certify.adapters.exchange import Driver, Exchange, Implementation
+from aac_conformance.certify.adapters.limits import USUAL_PARTIES
+from aac_conformance.certify.adapters.protocol import Parties, Reply, Request
 from aac_conformance.certify.adapters.replies import AdapterFault, ErrorReply, checked_reply
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.support.errors import CannotRun
@@ -20,6 +21,7 @@ class Session(ABC):
 
     driver: Driver | None = None
     parties: Parties | None = None
+    caveats: tuple[str, ...] = ()
 
     def __init__(self, base: Base | None) -> None:
         """`base` is the revision that the user chose, if any."""
@@ -54,9 +56,16 @@ class Session(ABC):
         )
         if self.driver:
             implementation["driver"] = self.driver
-        if self.parties:
-            implementation["parties"] = self.parties
+        if self.caveats:
+            implementation["caveats"] = list(self.caveats)
+        if cannot_send := self._limits_in(hello):
+            implementation["cannot_send"] = sorted(set(cannot_send))
+            if "second_operator" in cannot_send:
+                implementation["parties"] = self.parties or USUAL_PARTIES
         return implementation
+
+    def _limits_in(self, hello: Reply) -> list[str]:
+        return hello.get("cannot_send") or []
 
     def __exit__(self, kind: object, *details: object) -> None:
         self.close(gently=kind is None)

@@ -6,7 +6,7 @@ from aac_conformance.certify.adapters.child import CAN_DIVIDE_STDERR
 from aac_conformance.certify.adapters.exchange import Exchange
 from aac_conformance.certify.adapters.launch import Launch
 from aac_conformance.certify.adapters.process import Process
-from aac_conformance.certify.adapters.protocol import Request
+from aac_conformance.certify.adapters.protocol import Reply, Request
 from aac_conformance.certify.adapters.replies import (
     AdapterFault,
     ErrorReply,
@@ -63,6 +63,12 @@ class ProcessSession(Session):
     def close(self, *, gently: bool) -> None:
         self._unanswered.clear()
         self._stop(gently=gently)
+
+    def _limits_in(self, hello: Reply) -> list[str]:
+        if hello.get("cannot_send") is None and not {"produce", "export"}.isdisjoint(hello["ops"]):
+            # Some JSON parsers die of a lone surrogate, so a program gets one only once it says what it cannot take.
+            return ["lone_surrogates"]
+        return super()._limits_in(hello)
 
     def _write(self) -> None:
         """Give the process as many of the unanswered requests as it may have."""

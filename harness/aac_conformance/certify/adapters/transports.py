@@ -52,7 +52,8 @@ TRANSPORTS = {
     ),
     "exporter": Transport(
         metavar="MODULE:FACTORY",
-        help="a function that returns an OpenTelemetry SpanExporter or SpanProcessor; FILE.py:FACTORY works too",
+        help="a function that returns an OpenTelemetry SpanExporter or SpanProcessor; also FILE.py:FACTORY, or "
+        "FILE.mjs:EXPORT for the JavaScript SDK",
         opener="exporter:ExporterSession",
         takes=("python",),
         value_is="name",

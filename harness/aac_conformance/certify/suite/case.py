@@ -39,6 +39,7 @@ class Case:
         self.base = implementation.get("base", DEFAULT_BASE)
         self.features = implementation["features"]
         self.checked: set[str] = set()
+        self.caveats: set[str] = set()  # What this case could not show. The claim names each.
         self.problems: list[Problem] = []
         self.made: list[MadeCapsule] = []
         self.evidence = Exchange({}, {})  # The exchange that a report shows beside the problems.

@@ -5,6 +5,7 @@ Times and names stay ordinary, so that a vector fails for its own reason whateve
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from itertools import cycle, islice
 from random import Random
 from zlib import crc32
 
@@ -44,11 +45,11 @@ def _times(values: list[str], noise: int) -> Replacements:
 
 
 def _names(values: list[str], noise: int) -> Replacements:
-    """Consecutive adjectives keep different names different."""
+    """Consecutive adjectives keep different names different. A tool keeps its words, which say what it does."""
     noun = _NOUNS[noise % len(_NOUNS)]
     return [
-        (value, f"{_ADJECTIVES[place % len(_ADJECTIVES)]}{'_' if '_' in value else '-'}{noun}")
-        for place, value in enumerate(values, noise)
+        (value, f"{value}_{adjective}" if "_" in value else f"{adjective}-{noun}")
+        for value, adjective in zip(values, islice(cycle(_ADJECTIVES), noise % len(_ADJECTIVES), None), strict=False)
     ]
 
 

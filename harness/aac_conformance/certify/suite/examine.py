@@ -6,10 +6,11 @@ from importlib import import_module
 from zlib import crc32
 
 from aac_conformance.certify.adapters.exchange import Implementation
+from aac_conformance.certify.adapters.limits import LIMITS
 from aac_conformance.certify.adapters.protocol import Op, Reply, Request
 from aac_conformance.certify.suite.case import Case, Dialogue, NoAnswer
 from aac_conformance.certify.suite.fresh import freshen
-from aac_conformance.certify.suite.ops import features_for, ops_for, undeclared
+from aac_conformance.certify.suite.ops import features_for, limit_met, ops_for, undeclared
 from aac_conformance.certify.suite.records import (
     WORST_LAST,
     Form,
@@ -37,6 +38,8 @@ class Examiner:
         ops = ops_for(vector)
         if need := undeclared(ops, features_for(vector), self._implementation):
             return _skipped(vector, "undeclared", need, "not declared")
+        if limit := limit_met(vector, self._implementation):
+            return _skipped(vector, "inexpressible", LIMITS[limit].phrase, "not sent")
         ops = [op for op in ops if op in self._implementation["ops"]]
         cases: list[tuple[Form, Case]] = []
         # A failure of one form does not stop the other, which may fail for a graver reason.
@@ -80,6 +83,8 @@ class Examiner:
         form, worst = max(troubled, key=lambda pair: WORST_LAST.index(_outcome(pair[1]))) if troubled else cases[0]
         result = bare_result(vector, _outcome(worst))
         result["checked"] = sorted({requirement for _, case in cases for requirement in case.checked})
+        if caveats := {caveat for _, case in cases for caveat in case.caveats}:
+            result["caveats"] = sorted(caveats)
         if troubled:
             problems = _most_telling(worst.problems, [case for _, case in troubled if not case.evidence.fault])
             result["expected"], result["got"] = problems[0]["expected"], problems[0]["got"]

@@ -1,6 +1,7 @@
 """The ops through which a vector can be put to an implementation, and the claims that each op serves."""
 
 from aac_conformance.certify.adapters.exchange import Implementation
+from aac_conformance.certify.adapters.limits import unsendable
 from aac_conformance.certify.adapters.protocol import Op
 from aac_conformance.certify.suite.records import Vector
 
@@ -64,6 +65,13 @@ def undeclared(ops: list[Op], features: list[str], implementation: Implementatio
         elif feature not in declared:
             return f"the feature {feature}"
     return None
+
+
+def limit_met(vector: Vector, implementation: Implementation) -> str | None:
+    """A name in the implementation's `cannot_send` that the vector needs, if there is one."""
+    if not (cannot_send := implementation.get("cannot_send")):
+        return None
+    return unsendable(vector["input"], cannot_send) or unsendable(vector.get("before", {}), cannot_send)
 
 
 def _is_about_a_block(vector: Vector) -> bool:

@@ -42,7 +42,8 @@ class OtlpSession(InlineSession):
             self._watch.calibrate(start_timeout(self._timeout))
         except (AdapterFault, UnicodeError) as fault:
             raise CannotRun(f"cannot test the pipeline at {name} with the ledger {self._ledger}: {fault}") from None
-        return {"protocol": PROTOCOL, "name": name, "version": "", "ops": ["export"], "features": self._features}
+        hello = Reply(protocol=PROTOCOL, name=name, version="", ops=["export"], features=self._features)
+        return {**hello, "cannot_send": ["second_operator"]}
 
     def _exchange(self, request: Request) -> Exchange:
         try:
