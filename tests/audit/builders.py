@@ -66,6 +66,11 @@ def capsule(number=0, *, block=(), parent=None, relation="follows", **members):
     return {**body, "capsule_id": derive_id(body)}
 
 
+def disposed(number, verdict_class, **members):
+    disposition = {"decision": "accept", "approver": "policy", "human_disposed": False, "verdict_class": verdict_class}
+    return capsule(number, disposition=disposition, **members)
+
+
 def signed(record):
     envelope = sign_envelope(record["capsule_id"], KEY)
     return {**record, "signature": envelope.hex(), "key_id": KEY.public_key().public_bytes_raw().hex()}
