@@ -18,7 +18,11 @@ import (
 )
 
 // What the SDK, or this adapter, would drop or change. The suite skips those vectors, and the claim names them.
-var cannotSend = []string{}
+var cannotSend = []string{
+	"unsampled_spans", "other_trace_flags", "missing_trace_flags", "malformed_ids", "untidy_tracestate",
+	"message_without_error", "empty_attribute_names", "backfill", "baggage", "scope_attributes",
+	"integers_beyond_64_bits", "non_finite_numbers", "bytes", "lone_surrogates",
+}
 
 type request struct {
 	ID                      int64

@@ -1,9 +1,11 @@
 import json
+import math
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from aac_conformance.certify.adapters.limits import unsendable
 from aac_conformance.certify.adapters.target import Target
 from aac_conformance.certify.adapters.transports import open_session
 from aac_conformance.support.errors import CannotRun
@@ -26,7 +28,7 @@ HOSTILE_SETTINGS = {
 def session_with(factory):
     subject = f"{Path(__file__).with_name('sdk_subjects.py')}:{factory}"
     with open_session(Target("exporter", subject, env=HOSTILE_SETTINGS)) as session:
-        assert session.implementation["driver"] == "exporter"
+        assert session.implementation["ops"] == ["export"]
         yield session
 
 
@@ -37,7 +39,7 @@ def witness():
 
 
 def rows(exchange):
-    assert not (exchange.fault or exchange.inexpressible), exchange
+    assert not exchange.fault, exchange
     return [json.loads(text) for text in exchange.reply["capsules"]]
 
 
@@ -82,17 +84,21 @@ def test_batches_keep_their_bounds_their_order_and_each_spans_resource(witness):
 @pytest.mark.parametrize(
     ("members", "said"),
     [
-        ({"trace_id": "A" * 32}, "malformed ids"),
-        ({"span_id": "0" * 16}, "malformed ids"),
-        ({"parent_span_id": "abc"}, "malformed ids"),
-        ({"trace_flags": "00"}, "trace flags"),
-        ({"tracestate": "a=1, b=2"}, "tracestate"),
-        ({"attributes": {"": "nameless"}}, "attribute values"),
+        ({"trace_id": "A" * 32}, "malformed_ids"),
+        ({"span_id": "0" * 16}, "malformed_ids"),
+        ({"parent_span_id": "abc"}, "malformed_ids"),
+        ({"trace_flags": "00"}, "unsampled_spans"),
+        ({"tracestate": "a=1, b=2"}, "untidy_tracestate"),
+        ({"attributes": {"": "nameless"}}, "empty_attribute_names"),
     ],
 )
-def test_what_the_sdk_would_change_is_not_answered(witness, members, said):
-    exchange = witness.ask(export([span(), span(**members)]))
-    assert (said in exchange.inexpressible, exchange.reply) == (True, {})
+def test_what_the_sdk_would_change_is_declared(witness, members, said):
+    assert unsendable(export([span(), span(**members)]), witness.implementation["cannot_send"]) == said
+
+
+def test_nan_reaches_the_exporter_as_a_float(witness):
+    [seen] = rows(witness.ask(export([span(attributes={"scores": [{"doubleValue": "NaN"}]})])))
+    assert math.isnan(seen["attributes"]["scores"][0])
 
 
 def test_a_processor_sees_parents_start_first_and_baggage_in_the_context():
@@ -126,6 +132,7 @@ def test_a_factory_that_returns_nothing_ends_the_run_at_once():
         pytest.fail("the session opened")
 
 
+@pytest.mark.slow
 def test_the_librarys_processor_is_conformant(cli, tmp_path):
     done = cli("run", "--exporter", f"{ROOT}/examples/exporter/factory.py:make", "--json", "r.json")
     report = read(tmp_path / "r.json")

@@ -54,6 +54,7 @@ def folder(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh") and p.parent.name != "vectors"], ids=name_of)
 def test_the_commands_on_a_page_work_in_order(page, folder):
     script = "".join(blocks(page, "sh")).replace("\\\n", " ")
@@ -76,6 +77,7 @@ def test_the_python_examples_work(tmp_path):
     assert shell("python library.py && python -m pytest -k otel/placement", tmp_path).returncode == 0
 
 
+@pytest.mark.slow
 def test_the_documented_way_to_add_a_vector_touches_one_place(tmp_path):
     shutil.copytree(ROOT / "authoring", tmp_path / "authoring")
     shutil.copy(ROOT / "CONFORMANCE.md", tmp_path)

@@ -1,4 +1,7 @@
-"""The driver for an OpenTelemetry SDK exporter or processor: our side, which gives out ledgers and reads them."""
+"""The driver for an OpenTelemetry SDK exporter or processor, in Python or JavaScript.
+
+It gives each request an empty ledger, has a player send the spans through the SDK, and reads what was written.
+"""
 
 import os
 import shutil
@@ -8,14 +11,17 @@ from pathlib import Path
 from typing import Any, cast
 
 from aac_conformance.certify.adapters.exchange import Exchange
-from aac_conformance.certify.adapters.launch import launch_host
+from aac_conformance.certify.adapters.launch import Launch, launch, launch_host
 from aac_conformance.certify.adapters.protocol import Request
 from aac_conformance.certify.adapters.supervisor import ProcessSession
 from aac_conformance.certify.adapters.target import Target
 from aac_conformance.ledger.texts import capsule_texts
 from aac_conformance.support.errors import CannotRun
 
-_SDK_SIDE = f"{Path(__file__).with_name('sdk_player.py')}:Player"
+_PYTHON_PLAYER = f"{Path(__file__).with_name('sdk_player.py')}:Player"
+_NODE_PLAYER = str(Path(__file__).with_name("sdk_player.mjs"))
+# Node cannot move a descriptor itself. Replies go to descriptor 3, and whatever the subject prints goes to stderr.
+_MOVING_STDOUT = ["sh", "-c", 'exec "$@" 3>&1 1>&2', "sh"]
 _SHARED_MEMORY = "/dev/shm"
 
 
@@ -23,10 +29,7 @@ class ExporterSession(ProcessSession):
     driver = "exporter"
 
     def __init__(self, target: Target, timeout: float) -> None:
-        source, _, factory = target.subject.rpartition(":")
-        if not (source and factory):
-            raise CannotRun(f"--exporter takes MODULE:FACTORY or FILE.py:FACTORY, not {target.subject!r}")
-        super().__init__(launch_host(target, target.subject, _SDK_SIDE), target.base, timeout)
+        super().__init__(_launch_player(target), target.base, timeout)
         self._scratch = tempfile.TemporaryDirectory(
             prefix="aac-conformance-", dir=_in_memory(), ignore_cleanup_errors=True
         )
@@ -54,14 +57,23 @@ class ExporterSession(ProcessSession):
         self._scratch.cleanup()
 
 
+def _launch_player(target: Target) -> Launch:
+    source, _, factory = target.subject.rpartition(":")
+    if not (source and factory):
+        raise CannotRun(f"--exporter takes MODULE:FACTORY, FILE.py:FACTORY or FILE.mjs:EXPORT, not {target.subject!r}")
+    if Path(source).suffix.lower() not in (".mjs", ".cjs", ".js"):
+        return launch_host(target, target.subject, _PYTHON_PLAYER)
+    if "python" in target.settings:
+        raise CannotRun("--python does not go with a JavaScript exporter, which runs in the node on PATH")
+    return launch(target, [*_MOVING_STDOUT, "node", _NODE_PLAYER, source, factory])
+
+
 def _in_memory() -> str | None:
     """Exporters sync their ledgers, which on a disk takes most of a run. A folder that the user chose comes first."""
     return _SHARED_MEMORY if "TMPDIR" not in os.environ and os.access(_SHARED_MEMORY, os.W_OK) else None
 
 
 def _with_capsules(exchange: Exchange, ledger: Path) -> Exchange:
-    if inexpressible := exchange.reply.get("inexpressible"):
-        return Exchange(exchange.request, {}, inexpressible=str(inexpressible))
     try:
         exchange.reply["capsules"] = [text.decode() for text in capsule_texts(ledger)]
     except (CannotRun, OSError, UnicodeError) as error:

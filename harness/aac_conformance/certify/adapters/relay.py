@@ -13,10 +13,14 @@ class Relay:
 
     def hello(self, request: Request) -> Reply:
         declared = self._declared
-        return Reply(protocol=PROTOCOL, name=declared["name"], version=declared["version"], ops=declared["ops"])
+        return Reply(
+            protocol=PROTOCOL,
+            name=declared["name"],
+            version=declared["version"],
+            ops=declared["ops"],
+            cannot_send=declared["cannot_send"],
+        )
 
     def export(self, request: Request) -> Reply:
         exchange = self._session.ask(request)
-        if exchange.inexpressible:
-            return Reply(error=f"the OpenTelemetry SDK cannot express {exchange.inexpressible}")
         return Reply(error=exchange.fault) if exchange.fault else exchange.reply

@@ -11,7 +11,23 @@ import { pathToFileURL } from "node:url";
 
 const REPLIES = 3;
 const AN_HOUR_MS = 3_600_000;
-const CANNOT_SEND = [];
+const CANNOT_SEND = [
+  "unsampled_spans",
+  "other_trace_flags",
+  "missing_trace_flags",
+  "malformed_ids",
+  "untidy_tracestate",
+  "message_without_error",
+  "empty_attribute_names",
+  "backfill",
+  "scope_attributes",
+  "end_before_start",
+  "integers_beyond_53_bits",
+  "bytes",
+  "null_values",
+  "nested_maps",
+  "mixed_arrays",
+];
 const NO_LIMITS = {
   attributeCountLimit: Infinity,
   attributeValueLengthLimit: Infinity,
@@ -119,7 +135,9 @@ class Application {
   async run() {
     for (const span of this.batches.flat()) if (!this.#live.has(span)) this.#start(span);
     for (const batch of this.batches) {
-      for (const span of batch) api.context.with(this.#contextOf(span), () => this.#live.get(span).end(hrTime(span.end_time)));
+      for (const span of batch) {
+        api.context.with(this.#contextOf(span), () => this.#live.get(span).end(hrTime(span.end_time)));
+      }
       // An application that flushes while it serves a request shows its exporter that request's baggage.
       await api.context.with(withBaggage(batch), () => loggingFailure(() => this.processor.forceFlush()));
     }
@@ -145,8 +163,11 @@ class Application {
 
   #contextOf(span) {
     if (!span.parent_span_id) return withBaggage([span]);
-    const remote = () => api.trace.wrapSpanContext(spanContext({ ...span, span_id: span.parent_span_id }));
-    return api.trace.setSpan(withBaggage([span]), this.#byIds.get(span.trace_id + span.parent_span_id) ?? remote());
+    const local = this.#byIds.get(span.trace_id + span.parent_span_id);
+    // A span that must have no tracestate would inherit its local parent's.
+    const isUsable = local && (span.tracestate || !local.spanContext().traceState);
+    const parent = isUsable ? local : api.trace.wrapSpanContext(spanContext({ ...span, span_id: span.parent_span_id }));
+    return api.trace.setSpan(withBaggage([span]), parent);
   }
 
   #tracerOf({ resource, scope }) {
@@ -157,13 +178,16 @@ class Application {
 
   #providerWith(attributes) {
     const { processor } = this;
-    const traceState = () => this.#starting.tracestate && new core.TraceState(this.#starting.tracestate);
+    const shouldSample = () => ({
+      decision: sdk.SamplingDecision.RECORD_AND_SAMPLED,
+      traceState: this.#starting.tracestate ? new core.TraceState(this.#starting.tracestate) : undefined,
+    });
     return new (sdk.BasicTracerProvider ?? sdk.TracerProvider)({
       resource: resources.resourceFromAttributes?.(attributes) ?? new resources.Resource(attributes),
       mergeResourceWithDefaults: false,
       spanLimits: NO_LIMITS,
       idGenerator: { generateTraceId: () => this.#starting.trace_id, generateSpanId: () => this.#starting.span_id },
-      sampler: { shouldSample: () => ({ decision: sdk.SamplingDecision.RECORD_AND_SAMPLED, traceState: traceState() || undefined }) },
+      sampler: { shouldSample },
       // The SDK copies a processor that is a plain object, and the copy would never be flushed.
       spanProcessors: [
         {
@@ -194,11 +218,13 @@ const contexts = new AsyncLocalStorage();
 api.context.setGlobalContextManager({
   active: () => contexts.getStore() ?? api.ROOT_CONTEXT,
   with: (context, action, self, ...values) => contexts.run(context, () => action.apply(self, values)),
-  bind: (context, target) => (typeof target === "function" ? contexts.run(context, AsyncLocalStorage.bind, target) : target),
+  bind: (context, target) =>
+    typeof target === "function" ? contexts.run(context, AsyncLocalStorage.bind, target) : target,
 });
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const request = JSON.parse(line);
+  // A request spells NaN and the infinities as OTLP/JSON does.
+  const request = JSON.parse(line, (_, value) => (value?.doubleValue ? Number(value.doubleValue) : value));
   const reply = await ops[request.op](request).catch((error) => {
     console.error(error);
     return { error: String(error) };

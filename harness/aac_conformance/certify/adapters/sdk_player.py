@@ -5,10 +5,11 @@ host.py loads this file in the subject's environment, so it imports nothing of o
 
 from __future__ import annotations
 
+import logging
 import os
-import re
 import tempfile
 import warnings
+from base64 import b64decode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -23,10 +24,23 @@ from opentelemetry.sdk.trace.id_generator import IdGenerator
 
 _NO_LIMITS = SpanLimits(*[SpanLimits.UNSET] * 8)
 _AN_HOUR_MS = 3_600_000
-
-
-class Inexpressible(Exception):
-    """The SDK would deliver something else than the request holds."""
+_NEVER_SENT = [
+    "unsampled_spans",
+    "other_trace_flags",
+    "missing_trace_flags",
+    "malformed_ids",
+    "untidy_tracestate",
+    "message_without_error",
+    "empty_attribute_names",
+    "backfill",
+]
+# Whether these survive depends on the SDK's version, so the SDK is asked.
+_UNUSUAL_VALUES: dict[str, Any] = {
+    "bytes": b"\xff",
+    "null_values": None,
+    "nested_maps": {"a": 1},
+    "mixed_arrays": (1, "a"),
+}
 
 
 class Player:
@@ -45,18 +59,14 @@ class Player:
             policy = "assessed" if "assessed_only" in declared["features"] else "cautious"
             trial = {"ledger": Path(folder, "ledger"), "policy": policy, "operator": "trial", "developer": "trial"}
             self._processor_for(trial, 1).shutdown()
-        return {**declared, "protocol": 1, "ops": ["export"]}
+        return {**declared, "protocol": 1, "ops": ["export"], "cannot_send": _cannot_send()}
 
     def export(self, request: dict[str, Any]) -> dict[str, Any]:
         """The suite reads the Capsules from the ledger itself."""
-        if any("backfill" in batch for batch in request["batches"]):
-            return {"capsules": [], "inexpressible": "a backfill"}
         batches = [batch["spans"] for batch in request["batches"]]
         processor = self._processor_for(request, sum(map(len, batches)))
         try:
             _Application(processor, [span for batch in batches for span in batch]).run(batches)
-        except Inexpressible as reason:
-            return {"capsules": [], "inexpressible": str(reason)}
         finally:
             processor.shutdown()
         return {"capsules": []}
@@ -76,15 +86,15 @@ class Player:
 
 
 class _Application:
-    """It starts parents before their children, and ends spans in the order of the batches."""
+    """Starts parents before their children, and ends spans in the order of the batches."""
 
     def __init__(self, processor: Any, spans: list[dict[str, Any]]) -> None:
         self._processor = processor
-        self._script = _Script()
+        self._given_ids = _GivenIds()
         self._providers: dict[str, TracerProvider] = {}
         self._unstarted = {(span["trace_id"], span["span_id"]): span for span in reversed(spans)}
         self._by_ids: dict[tuple[str, str], trace.Span] = {}
-        self._live: dict[int, trace.Span] = {}  # By the identity of the request's span, which may have a twin.
+        self._live: dict[int, trace.Span] = {}  # By id(), since a request may hold the same span twice.
 
     def run(self, batches: list[list[dict[str, Any]]]) -> None:
         for batch in batches:
@@ -104,29 +114,25 @@ class _Application:
         self._unstarted.pop(ids, None)
         if parent := self._unstarted.get((span["trace_id"], span.get("parent_span_id", ""))):
             self._start(parent)
-        self._script.follow(span)
+        self._given_ids.follow(span)
         with _attached(self._context_of(span)):
             live = self._tracer_of(span).start_span(
                 span["name"],
                 context.get_current(),
                 kind=trace.SpanKind[span.get("kind", "INTERNAL")],
-                attributes=_intact(span["attributes"]),
-                links=[trace.Link(_span_context(link), _intact(link["attributes"])) for link in span.get("links", ())],
+                attributes=_decoded(span["attributes"]),
+                links=[trace.Link(_span_context(link), _decoded(link["attributes"])) for link in span.get("links", ())],
                 start_time=_nanoseconds(span["start_time"]),
             )
-        if f"{live.get_span_context().trace_flags:02x}" != span.get("trace_flags"):
-            raise Inexpressible("trace flags other than those of a sampled span")
         for event in span.get("events", ()):
-            live.add_event(event["name"], _intact(event["attributes"]), _nanoseconds(span["start_time"]))
+            live.add_event(event["name"], _decoded(event["attributes"]), _nanoseconds(span["start_time"]))
         if status := span.get("status"):
-            if status.get("message") and status["code"] != "ERROR":
-                raise Inexpressible("a message on a status other than ERROR")
             live.set_status(trace.Status(trace.StatusCode[status["code"]], status.get("message")))
         self._live[id(span)] = self._by_ids[ids] = live
 
     def _context_of(self, span: dict[str, Any]) -> context.Context:
         parent_id = span.get("parent_span_id")
-        if not parent_id or parent_id == "0" * 16:
+        if not parent_id:
             return _with_baggage([span])
         parent = self._by_ids.get((span["trace_id"], parent_id))
         parent = parent or trace.NonRecordingSpan(_span_context({**span, "span_id": parent_id}))
@@ -136,25 +142,23 @@ class _Application:
         key = repr(span["resource"])
         if key not in self._providers:
             self._providers[key] = TracerProvider(
-                sampler=self._script,
-                resource=Resource(_intact(span["resource"])),
+                sampler=self._given_ids,
+                resource=Resource(_decoded(span["resource"])),
                 shutdown_on_exit=False,
-                id_generator=self._script,
+                id_generator=self._given_ids,
                 span_limits=_NO_LIMITS,
             )
             self._providers[key].add_span_processor(self._processor)
         scope = span.get("scope", {"name": "aac-conformance"})
-        return self._providers[key].get_tracer(scope["name"], attributes=_intact(scope.get("attributes", {})))
+        return self._providers[key].get_tracer(scope["name"], attributes=_decoded(scope.get("attributes", {})))
 
 
-class _Script(sampling.Sampler, IdGenerator):
+class _GivenIds(sampling.Sampler, IdGenerator):
     """The SDK asks its id generator for a span's ids, and its sampler for the tracestate. This gives the request's."""
 
     def follow(self, span: dict[str, Any]) -> None:
         self._context = _span_context(span)
         self._state = trace.TraceState.from_header([span.get("tracestate", "")])
-        if self._state.to_header() != span.get("tracestate", ""):
-            raise Inexpressible("a tracestate that the SDK would tidy")
 
     def generate_trace_id(self) -> int:
         return self._context.trace_id
@@ -174,28 +178,29 @@ class _Script(sampling.Sampler, IdGenerator):
 
 
 def _span_context(span: dict[str, Any]) -> trace.SpanContext:
-    flags = span.get("trace_flags", "01")
-    if not re.fullmatch(
-        r"(?!0+-)[0-9a-f]{32}-(?!0+-)[0-9a-f]{16}-[0-9a-f]{2}", f"{span['trace_id']}-{span['span_id']}-{flags}"
-    ):
-        raise Inexpressible("malformed ids")
-    return trace.SpanContext(
-        int(span["trace_id"], 16), int(span["span_id"], 16), True, trace.TraceFlags(int(flags, 16))
-    )
+    flags = trace.TraceFlags(int(span.get("trace_flags", "01"), 16))
+    return trace.SpanContext(int(span["trace_id"], 16), int(span["span_id"], 16), True, flags)
 
 
-def _intact(attributes: dict[str, Any]) -> dict[str, Any]:
-    """Which values beyond the plain ones survive depends on the SDK's version, so the SDK is asked."""
-    unusual = {name: value for name, value in attributes.items() if not (name and isinstance(value, (str, int, float)))}
-    if unusual and _as_json(Resource(unusual).attributes) != unusual:
-        raise Inexpressible("attribute values that the SDK drops")
-    return attributes
+def _cannot_send() -> list[str]:
+    logging.disable(logging.WARNING)  # The SDK logs each value that it drops.
+    kept = Resource(_UNUSUAL_VALUES).attributes
+    logging.disable(logging.NOTSET)
+    dropped = [name for name, value in _UNUSUAL_VALUES.items() if name not in kept or kept[name] != value]
+    return _NEVER_SENT + dropped
 
 
-def _as_json(value: Any) -> Any:
-    if hasattr(value, "items"):
-        return {name: _as_json(member) for name, member in value.items()}
-    return [_as_json(item) for item in value] if isinstance(value, (list, tuple)) else value
+def _decoded(value: Any) -> Any:
+    """A request spells NaN, the infinities and bytes as OTLP/JSON does."""
+    if isinstance(value, list):
+        return [_decoded(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if list(value) == ["doubleValue"]:
+        return float(value["doubleValue"])
+    if list(value) == ["bytesValue"]:
+        return b64decode(value["bytesValue"])
+    return {name: _decoded(member) for name, member in value.items()}
 
 
 def _with_baggage(spans: list[dict[str, Any]]) -> context.Context:

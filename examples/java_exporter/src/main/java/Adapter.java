@@ -6,30 +6,38 @@ import io.opentelemetry.api.common.AttributesBuilder;
 import io.opentelemetry.api.common.Value;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanContext;
+import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.TraceFlags;
 import io.opentelemetry.api.trace.TraceState;
+import io.opentelemetry.api.trace.propagation.internal.W3CTraceContextEncoding;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.sdk.resources.Resource;
 import io.opentelemetry.sdk.trace.IdGenerator;
+import io.opentelemetry.sdk.trace.ReadableSpan;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.SpanLimits;
-import io.opentelemetry.sdk.trace.SpanProcessor;
-import io.opentelemetry.sdk.trace.export.BatchSpanProcessor;
+import io.opentelemetry.sdk.trace.data.LinkData;
+import io.opentelemetry.sdk.trace.data.SpanData;
+import io.opentelemetry.sdk.trace.samplers.Sampler;
+import io.opentelemetry.sdk.trace.samplers.SamplingDecision;
+import io.opentelemetry.sdk.trace.samplers.SamplingResult;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /** Plays the suite's spans through the Java SDK into CapsuleExporter. */
 public final class Adapter {
   private static final ObjectMapper JSON = new ObjectMapper();
   // What the SDK, or this adapter, would drop or change. The suite skips those vectors, and the claim names them.
-  private static final List<String> CANNOT_SEND = List.of();
+  private static final List<String> CANNOT_SEND = List.of(
+      "unsampled_spans", "other_trace_flags", "missing_trace_flags", "malformed_ids", "untidy_tracestate",
+      "message_without_error", "empty_attribute_names", "backfill", "baggage", "scope_attributes",
+      "integers_beyond_64_bits", "non_finite_numbers", "bytes", "lone_surrogates");
   private static final SpanLimits NO_LIMITS = SpanLimits.builder()
       .setMaxNumberOfAttributes(Integer.MAX_VALUE)
       .setMaxNumberOfEvents(Integer.MAX_VALUE)
@@ -52,20 +60,17 @@ public final class Adapter {
   private static List<String> export(JsonNode request) {
     var ledger = new StringWriter();
     var exporter = new CapsuleExporter(ledger, request.get("operator").asText(), request.get("developer").asText());
-    // The default queue of 2,048 would drop part of a burst before the exporter saw it.
-    int room = request.findValues("span_id").size() + 512;
-    try (SpanProcessor processor = BatchSpanProcessor.builder(exporter).setMaxQueueSize(room).build()) {
-      for (JsonNode batch : request.get("batches")) {
-        batch.get("spans").forEach(span -> play(span, processor));
-        processor.forceFlush().join(1, TimeUnit.MINUTES);
-      }
+    // No BatchSpanProcessor: its queue would drop part of a burst, and flushes in quick succession can miss spans.
+    for (JsonNode batch : request.get("batches")) {
+      exporter.export(batch.get("spans").valueStream().map(Adapter::play).toList());
     }
+    exporter.close();
     return ledger.toString().lines().toList();
   }
 
-  private static void play(JsonNode span, SpanProcessor processor) {
+  private static SpanData play(JsonNode span) {
     SdkTracerProvider provider = SdkTracerProvider.builder()
-        .addSpanProcessor(processor)
+        .setSampler(new GivenTraceState(span.path("tracestate").asText()))
         .setIdGenerator(new GivenIds(span.get("trace_id").asText(), span.get("span_id").asText()))
         .setSpanLimits(NO_LIMITS)
         .setResource(Resource.create(attributesOf(span.get("resource"))))
@@ -79,9 +84,34 @@ public final class Adapter {
     span.path("links").forEach(link -> live.addLink(contextOf(link, "span_id"), attributesOf(link.get("attributes"))));
     live.setStatus(StatusCode.valueOf(span.at("/status/code").asText("UNSET")), span.at("/status/message").asText());
     live.end(Instant.parse(span.get("end_time").asText()));
+    return ((ReadableSpan) live).toSpanData();
   }
 
   private record GivenIds(String generateTraceId, String generateSpanId) implements IdGenerator {}
+
+  /** Samples every span, and gives it the request's tracestate. */
+  private record GivenTraceState(String header) implements Sampler, SamplingResult {
+    public SamplingResult shouldSample(
+        Context parent, String traceId, String name, SpanKind kind, Attributes attributes, List<LinkData> links) {
+      return this;
+    }
+
+    public TraceState getUpdatedTraceState(TraceState inherited) {
+      return header.isEmpty() ? inherited : W3CTraceContextEncoding.decodeTraceState(header);
+    }
+
+    public SamplingDecision getDecision() {
+      return SamplingDecision.RECORD_AND_SAMPLE;
+    }
+
+    public Attributes getAttributes() {
+      return Attributes.empty();
+    }
+
+    public String getDescription() {
+      return "adapter";
+    }
+  }
 
   private static SpanContext contextOf(JsonNode span, String idMember) {
     return SpanContext.createFromRemoteParent(

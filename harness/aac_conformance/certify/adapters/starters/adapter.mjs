@@ -15,6 +15,8 @@ const ops = {
     ops: ["verify"],
     // Features: otel, store, findings, backfill, assessed_only, pairwise_subjects.
     features: [],
+    // JSON.parse rounds these, so the suite must not send them. docs/protocol.md lists what else you may declare.
+    cannot_send: ["integers_beyond_53_bits"],
   }),
 
   verify({ capsule, store }) {
