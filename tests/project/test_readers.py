@@ -111,6 +111,7 @@ def file(tmp_path_factory):
     return tmp_path_factory.mktemp("readers") / "input.toml"
 
 
+@pytest.mark.slow
 @given(st.data())
 def test_a_report_that_opens_can_be_used_in_every_way(file, data):
     path = file.with_suffix(".json")

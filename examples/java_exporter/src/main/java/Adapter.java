@@ -19,6 +19,8 @@ import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.SpanLimits;
 import io.opentelemetry.sdk.trace.data.LinkData;
 import io.opentelemetry.sdk.trace.data.SpanData;
+import io.opentelemetry.sdk.trace.export.SimpleSpanProcessor;
+import io.opentelemetry.sdk.trace.export.SpanExporter;
 import io.opentelemetry.sdk.trace.samplers.Sampler;
 import io.opentelemetry.sdk.trace.samplers.SamplingDecision;
 import io.opentelemetry.sdk.trace.samplers.SamplingResult;
@@ -70,6 +72,8 @@ public final class Adapter {
 
   private static SpanData play(JsonNode span) {
     SdkTracerProvider provider = SdkTracerProvider.builder()
+        // With no processor at all, the SDK records nothing.
+        .addSpanProcessor(SimpleSpanProcessor.create(SpanExporter.composite()))
         .setSampler(new GivenTraceState(span.path("tracestate").asText()))
         .setIdGenerator(new GivenIds(span.get("trace_id").asText(), span.get("span_id").asText()))
         .setSpanLimits(NO_LIMITS)
