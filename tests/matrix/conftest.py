@@ -16,6 +16,8 @@ name = "ours"
 adapter = "reference"
 source = "https://someone:{COMMAND_SECRET}@example.org/ours"
 attest = "answers.toml"
+maturity = "production"
+contact = "team@example.org"
 
 [[implementation]]
 name = "strict"
@@ -63,6 +65,7 @@ def event(tmp_path_factory):
     (folder / "complaint.txt").write_text("no login for hunter two")
     (folder / "ledger.jsonl").write_text(real_ledger())
     answers = blank_attestation().replace('by = ""', 'by = "Example Org"').replace('answer = ""', 'answer = "yes"')
+    answers = answers.replace('licence = ""', 'licence = "MIT"').replace('maturity = ""', 'maturity = "alpha"')
     (folder / "answers.toml").write_text(answers)
     (folder / "Event.TOML").write_bytes(CONFIG.replace("\n", "\r\n").encode("utf-8-sig"))
     argv = [sys.executable, "-m", "aac_conformance", "matrix", folder / "Event.TOML", "--out", folder / "site"]

@@ -61,7 +61,7 @@ def test_a_part_of_a_run_that_poses_as_the_whole_earns_no_pass(cli, tmp_path, di
     report |= decide(report["implementation"], report["results"], complete=True)
     (tmp_path / "r.json").write_text(json.dumps(report))
     done = cli("matrix", "r.json", "--out", "site")
-    assert (done.returncode, "conformant" in done.stdout, "not borne out" in done.stdout) == (1, False, True)
+    assert (done.returncode, "conformant" in done.stdout, "unreliable" in done.stdout) == (1, False, True)
     assert "| pass" not in (tmp_path / "site" / "matrix.md").read_text("utf-8")
     assert 'class="pill pass"' not in (tmp_path / "site" / "index.html").read_text("utf-8")
     assert "Do not rely on this report" in next((tmp_path / "site" / "reports").glob("*.html")).read_text("utf-8")

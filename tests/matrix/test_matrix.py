@@ -4,6 +4,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from aac_conformance.profile.requirements import REQUIREMENTS
 from tests.matrix.participants import BUILD_SECRET, COMMAND_SECRET, ENVIRONMENT_SECRET, USER
 from tests.running import read
 
@@ -52,6 +53,32 @@ def test_lawful_differences_hold_every_warning(site):
         (key, row["id"]) for row in matrix["requirements"] for key, said in row["outcomes"].items() if said == "warn"
     }
     assert ("strict", "OTEL-DIGESTED-IDS") in warned <= listed
+
+
+def test_nobody_is_credited_with_an_answer_that_they_were_not_seen_to_give(site):
+    cases = [case for divided in read(site / "matrix.json")["disagreements"] for case in divided["cases"]]
+    assert {case["answers"]["ours"] for case in cases if "ours" in case["answers"]} == {"no warning"}
+
+
+def test_the_implementation_status_takes_facts_from_the_entry_and_then_the_report(site):
+    ours, strict = (site / "implementation-status.md").read_text("utf-8").split("\n## ")[1:3]
+    for line in ("Maturity: production", "Licence: MIT", "Contact: <team@example.org>", "Organisation: not stated"):
+        assert f"* {line}\n" in ours
+    assert ("Passes otel-producer" in ours, "Passes otel-producer" in strict) == (True, False)
+
+
+def test_the_drafts_get_an_issue_for_what_they_leave_open_and_none_for_a_missed_should(site):
+    issues = (site / "draft-issues.md").read_text("utf-8")
+    listed = re.findall(r"^## \d+\. (.*)", issues, re.MULTILINE)
+    assert listed[0] == "OTEL-DIGESTED-IDS"
+    assert all("open" in REQUIREMENTS[name].roles.values() for name in listed)
+    for part in ('"Privacy Considerations"', "| otel: refused | strict |", "What would settle it", "```json\n{"):
+        assert part in issues
+
+
+def test_a_dispute_that_is_neithers_fault_gives_its_reason(site):
+    for page in ("matrix.md", "index.html", "verifier-strict.html"):
+        assert "does not settle this" in (site / page).read_text("utf-8")
 
 
 def test_every_link_leads_somewhere(site):

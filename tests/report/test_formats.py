@@ -67,7 +67,7 @@ def test_markup_and_escapes_from_an_adapter_harm_no_format(hostile, cli, tmp_pat
         (lambda text: text[:5000], "damaged"),
         (lambda text: text.replace('"format":1', '"format":2'), "newer"),
         (lambda text: text.replace('"outcome":"fail"', '"outcome":"failed"'), "is not a conformance report"),
-        (lambda text: text.replace('"incomplete"', '"conformant"'), "do not bear out"),
+        (lambda text: text.replace('"incomplete"', '"conformant"'), "do not support"),
         (lambda text: "[]", "is not a conformance report"),
     ],
 )

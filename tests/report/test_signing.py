@@ -87,9 +87,9 @@ def first_failure(report):
 @pytest.mark.parametrize(
     ("forge", "said"),
     [
-        (lambda report: report.update(verdict="conformant"), "do not bear out its verdict"),
-        (lambda report: report["claims"].update({"otel-verifier": "pass"}), "do not bear out its claims"),
-        (lambda report: first_attested(report).update(outcome="pass"), "do not bear out its requirements"),
+        (lambda report: report.update(verdict="conformant"), "do not support its verdict"),
+        (lambda report: report["claims"].update({"otel-verifier": "pass"}), "do not support its claims"),
+        (lambda report: first_attested(report).update(outcome="pass"), "do not support its requirements"),
         (lambda report: report["results"].remove(first_failure(report)), "it lacks 1 case"),
         (lambda report: report["results"].append(report["results"][0]), "it repeats 1 case"),
         (lambda report: first_failure(report).update(outcome="pass"), "despite their problems"),

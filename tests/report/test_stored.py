@@ -1,6 +1,7 @@
-"""Files as release 1.0.0 wrote and read them. They are never regenerated: every later release has to open them."""
+"""Files as earlier releases wrote and read them. They are never regenerated: every later release has to open them."""
 
 import gzip
+import lzma
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from aac_conformance.certify.matrix.lineup import read_lineup
 from aac_conformance.certify.report import signing
+from aac_conformance.certify.report.certificates import verify_report
 from aac_conformance.certify.report.releases import is_recorded
 from aac_conformance.certify.run.known_failures import read_known_failures
 
@@ -41,6 +43,16 @@ def test_a_report_signed_by_release_1_0_1_still_verifies_and_says_its_age(cli, t
     done = cli("report", "verify", "r.cose", "--key", STORED / "whole-1.0.1.pub", "--require", "envelope-verifier")
     assert done.returncode == 0, done.stdout
     assert re.search(r"older than this one \(.*\), and lacks [1-9][\d,]* of today's", done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("name", "claim", "qualification"),
+    [("check", "base-verifier", "rests on exit codes alone"), ("exporter", "otel-producer", "this driver cannot send")],
+)
+def test_a_report_signed_by_release_2_0_0_verifies_with_its_qualifications(tmp_path, name, claim, qualification):
+    (tmp_path / "r.cose").write_bytes(lzma.decompress((STORED / f"{name}-2.0.0.cose.xz").read_bytes()))
+    text, stands = verify_report(tmp_path / "r.cose", STORED / "2.0.0.pub", [claim])
+    assert (stands, qualification in text) == (True, True), text
 
 
 def test_the_bundled_suite_is_recorded_for_later_releases():

@@ -1,20 +1,34 @@
-"""From the participants to the matrix."""
+"""Builds the matrix from the participants' reports."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import cast
 
 from aac_conformance.certify.matrix.participants import Participant
-from aac_conformance.certify.matrix.records import FORMAT, Bug, Matrix, Pairing, Row
-from aac_conformance.certify.matrix.requirements import disagreements, requirement_rows
+from aac_conformance.certify.matrix.records import (
+    FORMAT,
+    NO_WARNING,
+    Bug,
+    Disagreement,
+    DividedCase,
+    Matrix,
+    Pairing,
+    RequirementRow,
+    Row,
+)
+from aac_conformance.certify.report.attestation import about_in
 from aac_conformance.certify.report.causes.presenting import shown_causes
 from aac_conformance.certify.report.certificates import age_of_suite
 from aac_conformance.certify.report.consistency import objections
 from aac_conformance.certify.report.formatting import BLAME, attester, name_of
 from aac_conformance.certify.report.records import CrossCheck, Report
-from aac_conformance.certify.report.verdict import base_of, ran_whole
+from aac_conformance.certify.report.verdict import OPS_OF_CLAIM, base_of, count_refusals, ran_whole
 from aac_conformance.certify.run.cross_check import capsules_digest
-from aac_conformance.certify.suite.records import Result
-from aac_conformance.certify.suite.vectors import suite_digest
+from aac_conformance.certify.run.twins import with_twin_considered
+from aac_conformance.certify.suite.records import Problem, Result, Vector
+from aac_conformance.certify.suite.vectors import bundled_vectors, for_base, suite_digest
+from aac_conformance.pages.readings import reading_of
 
 _REQUIREMENTS_OF_A_SWEEPING_BUG = 5
 
@@ -32,11 +46,11 @@ def build_matrix(title: str, participants: dict[str, Participant]) -> Matrix:
         title=title,
         suite_digest=suite_digest(),
         implementations=rows,
-        requirements=requirement_rows(reports),
+        requirements=_requirement_rows(reports),
         producers=list(producers),
         verifiers=[key for key, participant in participants.items() if participant.verifies],
         crossings=list(_pairings(producers, reports)),
-        disagreements=disagreements(reports),
+        disagreements=_disagreements(reports),
     )
 
 
@@ -53,6 +67,7 @@ def _row(key: str, participant: Participant) -> Row:
         key=key,
         name=participant.name,
         source=participant.source,
+        about={**about_in(report.get("attestation", {}) if report else {}), **participant.about},
         error=participant.public_error,
         ledger_capsules=len(participant.ledger_capsules),
         verdict=report["verdict"] if report else None,
@@ -104,16 +119,93 @@ def _pairings(producers: dict[str, Participant], reports: dict[str, Report]) -> 
 
 
 def _pairing(producer: str, verifier: str, check: CrossCheck, *, earlier_run: bool) -> Pairing:
-    at_fault = [party for party in BLAME if check["blame"][party]]
-    return Pairing(
-        producer=producer,
-        verifier=verifier,
-        outcome=at_fault[0] if at_fault else "pass",
-        earlier_run=earlier_run,
-        capsules_digest=check["capsules_digest"],
-        suite_digest=check["suite_digest"],
-        capsules=check["capsules"],
-        envelopes=check["envelopes"],
-        blame=check["blame"],
-        disputes=check["disputes"],
-    )
+    outcome = next((party for party in BLAME if check["blame"][party]), "pass")
+    names = {"producer": producer, "verifier": verifier}
+    return cast(Pairing, {**check, **names, "outcome": outcome, "earlier_run": earlier_run})
+
+
+def _requirement_rows(reports: dict[str, Report]) -> list[RequirementRow]:
+    """Those that some run could test."""
+    vectors = bundled_vectors()
+    rows: dict[str, RequirementRow] = {}
+    for key, report in reports.items():
+        inconclusive, conclusive = _refusals(report, vectors)
+        attestation = report.get("attestation")
+        answers = {given["requirement"]: given["answer"] for given in attestation["answers"]} if attestation else {}
+        for stated in report["requirements"]:
+            name, outcome = stated["id"], stated["outcome"]
+            if name not in rows:
+                level, roles, text = stated["level"], stated["roles"], stated["text"]
+                rows[name] = RequirementRow(
+                    id=name, level=level, roles=roles, text=text, outcomes={}, inconclusive={}, attested={}
+                )
+            row = rows[name]
+            row["outcomes"][key] = outcome
+            if inconclusive[name]:
+                if outcome in ("pass", "skip"):
+                    row["outcomes"][key] = "pass" if conclusive[name] else "skip"
+                row["inconclusive"][key] = inconclusive[name]
+            if outcome == "attest" and name in answers:
+                row["attested"][key] = answers[name]
+    return [row for row in rows.values() if set(row["outcomes"].values()) != {"attest"}]
+
+
+def _disagreements(reports: dict[str, Report]) -> list[Disagreement]:
+    """Every warning of every report, beside the answers of the others."""
+    results = {key: {result["vector"]: result for result in report["results"]} for key, report in reports.items()}
+    texts = {row["id"]: row["text"] for report in reports.values() for row in report["requirements"]}
+    warnings: dict[str, dict[str, dict[str, Problem]]] = defaultdict(lambda: defaultdict(dict))
+    for key, report in reports.items():
+        for result in report["results"]:
+            for problem in result.get("problems", ()):
+                if problem["level"] != "must":
+                    warnings[problem["requirement"]][result["vector"]].setdefault(key, problem)
+    return [
+        Disagreement(
+            requirement=name,
+            reading=reading_of(name),
+            text=text,
+            dissenters=[key for key in reports if any(key in warned for warned in warnings[name].values())],
+            cases=[_divided_case(vector, warned, results) for vector, warned in warnings[name].items()],
+        )
+        for name, text in texts.items()
+        if name in warnings
+    ]
+
+
+def _refusals(report: Report, vectors: list[Vector]) -> tuple[Counter[str], Counter[str]]:
+    """Counted again, since a report of release 1.0 gives an inconclusive refusal as a pass."""
+    asked = {vector["id"]: vector for vector in for_base(vectors, base_of(report["implementation"]))}
+    results = {result["vector"]: result for result in report["results"]}
+    considered = [
+        with_twin_considered(result, asked[name], results.get(asked[name].get("twin", "")))
+        if name in asked and "checked" in result
+        else result
+        for name, result in results.items()
+    ]
+    return count_refusals(considered, asked.values())
+
+
+def _divided_case(vector: str, warned: dict[str, Problem], results: dict[str, dict[str, Result]]) -> DividedCase:
+    first_key, first = next(iter(warned.items()))
+    answers = {}
+    for key, theirs in results.items():
+        if key in warned:
+            answers[key] = _answer_in(warned[key], theirs[vector])
+        elif vector in theirs and _took_a_position(theirs[vector], first["requirement"]):
+            answers[key] = NO_WARNING
+    shows = results[first_key][vector]["shows"]
+    return DividedCase(vector=vector, level=first["level"], shows=shows, preferred=first["expected"], answers=answers)
+
+
+def _answer_in(problem: Problem, result: Result) -> str:
+    """A producer's `got` is one member's value, which means nothing without the message."""
+    if result["op"] not in OPS_OF_CLAIM["otel-producer"]:
+        return problem["got"]
+    is_about_a_member = re.sub(r"^/capsules/\d+", "", problem["path"]) != ""
+    return f"{problem['message']} Got {problem['got']}." if is_about_a_member else problem["message"]
+
+
+def _took_a_position(result: Result, requirement: str) -> bool:
+    """A verifier that does not know the block, for example, takes none on it."""
+    return result["outcome"] in ("pass", "warn") and requirement in result.get("checked", ())

@@ -9,8 +9,9 @@ from typing import Any
 from aac_conformance.certify.adapters import DEFAULT_TIMEOUT
 from aac_conformance.certify.adapters.transports import SETTINGS, TRANSPORTS, target_from
 from aac_conformance.certify.matrix.participants import Participant
-from aac_conformance.certify.report.attestation import read_attestation
+from aac_conformance.certify.report.attestation import about_in, read_attestation
 from aac_conformance.certify.report.reading import read_report
+from aac_conformance.certify.report.records import About
 from aac_conformance.profile.revisions import REVISIONS
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import read_toml
@@ -19,9 +20,10 @@ from aac_conformance.support.schemas import checked
 
 Entry = Mapping[str, Any]  # One [[implementation]], which schemas/matrix.schema.json has checked.
 
-_KEYS_OF_A_REPORT = ("name", "source", "cwd", "report")
-_KEYS_OF_A_LEDGER = ("name", "source", "cwd", "env", "build", "ledger")
-_KEYS_OF_A_RUN = ("name", "source", "cwd", "env", "build", "base", "attest", "timeout", "jobs", *TRANSPORTS, *SETTINGS)
+_COMMON_KEYS = ("name", "source", *About.__annotations__, "cwd")
+_KEYS_OF_A_REPORT = (*_COMMON_KEYS, "report")
+_KEYS_OF_A_LEDGER = (*_COMMON_KEYS, "env", "build", "ledger")
+_KEYS_OF_A_RUN = (*_COMMON_KEYS, "env", "build", "base", "attest", "timeout", "jobs", *TRANSPORTS, *SETTINGS)
 # Format 1 allowed these beside a report, where they mean nothing.
 _IGNORED_BESIDE_A_REPORT = ("timeout", "python")
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^/]*@")
@@ -55,7 +57,7 @@ def _add_configuration(path: Path, lineup: Lineup) -> None:
             participant = _configured(entry, path.parent / entry.get("cwd", "."), len(lineup.participants) + 1)
         except CannotRun as error:
             raise CannotRun(f"{path}: implementation {number}: {error}") from None
-        participant.given_name = entry.get("name", "")
+        participant.given_name, participant.about = entry.get("name", ""), about_in(entry)
         participant.source = _LOGIN_IN_URL.sub("", entry.get("source", ""))
         lineup.participants.append(participant)
 

@@ -7,9 +7,8 @@ from pathlib import Path
 from aac_conformance.certify.adapters import DEFAULT_TIMEOUT
 from aac_conformance.certify.adapters.target import Target
 from aac_conformance.certify.report.formatting import name_of
-from aac_conformance.certify.report.public_command import public_options
-from aac_conformance.certify.report.publishing import for_publication
-from aac_conformance.certify.report.records import Attestation, Report
+from aac_conformance.certify.report.publishing import for_publication, public_options
+from aac_conformance.certify.report.records import About, Attestation, Report
 from aac_conformance.certify.report.scrubbing import Scrubber
 from aac_conformance.certify.suite.ops import is_verifier
 from aac_conformance.certify.suite.records import MadeCapsule
@@ -22,6 +21,7 @@ class Participant:
     fallback_name: str  # For one that never says its own.
     given_name: str = ""
     source: str = ""  # Where its code can be found.
+    about: About = field(default_factory=About)  # As its entry gives it.
     target: Target | None = None
     ledger: Path | None = None
     build: Target | None = None  # A command to run first.
@@ -53,15 +53,12 @@ class Participant:
         self.report = for_publication(report, self._secrets(), with_stderr=False)
 
     def take_error(self, error: str) -> None:
-        self.error = Scrubber(self._secrets().values()).text(error, ours=self.fallback_name)
+        self.error = Scrubber(self._secrets()).free_text(error, self.fallback_name)
 
-    def _secrets(self) -> dict[str, str]:
-        """Its environment, and all that cannot be shown of its commands."""
-        secrets: dict[str, str] = {}
-        for command in filter(None, (self.target, self.build)):
-            _, withheld = public_options(command.options())
-            secrets |= {**command.env, **{word: word for word in withheld}}
-        return secrets
+    def _secrets(self) -> list[str]:
+        """What its entry adds to the environment, and the arguments of its commands."""
+        commands = [command for command in (self.target, self.build) if command]
+        return [text for one in commands for text in (*one.env.values(), *public_options(one.options())[1])]
 
 
 def keyed(participants: list[Participant]) -> dict[str, Participant]:

@@ -4,18 +4,20 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from aac_conformance.certify.report.records import ClaimOutcome, Dispute, Party, Suite, Verdict
+from aac_conformance.certify.report.records import About, ClaimOutcome, CrossCheckResult, Party, Suite, Verdict
 from aac_conformance.certify.suite.records import Outcome
 from aac_conformance.profile.requirements import Level
 from aac_conformance.profile.revisions import Base
 
 FORMAT = 1
+# A report keeps no reply that drew no warning, so the matrix cannot say what that reply was.
+NO_WARNING = "no warning"
 
 
 class Bug(TypedDict):
     title: str
     failed_vectors: int
-    # For a bug that spoils the whole run: the requirements that fail for it alone. Otherwise empty.
+    # If this bug alone fails many requirements, those; the matrix then shows it in one line. Otherwise empty.
     sweeps: list[str]
 
 
@@ -23,6 +25,7 @@ class Row(TypedDict):
     key: str
     name: str
     source: str
+    about: About
     error: str
     ledger_capsules: int
     verdict: Verdict | None  # None without a report; so are `base`, `suite`, `seed` and `started`.
@@ -49,19 +52,13 @@ class RequirementRow(TypedDict):
     attested: dict[str, str]
 
 
-class Pairing(TypedDict):
+class Pairing(CrossCheckResult):
     """One producer's Capsules before one verifier."""
 
     producer: str
     verifier: str
     outcome: Party | Literal["pass"]
     earlier_run: bool  # The Capsules came from another run of the producer than the one in this matrix.
-    capsules_digest: str
-    suite_digest: str
-    capsules: int
-    envelopes: int
-    blame: dict[Party, int]
-    disputes: list[Dispute]
 
 
 class DividedCase(TypedDict):
@@ -69,7 +66,7 @@ class DividedCase(TypedDict):
     level: Level
     shows: str
     preferred: str
-    answers: dict[str, str]
+    answers: dict[str, str]  # What each participant gave, or NO_WARNING.
 
 
 class Disagreement(TypedDict):

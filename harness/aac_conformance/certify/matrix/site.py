@@ -8,9 +8,10 @@ from aac_conformance.certify.matrix import wording
 from aac_conformance.certify.matrix.building import build_matrix
 from aac_conformance.certify.matrix.lineup import Lineup
 from aac_conformance.certify.matrix.participants import Participant, keyed
-from aac_conformance.certify.matrix.records import Matrix
+from aac_conformance.certify.matrix.records import NO_WARNING, Matrix
 from aac_conformance.certify.matrix.running import run_participants
 from aac_conformance.certify.matrix.texts import markdown
+from aac_conformance.certify.matrix.working_group import draft_issues, implementation_status
 from aac_conformance.certify.report import formatting, html
 from aac_conformance.certify.report import json as report_json
 from aac_conformance.certify.report.excerpts.panes import Excerpt, Place, excerpt_of
@@ -21,9 +22,11 @@ from aac_conformance.pages.rendering import render_page
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.output_folder import check_folder, write_folder
 
+STATUS_FILE, ISSUES_FILE = "implementation-status.md", "draft-issues.md"
+
 
 def build_site(lineup: Lineup, seed: int, out: Path) -> Matrix:
-    check_folder(out, ("index.html", "readings.html", "matrix.json", "matrix.md"))
+    check_folder(out, ("index.html", "readings.html", "matrix.json", "matrix.md", STATUS_FILE, ISSUES_FILE))
     run_participants(lineup.participants, seed)
     if not any(participant.report for participant in lineup.participants):
         reasons = "".join(f"\n{one.name}: {one.error or 'it brings only a ledger'}" for one in lineup.participants)
@@ -38,6 +41,7 @@ def site_files(matrix: Matrix, participants: dict[str, Participant]) -> dict[str
     view = wording.MatrixView(matrix)
     reports = {key: participant.report for key, participant in participants.items() if participant.report}
     files = {"matrix.json": json.dumps(matrix) + "\n", "matrix.md": markdown(matrix)}
+    files[STATUS_FILE], files[ISSUES_FILE] = implementation_status(view), draft_issues(view, reports)
     for key, report in reports.items():
         row = view.rows[key]
         place = html.InMatrix(row["name"], matrix["title"], "../index.html", row["objections"])
@@ -53,6 +57,7 @@ def site_files(matrix: Matrix, participants: dict[str, Participant]) -> dict[str
         formatting=formatting,
         excerpt_of=excerpt_of,
         Place=Place,
+        NO_WARNING=NO_WARNING,
     )
     for verifier in matrix["verifiers"]:
         files[f"verifier-{verifier}.html"] = render("certify/matrix/templates/verifier.html", verifier=verifier)

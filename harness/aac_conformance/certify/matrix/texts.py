@@ -8,11 +8,10 @@ from aac_conformance.certify.matrix.records import Matrix, Pairing, Row
 from aac_conformance.certify.matrix.wording import (
     MatrixView,
     claim_outcome,
-    faults_in,
     remarks,
     standing,
-    what_was_sent,
 )
+from aac_conformance.certify.report.formatting import faults_in, what_was_sent, why_neither_is_at_fault
 from aac_conformance.certify.report.markdown import escaped, table
 from aac_conformance.support.text import as_text, plural
 
@@ -69,7 +68,9 @@ def _pairings(view: MatrixView) -> Iterator[str]:
         [view.rows[producer]["name"], *(_pairing(view.pairings.get((producer, verifier))) for verifier in verifiers)]
         for producer in view.matrix["producers"]
     )
-    return table(["Producer", *(view.rows[verifier]["name"] for verifier in verifiers)], rows)
+    yield from table(["Producer", *(view.rows[verifier]["name"] for verifier in verifiers)], rows)
+    for requirement in view.open_disputes:
+        yield from (escaped(f"Neither's fault: {why_neither_is_at_fault(requirement)}"), "")
 
 
 def _pairing(pairing: Pairing | None) -> str:
@@ -83,7 +84,7 @@ def _disagreements(view: MatrixView) -> Iterator[str]:
     for divided in view.matrix["disagreements"]:
         dissenters = ", ".join(view.rows[key]["name"] for key in divided["dissenters"])
         rows.append([divided["reading"], divided["requirement"], len(divided["cases"]), dissenters])
-    return table(["Reading", "Requirement", "Cases", "Not the preferred answer"], rows)
+    return table(["Reading", "Requirement", "Cases", "Warned"], rows)
 
 
 def _missed(view: MatrixView) -> Iterator[str]:

@@ -1,14 +1,17 @@
 """What the terminal, the Markdown and the site all say of a matrix, worded once."""
 
+from collections import defaultdict
 from functools import cached_property
 
 from aac_conformance.certify.matrix.records import Matrix, Pairing, RequirementRow, Row
 from aac_conformance.certify.report import formatting
+from aac_conformance.certify.report.records import Dispute
 from aac_conformance.certify.report.verdict import CLAIMS
 from aac_conformance.profile.revisions import REVISIONS
 from aac_conformance.support.text import plural
 
-NOT_BORNE_OUT = "not borne out"
+# For a report that lacks vectors of its suite, or names a suite that this release does not know.
+UNRELIABLE = "unreliable"
 
 
 class MatrixView:
@@ -33,12 +36,22 @@ class MatrixView:
 
     @cached_property
     def missed(self) -> list[RequirementRow]:
-        """A bug that spoils a whole run has one line of its own, and puts no requirement here."""
+        """Requirements that someone failed or was warned of, except those that one sweeping bug accounts for."""
         return [
             requirement
             for requirement in self.matrix["requirements"]
             if any(self._misses(row, requirement) for row in self.reporting)
         ]
+
+    @cached_property
+    def open_disputes(self) -> dict[str, list[tuple[Pairing, Dispute]]]:
+        """The disputes that are neither party's fault, by requirement."""
+        disputes = defaultdict(list)
+        for pairing in self.matrix["crossings"]:
+            for dispute in pairing["disputes"]:
+                if dispute["blame"] == "neither":
+                    disputes[dispute["requirement"]].append((pairing, dispute))
+        return dict(disputes)
 
     def outcome(self, row: Row, requirement: RequirementRow) -> str:
         key = row["key"]
@@ -49,7 +62,7 @@ class MatrixView:
             return "shows nothing" if key in requirement["inconclusive"] else "not tested"
         if outcome == "attest":
             return f"attested: {requirement['attested'][key]}" if key in requirement["attested"] else "not tested"
-        return NOT_BORNE_OUT if outcome == "pass" and row["objections"] else outcome
+        return UNRELIABLE if outcome == "pass" and row["objections"] else outcome
 
     def sweeping_bugs(self) -> list[tuple[Row, int, str]]:
         """Each with its participant, its number there, and its one line."""
@@ -82,12 +95,12 @@ class MatrixView:
 
 def standing(row: Row) -> str:
     if row["objections"]:
-        return NOT_BORNE_OUT
+        return UNRELIABLE
     return row["verdict"] or ("ledger only" if row["ledger_capsules"] else "broken")
 
 
 def remarks(row: Row) -> list[str]:
-    """All that qualifies its standing."""
+    """What is said beside a participant's verdict."""
     said = [f"base -{row['base']}"] if row["base"] else []
     if row["bugs"]:
         said.append(f"{plural(len(row['bugs']), 'bug')} to fix")
@@ -106,15 +119,4 @@ def caveat_of(row: Row) -> str:
 
 def claim_outcome(row: Row, claim: str) -> str:
     outcome = row["claims"].get(claim, "not-claimed")
-    return NOT_BORNE_OUT if outcome == "pass" and row["objections"] else outcome
-
-
-def what_was_sent(pairing: Pairing) -> str:
-    counts = {"Capsule": pairing["capsules"], "envelope": pairing["envelopes"]}
-    return " and ".join(plural(count, noun) for noun, count in counts.items() if count)
-
-
-def faults_in(pairing: Pairing) -> dict[str, str]:
-    """By the party that is at fault."""
-    counts = pairing["blame"]
-    return {party: f"{fault}: {counts[party]:,}" for party, fault in formatting.BLAME.items() if counts[party]}
+    return UNRELIABLE if outcome == "pass" and row["objections"] else outcome

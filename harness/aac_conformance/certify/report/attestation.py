@@ -1,9 +1,11 @@
 """The implementer's own answers on what no program tested, and disputes of our readings."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from textwrap import wrap
+from typing import Any, cast
 
-from aac_conformance.certify.report.records import Attestation, AttestedAnswer, DisputedReading
+from aac_conformance.certify.report.records import About, Attestation, AttestedAnswer, DisputedReading
 from aac_conformance.profile.readings import readings
 from aac_conformance.profile.requirements import REQUIREMENTS, Requirement
 from aac_conformance.support.errors import CannotRun
@@ -17,6 +19,12 @@ _OPENING = f"""\
 # the report, where they change no tested outcome. Answer "yes", "no" or "not applicable". An empty answer is none.
 format = 1
 by = ""  # Who answers: a person, a team or a company.
+
+# For the Implementation Status section (RFC 7942) that `matrix` writes. These are published as you give them.
+organisation = ""
+maturity = ""  # Such as research, prototype, alpha, beta or production.
+licence = ""
+contact = ""
 
 # To disagree with one of the suite's readings in CONFORMANCE.md:
 # [[dispute]]
@@ -47,7 +55,12 @@ def read_attestation(path: Path) -> Attestation:
         if table["reading"].upper() not in readings():
             raise CannotRun(f"{path}: {table['reading']} is not a reading of CONFORMANCE.md")
         disputes.append(DisputedReading(reading=table["reading"].upper(), note=table["note"]))
-    return Attestation(by=document.get("by", "").strip(), answers=answers, disputes=disputes)
+    return {"by": document.get("by", "").strip(), "answers": answers, "disputes": disputes, **about_in(document)}
+
+
+def about_in(table: Mapping[str, Any]) -> About:
+    """The facts for RFC 7942 that an attestation or a matrix entry gives."""
+    return cast(About, {name: text for name in About.__annotations__ if (text := table.get(name, "").strip())})
 
 
 def _can_be_attested(requirement: Requirement) -> bool:

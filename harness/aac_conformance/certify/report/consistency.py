@@ -1,4 +1,4 @@
-"""Whether a report is whole, and says what its own results say."""
+"""Checks that a report is complete, and that its verdict and claims follow from its own results."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ from aac_conformance.support.text import plural
 
 
 def objections(report: Report) -> Iterator[str]:
-    """Why the report is no certificate for the suite that it names."""
+    """Reasons not to rely on the report, given the suite that it names."""
     release = release_of(report["suite"])
     if release is None:
         yield f"it names suite {suite_of(report['suite'])}, which is no release that this one knows; it may be newer"
@@ -31,7 +31,7 @@ def objections(report: Report) -> Iterator[str]:
 
 
 def contradictions(report: Report) -> Iterator[str]:
-    """What can be checked without knowing the suite: that no format would show more than the results earn."""
+    """Places where the report claims more than its results show. This needs no knowledge of the suite."""
     results = report["results"]
     repeated = [name for name, count in Counter(result["vector"] for result in results).items() if count > 1]
     yield from _cases("it repeats", repeated)
@@ -43,20 +43,34 @@ def contradictions(report: Report) -> Iterator[str]:
     ]
     yield from _cases("it passes, despite their problems,", excused)
 
-    derived = decide(report["implementation"], results, complete=ran_whole(report), known_claims=report["claims"])
+    implementation = _with_caveats(report["implementation"])
+    derived = decide(implementation, results, complete=ran_whole(report), known_claims=report["claims"])
     if report["verdict"] != derived["verdict"]:
-        yield "its results do not bear out its verdict"
+        yield "its results do not support its verdict"
     if report["claims"] != derived["claims"]:
-        yield "its results do not bear out its claims"
+        yield "its results do not support its claims"
     decided = [claim for claim, outcome in derived["claims"].items() if outcome != "not-claimed"]
-    if any(report["claim_notes"].get(claim) != derived["claim_notes"].get(claim) for claim in decided):
-        yield "its results do not bear out the qualifications of its claims"
+    if any(_note_in_todays_words(report, claim) != derived["claim_notes"].get(claim, "") for claim in decided):
+        yield "its results do not support the qualifications of its claims"
     worst = worst_outcomes(results)
     for row in report["requirements"]:
-        due = outcome_of_requirement(worst.get(row["id"]), "untestable" in row, row.get("inconclusive", 0))
+        refusals = row.get("inconclusive", 0), row.get("conclusive", 0)
+        due = outcome_of_requirement(worst.get(row["id"]), "untestable" in row, *refusals)
         if row["outcome"] != due:
-            yield f"its results do not bear out its requirements, such as {row['id']}"
+            yield f"its results do not support its requirements, such as {row['id']}"
             break
+
+
+def _with_caveats(implementation: Implementation) -> Implementation:
+    """Reports of release 2.0.0 declare no caveats. Their one caveat followed from the driver's name."""
+    if implementation.get("driver") == "check" and "caveats" not in implementation:
+        return {**implementation, "caveats": ["rests on exit codes alone"]}
+    return implementation
+
+
+def _note_in_todays_words(report: Report, claim: str) -> str:
+    """Release 2.0.0 worded one qualification differently."""
+    return report["claim_notes"].get(claim, "").replace("since this driver cannot", "since the adapter cannot")
 
 
 def _omissions(report: Report, release: Release) -> Iterator[str]:
@@ -82,7 +96,7 @@ def _evades(result: Result, group: VectorGroup, implementation: Implementation) 
     if undeclared(group["ops"], group["features"], implementation):
         return False
     if result.get("skipped") == "inexpressible":
-        return "driver" not in implementation
+        return "driver" not in implementation and not implementation.get("cannot_send")
     if result["outcome"] == "skip" and result.get("skipped") != "inconclusive":
         return True
     declared = [op for op in group["ops"] if op in implementation["ops"]]

@@ -1,6 +1,6 @@
 """The formats that a report can be written in. Each is a module of this package with `render(report)`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 
@@ -16,12 +16,13 @@ FORMATS = {
 }
 
 
-def write_report(report: Report, paths: Mapping[str, Path]) -> None:
+def write_report(report: Report, paths: Mapping[str, Path], secrets: Iterable[str] = ()) -> None:
+    """No file holds one of `secrets`, or a value of the environment."""
     if not paths:
         return
     # Both imports are on demand, for start-up time: most runs write one format or none.
     from aac_conformance.certify.report.publishing import for_publication
 
-    public = for_publication(report)
+    public = for_publication(report, secrets)
     for name, path in paths.items():
         write_atomically(path, import_module(f"{__package__}.{name}").render(public))

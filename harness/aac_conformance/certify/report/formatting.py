@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, zip_longest
 
-from aac_conformance.certify.report.records import CrossCheck, Named, Party, Report, RequirementOutcome, Suite
+from aac_conformance.certify.report.records import CrossCheckResult, Named, Party, Report, RequirementOutcome, Suite
 from aac_conformance.certify.report.verdict import CLAIMS, base_of, claims_lost, claims_tested
 from aac_conformance.certify.suite.records import Problem, Result
 from aac_conformance.profile.requirements import REQUIREMENTS
@@ -34,6 +34,8 @@ def what_was_tested(report: Report) -> str:
         parts.append("interrupted")
     elif run["only"]:
         parts.append(f"only {' '.join(run['only'])}")
+    if run.get("core"):
+        parts.append("the core vectors only, which earn no claim")
     return ", ".join([*parts, f"seed {report['seed']}", f"for {' on '.join(suite['drafts'])}"])
 
 
@@ -66,7 +68,7 @@ def why_skipped(result: Result) -> str:
     if result.get("skipped") == "inconclusive":
         return "this refusal shows nothing, since the valid twin was refused too"
     if result.get("skipped") == "inexpressible":
-        return f"the driver cannot send {result.get('expected')}"
+        return f"the adapter cannot send {result.get('expected')}"
     return f"the adapter does not declare {result.get('expected')}"
 
 
@@ -96,13 +98,32 @@ def claim_rows(report: Report) -> Iterator[tuple[str, str, str]]:
         yield claim, outcome, "; ".join(filter(None, (counted, report["claim_notes"].get(claim))))
 
 
-def cross_check_summary(peer: CrossCheck) -> str:
-    sent = f"{plural(peer['capsules'], 'Capsule')} and {plural(peer['envelopes'], 'envelope')}"
-    return f"{sent}; {disputes_of(peer) or 'no dispute'}"
+def cross_check_summary(check: CrossCheckResult) -> str:
+    return f"{what_was_sent(check)}; {', '.join(faults_in(check).values()) or 'no dispute'}"
 
 
-def disputes_of(peer: CrossCheck) -> str:
-    return ", ".join(f"{fault}: {peer['blame'][party]}" for party, fault in BLAME.items() if peer["blame"][party])
+def what_was_sent(check: CrossCheckResult) -> str:
+    counts = {"Capsule": check["capsules"], "envelope": check["envelopes"]}
+    return " and ".join(plural(count, noun) for noun, count in counts.items() if count) or "nothing"
+
+
+def faults_in(check: CrossCheckResult) -> dict[Party, str]:
+    """The count of disputes in words, by the party at fault."""
+    return {party: f"{fault}: {check['blame'][party]:,}" for party, fault in BLAME.items() if check["blame"][party]}
+
+
+def why_neither_is_at_fault(requirement: str) -> str:
+    rule = REQUIREMENTS.get(requirement)
+    if rule is None:
+        return f"{requirement} allows both answers."
+    reason = "only recommends" if rule.producer == "should" else "does not settle"
+    place = f'"{rule.section}" of the {rule.draft} draft'
+    return f"{place} {reason} this, so a producer may write it and a verifier may refuse it ({rule.id}: {rule.text})"
+
+
+def reasons_for_neither(check: CrossCheckResult) -> list[str]:
+    requirements = [dispute["requirement"] for dispute in check["disputes"] if dispute["blame"] == "neither"]
+    return [why_neither_is_at_fault(requirement) for requirement in dict.fromkeys(requirements)]
 
 
 def simplest_first(results: Iterable[Result]) -> list[Result]:

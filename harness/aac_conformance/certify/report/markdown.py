@@ -38,7 +38,11 @@ def _lines(report: Report) -> Iterator[str]:
     yield from table(("Capsules", "Results"), tallies)
     if report["peers"]:
         peers = [
-            (formatting.name_of(peer["producer"]), formatting.cross_check_summary(peer)) for peer in report["peers"]
+            (
+                formatting.name_of(peer["producer"]),
+                ". ".join([formatting.cross_check_summary(peer), *formatting.reasons_for_neither(peer)]),
+            )
+            for peer in report["peers"]
         ]
         yield from table(("Peer", "Verified"), peers)
     for stale in report["run"]["stale_known_failures"]:

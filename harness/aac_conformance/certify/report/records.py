@@ -34,6 +34,8 @@ class RunDetails(TypedDict):
     strict: bool
     interrupted: bool
     stale_known_failures: list[str]
+    core: NotRequired[bool]
+    withheld_capsules: NotRequired[int]
 
 
 class RequirementOutcome(TypedDict):
@@ -47,6 +49,18 @@ class RequirementOutcome(TypedDict):
     roles: dict[str, Level]
     untestable: NotRequired[str]
     inconclusive: NotRequired[int]
+    conclusive: NotRequired[int]
+
+
+class Trial(TypedDict):
+    """One request of an experiment on the subject, and its reply."""
+
+    caption: str
+    request: Request
+    reply: Reply
+    path: str  # What to mark, as in a problem.
+    source: str
+    is_right: bool
 
 
 class Cause(TypedDict):
@@ -56,6 +70,8 @@ class Cause(TypedDict):
     requirement: str
     example: str
     diagnosis: NotRequired[str]
+    observations: NotRequired[list[str]]
+    trials: NotRequired[list[Trial]]
 
 
 class AttestedAnswer(TypedDict):
@@ -69,7 +85,16 @@ class DisputedReading(TypedDict):
     note: str
 
 
-class Attestation(TypedDict):
+class About(TypedDict, total=False):
+    """What RFC 7942 asks of an implementation, in its implementer's words."""
+
+    organisation: str
+    maturity: str
+    licence: str
+    contact: str
+
+
+class Attestation(About):
     by: str
     answers: list[AttestedAnswer]
     disputes: list[DisputedReading]
@@ -85,16 +110,19 @@ class Dispute(TypedDict):
     reply: Reply
 
 
-class CrossCheck(TypedDict):
-    """How this implementation verified one producer's Capsules."""
+class CrossCheckResult(TypedDict):
+    """How one verifier answered on one producer's Capsules."""
 
-    producer: Named
     capsules_digest: str
     suite_digest: str
     capsules: int
     envelopes: int
     blame: dict[Party, int]
     disputes: list[Dispute]
+
+
+class CrossCheck(CrossCheckResult):
+    producer: Named
 
 
 class Decision(TypedDict):

@@ -62,7 +62,10 @@ def _other_troubles(report: Report, verbose: bool) -> Iterator[str]:
     for peer in report["peers"]:
         for dispute in peer["disputes"] if verbose else peer["disputes"][:3]:
             yield f"PEER  {dispute['vector']} from {formatting.name_of(peer['producer'])}"
-            yield from (f"      {formatting.BLAME[dispute['blame']]} · {dispute['requirement']} · {dispute['why']}", "")
+            yield f"      {formatting.BLAME[dispute['blame']]} · {dispute['requirement']} · {dispute['why']}"
+            if dispute["blame"] == "neither":
+                yield f"      {formatting.why_neither_is_at_fault(dispute['requirement'])}"
+            yield ""
 
 
 def _summary(report: Report, verbose: bool) -> Iterator[str]:

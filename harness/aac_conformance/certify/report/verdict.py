@@ -8,21 +8,21 @@ from aac_conformance.certify.adapters.exchange import Implementation
 from aac_conformance.certify.adapters.protocol import Op
 from aac_conformance.certify.report.records import ClaimOutcome, Decision, Report, RequirementOutcome, Verdict
 from aac_conformance.certify.suite.ops import CLAIMS_OF_OP
-from aac_conformance.certify.suite.records import WORST_LAST, Outcome, Result
+from aac_conformance.certify.suite.records import WORST_LAST, Outcome, Result, Vector
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.profile.requirements import Requirement, requirements_for
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 
 FAILING = ("fail", "error")
-# Stands for a requirement where the adapter crashed, hung or babbled.
+# Used in place of a requirement's id where the adapter crashed, hung or sent a malformed reply.
 NO_ANSWER = "ERROR"
 CLAIMS = {
-    "base-verifier": "Binding and Class 1, with the same verdict whatever the block holds",
-    "otel-verifier": "That, and the right answer on the block",
-    "otel-consumer": "The right answer on the block alone",
-    "binding": "The pinned id for each body, and a refusal where there is none",
-    "otel-producer": "Valid Capsules that are true to the span and leak nothing",
-    "envelope-verifier": "Producer Envelopes",
+    "base-verifier": "Accepts valid Capsules and refuses altered or malformed ones, whatever their extensions hold",
+    "otel-verifier": "Verifies Capsules, and accepts or refuses their OpenTelemetry block correctly",
+    "otel-consumer": "Accepts or refuses a Capsule's OpenTelemetry block correctly, without verifying the Capsule",
+    "binding": "Computes the right id when it seals a Capsule, and refuses input that can have no id",
+    "otel-producer": "Turns spans into valid Capsules that match them, and lets no prompt, user id or secret in",
+    "envelope-verifier": "Accepts a valid signature over a Capsule's id, and refuses a forged or malformed one",
 }
 # Any one of these earns the claim. Other ops, which test further requirements, can only lose it.
 OPS_OF_CLAIM: dict[str, tuple[Op, ...]] = {
@@ -54,13 +54,13 @@ def reasons_for(result: Result, *, strict: bool) -> set[str]:
 
 
 def is_leak(requirement: str, result: Result) -> bool:
-    """Whether a producer that breaks it has sealed something that it could never take back."""
+    """Whether breaking this requirement means that a producer put private data into a Capsule."""
     is_produced = result["op"] in OPS_OF_CLAIM["otel-producer"]
     return is_produced and (requirement in _UNADMITTED or any(requirement in rule for rule in RULES.values()))
 
 
 def ran_whole(report: Report) -> bool:
-    return not (report["run"]["only"] or report["run"]["interrupted"])
+    return not (report["run"]["only"] or report["run"].get("core") or report["run"]["interrupted"])
 
 
 def has_failed(report: Report) -> bool:
@@ -117,29 +117,42 @@ def worst_outcomes(results: Iterable[Result]) -> dict[str, Outcome]:
     return dict(sorted(seen, key=lambda pair: WORST_LAST.index(pair[1])))
 
 
-def requirement_outcomes(results: list[Result], base: Base) -> list[RequirementOutcome]:
+def requirement_outcomes(results: list[Result], base: Base, vectors: Iterable[Vector] = ()) -> list[RequirementOutcome]:
     worst = worst_outcomes(results)
-    inconclusive = Counter(result["requirement"] for result in results if result.get("skipped") == "inconclusive")
+    inconclusive, conclusive = count_refusals(results, vectors)
     return [
-        _requirement_row(requirement, worst.get(name), inconclusive[name])
+        _requirement_row(requirement, worst.get(name), inconclusive[name], conclusive[name])
         for name, requirement in requirements_for(base).items()
     ]
 
 
+def count_refusals(results: Iterable[Result], vectors: Iterable[Vector]) -> tuple[Counter[str], Counter[str]]:
+    """By requirement: the right refusals whose valid twin was refused too, and those whose twin was accepted."""
+    with_twin = {vector["id"] for vector in vectors if "twin" in vector}
+    inconclusive, conclusive = Counter[str](), Counter[str]()
+    for result in results:
+        inconclusive[result["requirement"]] += result.get("skipped") == "inconclusive"
+        conclusive[result["requirement"]] += result["outcome"] == "pass" and result["vector"] in with_twin
+    return inconclusive, conclusive
+
+
 def outcome_of_requirement(
-    worst: Outcome | None, can_be_attested: bool, inconclusive: int
+    worst: Outcome | None, can_be_attested: bool, inconclusive: int, conclusive: int
 ) -> Outcome | Literal["attest"]:
     if worst is None:
         return "attest" if can_be_attested else "skip"
-    # Accepting the valid inputs is half of a rule. The other half was not shown.
-    return "skip" if worst == "pass" and inconclusive else worst
+    # Accepting valid input does not show that a rule is enforced: at least one refusal has to count.
+    return "skip" if worst == "pass" and inconclusive and not conclusive else worst
 
 
-def _requirement_row(requirement: Requirement, worst: Outcome | None, inconclusive: int) -> RequirementOutcome:
+def _requirement_row(
+    requirement: Requirement, worst: Outcome | None, inconclusive: int, conclusive: int
+) -> RequirementOutcome:
+    can_be_attested = bool(requirement.untestable or requirement.needs)
     row = RequirementOutcome(
         id=requirement.id,
         level=requirement.level,
-        outcome=outcome_of_requirement(worst, bool(requirement.untestable or requirement.needs), inconclusive),
+        outcome=outcome_of_requirement(worst, can_be_attested, inconclusive, conclusive),
         text=requirement.text,
         draft=requirement.draft,
         section=requirement.section,
@@ -149,7 +162,7 @@ def _requirement_row(requirement: Requirement, worst: Outcome | None, inconclusi
     if row["outcome"] == "attest":
         row["untestable"] = requirement.untestable or f"It is tested only with {requirement.needs}."
     if inconclusive:
-        row["inconclusive"] = inconclusive
+        row["inconclusive"], row["conclusive"] = inconclusive, conclusive
     return row
 
 
@@ -162,11 +175,8 @@ def undeclared_for(claim: str, implementation: Implementation) -> str:
 def _qualifications(claim: str, implementation: Implementation, results: list[Result]) -> Iterator[str]:
     """What a claim leaves out. Every format shows these beside it."""
     features = implementation["features"]
-    if "verify" in OPS_OF_CLAIM[claim]:
-        if "store" not in features:
-            yield "without a store"
-        if implementation.get("driver") == "check":
-            yield "rests on exit codes alone"
+    if "verify" in OPS_OF_CLAIM[claim] and "store" not in features:
+        yield "without a store"
     if claim == "otel-producer":
         if "assessed_only" in features:
             yield "for assessed deployments only (assessed_only)"
@@ -177,10 +187,9 @@ def _qualifications(claim: str, implementation: Implementation, results: list[Re
             yield "batches were not tested"
         if "pairwise_subjects" in features:
             yield "with pairwise subject handles (pairwise_subjects)"
-    unsent = {
-        result["expected"]
-        for result in results
-        if result.get("skipped") == "inexpressible" and claim in claims_tested(result)
-    }
-    if unsent:
-        yield f"not tested, since this driver cannot send it: {', '.join(sorted(unsent))}"
+    yield from implementation.get("caveats", ())
+    limited = [result for result in results if "caveats" in result or result.get("skipped") == "inexpressible"]
+    limited = [result for result in limited if claim in claims_tested(result)]
+    yield from sorted({caveat for result in limited for caveat in result.get("caveats", ())})
+    if unsent := {result["expected"] for result in limited if result.get("skipped") == "inexpressible"}:
+        yield f"not tested, since the adapter cannot send it: {', '.join(sorted(unsent))}"
