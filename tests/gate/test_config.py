@@ -5,7 +5,7 @@ import pytest
 from aac_conformance.operate.gate import terminal
 from aac_conformance.operate.gate.config import load_config
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.traces.conventions.convention import BUILT_IN_FILES
+from aac_conformance.traces.conventions.convention import built_in_files
 from tests.conftest import ROOT
 from tests.gate.telemetry import (
     allowed,
@@ -69,9 +69,9 @@ def test_each_configuration_in_the_manual_loads():
     assert [configured(example) for example in examples]
 
 
-@pytest.mark.parametrize("path", BUILT_IN_FILES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", built_in_files(), ids=lambda path: path.stem)
 def test_a_convention_is_a_configuration(path):
-    assert load_config(path).convention.operations
+    assert load_config(path).convention.title != "your configuration"
 
 
 def test_a_span_may_be_several_events():

@@ -87,6 +87,7 @@ class ScopeReader:
             KINDS.get(span.kind, "unspecified"),
             self._scope,
             dropped,
+            (span.flags & 0xFF or None) if type(span.flags) is int else None,
         )
 
     def log(self, log: "otlp_structs.LogRecord | logs_pb2.LogRecord", line: int) -> LogRecord:

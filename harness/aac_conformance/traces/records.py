@@ -71,6 +71,7 @@ class Span(Struct, frozen=True):
     kind: SpanKind = "unspecified"
     scope: Scope = NO_SCOPE
     dropped: Dropped = NOTHING_DROPPED
+    flags: int | None = None  # The W3C trace flags. None where they are zero, which is how OTLP omits them.
 
     @property
     def failed(self) -> bool:

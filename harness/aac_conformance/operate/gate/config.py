@@ -7,19 +7,19 @@ from typing import Any
 
 from aac_conformance.operate.gate.findings import CHECKS, Waiver
 from aac_conformance.operate.gate.vocabulary import EVENTS, FIELDS, REASON_CODES, VALUES
-from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
+from aac_conformance.privacy.team import TeamNames
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import read_toml
 from aac_conformance.support.schemas import violation
 from aac_conformance.support.text import quote
-from aac_conformance.traces.conventions import Convention
+from aac_conformance.traces.conventions import Convention, content_attributes
 from aac_conformance.traces.conventions.fields import squash
-from aac_conformance.traces.conventions.recogniser import FIELDS_OF
+from aac_conformance.traces.conventions.recogniser import SPAN_FIELDS
 from aac_conformance.traces.conventions.selectors import Selector, listed, selectors_from
 
 Names = dict[str, tuple[str, ...]]
 
-_KNOWN_FIELDS = dict.fromkeys([*FIELDS, *(name for names in FIELDS_OF.values() for name in names)])
+_KNOWN_FIELDS = dict.fromkeys([*FIELDS, *SPAN_FIELDS])
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class GateConfig:
     events: dict[str, tuple[Selector, ...]] = field(default_factory=dict)
     values: dict[str, Names] = field(default_factory=dict)
     owners: dict[str, str] = field(default_factory=dict)
-    privacy: TeamNames = NO_TEAM_NAMES
+    privacy: TeamNames = field(default_factory=lambda: TeamNames(content=content_attributes()))
     waivers: tuple[Waiver, ...] = ()
     require: tuple[str, ...] = ()  # The checks that decide the exit code. If there are none, all do.
     may_be_not_shown: tuple[str, ...] = ()
@@ -53,12 +53,13 @@ def config_from(document: dict[str, Any]) -> GateConfig:
     _only(document.get("attributes", {}), _KNOWN_FIELDS, "[attributes]")
     events = _undotted(document.get("events", {}))
     gate = document.get("gate", {})
+    convention = Convention.from_document(document)
     return GateConfig(
-        convention=Convention.from_document(document),
+        convention=convention,
         events={kind: selectors_from(events[kind]) for kind in _only(events, EVENTS, "[events]")},
         values=_values(document.get("values", {}), codes),
         owners=owners,
-        privacy=TeamNames.from_document(document),
+        privacy=TeamNames.from_document(document)._replace(content=content_attributes(convention)),
         waivers=tuple(map(_waiver, document.get("waivers", []))),
         require=_only(listed(gate.get("require", [])), CHECKS, "require"),
         may_be_not_shown=_only(listed(gate.get("may_be_not_shown", [])), CHECKS, "may_be_not_shown"),

@@ -5,8 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
-from aac_conformance.traces.conventions import Operation
-from aac_conformance.traces.conventions.operation import Tokens
+from aac_conformance.traces.conventions import Operation, Tokens
 
 Severity = Literal["fail", "not-shown", "warn"]
 

@@ -1,15 +1,21 @@
 """Counts each call and each token once, however many spans repeat it. It goes by structure, not by any framework."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections import deque
+from collections.abc import Collection, Container, Hashable, Mapping, Sequence
+from operator import attrgetter
 from typing import Literal, TypeVar
 
-from aac_conformance.traces.conventions.operation import CALL_KINDS, RUN_KINDS, Operation
-from aac_conformance.traces.conventions.pauses import mark_pauses
-from aac_conformance.traces.conventions.side_by_side import merge_side_by_side, names_agree
-from aac_conformance.traces.conventions.tree import parents_first
+from aac_conformance.traces.conventions.convention import BlindSpot
+from aac_conformance.traces.conventions.fields import squash
+from aac_conformance.traces.conventions.recogniser import CALL_KINDS, RUN_KINDS, Operation
 
 Key = TypeVar("Key", bound=Hashable)
 Above = dict[Operation, Operation | None]
+
+# Two spans of one call start almost together, so the other is always among the calls that started just before.
+_CALLS_COMPARED = 64
+_WHOLE_LOOP = BlindSpot(("model_calls",), "one model span covers a tool call and the answer that followed it")
+_start = attrgetter("start_ns")
 
 
 def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | None]) -> None:
@@ -25,7 +31,7 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
         inner.name, inner.call_id = inner.name or wrapper.name, inner.call_id or wrapper.call_id
         inner.version = inner.version or wrapper.version
     # Of several attempts within one call, the last is the one that the call's own span describes.
-    last_inner = {wrappers[inner]: inner for inner in sorted(wrappers, key=lambda operation: operation.start_ns)}
+    last_inner = {wrappers[inner]: inner for inner in sorted(wrappers, key=_start)}
     for operation, outer in above.items():
         if operation.kind == "tool" and operation.outcome != "success" and operation in last_inner:
             last_inner[operation].outcome = operation.outcome
@@ -37,7 +43,9 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
     _keep_innermost("cost", above, wrappers, last_inner)
     calls = [operation for operation in above if operation.counted and operation.kind in CALL_KINDS]
     merge_side_by_side(calls)
-    mark_pauses([call for call in calls if call.counted])
+    calls = [call for call in calls if call.counted]
+    _mark_pauses(calls)
+    _mark_whole_loops(calls, above)
 
 
 def _overrule_guesses(operations: Collection[Operation]) -> None:
@@ -85,7 +93,7 @@ def _is_same_call(outer: Operation, inner: Operation) -> bool:
         return True
     if outer.scope != inner.scope:
         # Each instrumentation may make up its own id for a call, and spell the name in its own way.
-        return names_agree(outer.name, inner.name)
+        return _names_agree(outer.name, inner.name)
     has_own_id = bool(outer.call_id and inner.call_id)
     return not has_own_id and (not outer.name or inner.name in ("", outer.name))
 
@@ -136,3 +144,128 @@ def _keep_innermost(
 
 def _is_above_zero(operation: Operation, figure: str) -> bool:
     return bool(operation.tokens and operation.tokens.total) if figure == "tokens" else bool(operation.cost)
+
+
+def merge_side_by_side(calls: Sequence[Operation]) -> None:
+    """Counts once each call that two instrumentations recorded side by side, rather than one inside the other.
+
+    In different traces, the two must have the same tokens or call id.
+    """
+    if len({(call.kind, call.scope) for call in calls}) == len({call.kind for call in calls}):
+        return
+    recent: deque[list[Operation]] = deque(maxlen=_CALLS_COMPARED)  # The spans of each call, the counted one first.
+    for call in sorted(calls, key=_start):
+        spans = next((spans for spans in recent if _joins(spans, call)), None)
+        if spans is None:
+            recent.append([call])
+        elif call.run and not spans[0].run:
+            _merge(call, spans[0])
+            spans.insert(0, call)
+        else:
+            _merge(spans[0], call)
+            spans.append(call)
+
+
+def _names_agree(one: str, other: str) -> bool:
+    """Instrumentations add a provider, a server or a date to a name, or leave the name out."""
+    one, other = (squash(name.rpartition("/")[2]) for name in (one, other))
+    return one in other or other in one
+
+
+def _joins(spans: list[Operation], call: Operation) -> bool:
+    is_open = spans[0].end_ns >= call.start_ns
+    return is_open and all(span.scope != call.scope for span in spans) and _are_one_call(spans[0], call)
+
+
+def _are_one_call(one: Operation, other: Operation) -> bool:
+    shorter, longer = (one, other) if one.milliseconds <= other.milliseconds else (other, one)
+    if one.kind != other.kind or not longer.start_ns <= (shorter.start_ns + shorter.end_ns) // 2 <= longer.end_ns:
+        return False
+    if not _names_agree(one.name, other.name):
+        return False
+    if one.tokens and other.tokens:
+        if one.trace_id != other.trace_id:
+            return one.tokens == other.tokens
+        # Instrumentations differ on whether cached tokens are input.
+        return one.tokens.output == other.tokens.output
+    if one.call_id and other.call_id:
+        return one.call_id == other.call_id
+    return one.trace_id == other.trace_id
+
+
+def _merge(kept: Operation, dropped: Operation) -> None:
+    kept.name, kept.call_id = kept.name or dropped.name, kept.call_id or dropped.call_id
+    kept.tokens, kept.cost = kept.tokens or dropped.tokens, kept.cost or dropped.cost
+    if dropped.outcome != "success":
+        kept.outcome = dropped.outcome
+    dropped.counted, dropped.repeats, dropped.tokens, dropped.cost = False, kept, None, None
+
+
+def _mark_pauses(calls: Sequence[Operation]) -> None:
+    """Finds the tool spans that only paused a call for an approval, and the spans in which such a call resumed.
+
+    Few frameworks mark a pause. But a pause ends its run before the model is asked again, and the resumed run enters
+    the tool before it asks the model anything.
+    """
+    tools = [call for call in calls if call.kind == "tool"]
+    if not tools:
+        return
+    first_asked: dict[Operation | None, int] = {}
+    last_asked: dict[Operation | None, int] = {}
+    for model in sorted((call for call in calls if call.kind == "model" and call.run), key=_start):
+        first_asked.setdefault(model.run, model.start_ns)
+        last_asked[model.run] = model.start_ns
+    waiting: dict[tuple[str, str], Operation] = {}  # The spans that may have paused, by tool and call id.
+    for tool in sorted(tools, key=_start):
+        opens_run = tool.run not in first_asked or tool.start_ns < first_asked[tool.run]
+        ends_run = tool.run in last_asked and tool.start_ns > last_asked[tool.run]
+        earlier = waiting.pop((tool.name, tool.call_id), None)
+        if earlier and (earlier.outcome == "paused" or (opens_run and earlier.run is not tool.run)):
+            earlier.outcome, tool.resumes = "paused", True
+        if tool.outcome == "success" and opens_run and tool.run and tool.run.refused:
+            tool.outcome = "not_run"
+        if tool.outcome == "success" and ends_run and tool.lacks_result:
+            tool.outcome = "paused"
+        if tool.call_id and (tool.outcome == "paused" or (tool.outcome == "success" and ends_run)):
+            waiting[tool.name, tool.call_id] = tool
+
+
+def _mark_whole_loops(calls: Sequence[Operation], above: Above) -> None:
+    """A run's last model span, if it holds a tool call and ends in an answer, stands for several calls to the model.
+
+    An earlier span proves nothing, since some providers also report "stop" when they ask for a tool.
+    """
+    holders = {above[call] for call in calls if call.kind == "tool" and call.ran}
+    models = sorted((call for call in calls if call.kind == "model"), key=_start)
+    for model in {model.run or model.trace_id: model for model in models}.values():
+        if model.answered and model in holders:
+            model.blind_spots += (_WHOLE_LOOP,)
+
+
+def parents_first(parents: Mapping[Key, Key | None]) -> dict[Key, Key | None]:
+    """The same map, with every span after its parent. A parent that is absent, or that closes a cycle, becomes None.
+
+    It does not recurse, so a tree may have any depth.
+    """
+    ordered: dict[Key, Key | None] = {}
+    for key, parent in parents.items():
+        if key in ordered:
+            continue
+        if parent is None or parent in ordered:
+            ordered[key] = parent
+        else:
+            ordered.update(reversed(_path_up(key, parents, ordered).items()))
+    return ordered
+
+
+def _path_up(start: Key, parents: Mapping[Key, Key | None], known: Container[Key]) -> dict[Key, Key | None]:
+    """From a span up to its root, or to an ancestor that is known."""
+    path: dict[Key, Key | None] = {}
+    key: Key | None = start
+    while key is not None and key not in known:
+        parent = parents[key]
+        if parent not in parents or parent in path or parent == key:
+            parent = None
+        path[key] = parent
+        key = parent
+    return path

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import orjson
+import msgspec
 
 from aac_conformance.support.spelling import squeezed
-from aac_conformance.traces.conventions.selectors import SHAPES_REMEMBERED, listed
+from aac_conformance.traces.conventions.selectors import CACHE_SIZE, fits, listed
 from aac_conformance.traces.records import Attributes
 
 Fields = dict[str, Any]
@@ -58,22 +58,29 @@ def amount(value: Any) -> float | None:
 
 
 class FieldReader:
-    """Where several sources hold a field, the first wins."""
+    """Where several sources hold a field, the first wins. A source's name may have `*` in it."""
 
     def __init__(self, tables: Iterable[Sources]) -> None:
         sources = [(field, source) for table in tables for field in table for source in table[field]]
-        self._by_key: defaultdict[str, list[tuple[int, str, tuple[str, ...]]]] = defaultdict(list)
+        self._by_name: defaultdict[str, list[tuple[int, str, FieldSource]]] = defaultdict(list)
         for rank, (field, source) in enumerate(sources):
             if source.attribute:
-                self._by_key[squash(source.attribute)].append((rank, field, source.path))
+                name = "*" if "*" in source.attribute else squash(source.attribute)
+                self._by_name[name].append((rank, field, source))
         self._defaults = [(field, source) for field, source in sources if not source.attribute]
-        self._plan = lru_cache(SHAPES_REMEMBERED)(self._make_plan)
+        self._fields_in = lru_cache(CACHE_SIZE)(self._find_fields)
+        self._plan = lru_cache(CACHE_SIZE)(self._make_plan)
 
     def read(self, attributes: Attributes) -> Fields:
         fields = {}
+        documents: dict[str, Any] = {}  # One JSON text may hold several fields, and is parsed once.
         for field, key, path in self._plan(tuple(attributes)):
             if field not in fields:
-                value = follow(attributes[key], path) if path else attributes[key]
+                value = attributes[key]
+                if path:
+                    if key not in documents and type(value) is str and _may_hold(value, path[-1]):
+                        documents[key] = parsed(value)
+                    value = follow(documents.get(key, value), path)
                 if value is not None:
                     fields[field] = value
         return fields
@@ -88,16 +95,19 @@ class FieldReader:
         return fields
 
     def _make_plan(self, keys: tuple[str, ...]) -> list[tuple[str, str, tuple[str, ...]]]:
-        found = [(rank, field, key, path) for key in keys for rank, field, path in self._by_key.get(squash(key), ())]
-        return [(field, key, path) for _, field, key, path in sorted(found)]
+        return [found[1:] for found in sorted(found for key in keys for found in self._fields_in(key))]
+
+    def _find_fields(self, key: str) -> list[tuple[int, str, str, tuple[str, ...]]]:
+        by_glob = [found for found in self._by_name.get("*", ()) if fits(key, (found[2].attribute,))]
+        named = self._by_name.get(squash(key), ())
+        return [(rank, field, key, source.path) for rank, field, source in (*named, *by_glob)]
 
 
 def follow(value: Any, path: Sequence[str]) -> Any:
     """What is at `path` in a structure or in JSON text, or None. The step `*` takes a lone member, or a plain value."""
     for step in path:
         if type(value) is str:
-            # Most texts lack the member, and parsing them would be the larger part of a run.
-            value = parsed(value) if step in value or step == "*" or step.isdecimal() else None
+            value = parsed(value) if _may_hold(value, step) else None
         if type(value) is dict:
             value = next(iter(value.values())) if step == "*" and len(value) == 1 else value.get(step)
         elif type(value) is list and step.isdecimal() and int(step) < len(value):
@@ -107,9 +117,14 @@ def follow(value: Any, path: Sequence[str]) -> Any:
     return value
 
 
+def _may_hold(text: str, step: str) -> bool:
+    """Most texts lack the member, and parsing them all would take most of a run's time."""
+    return step in text or step == "*" or step.isdecimal()
+
+
 def parsed(text: str) -> Any:
     """The value that JSON text holds. Any other text is its own value."""
     try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         return text

@@ -1,84 +1,163 @@
 """Tells from one span alone what kind of operation it is. `count_once` then looks at the spans around it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from sys import intern
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
-from aac_conformance.traces.conventions.convention import Convention, built_in_conventions
+from aac_conformance.traces.conventions.convention import BlindSpot, Convention, built_in_conventions
 from aac_conformance.traces.conventions.fields import FieldReader, Fields, FieldSource, amount
-from aac_conformance.traces.conventions.operation import Operation, OperationKind, OperationOutcome, Tokens
 from aac_conformance.traces.conventions.selectors import Selection, Selector
-from aac_conformance.traces.records import Attributes, Span
+from aac_conformance.traces.records import Attributes, LogRecord, Span
 
-_RUN_FIELDS = ("model", "input_tokens", "output_tokens", "total_tokens", "agent_version", "resume_answer")
-FIELDS_OF: dict[OperationKind, tuple[str, ...]] = {
+# A workflow is any step that may hold calls, such as a chain or a graph's node.
+OperationKind = Literal["tool", "agent", "retrieval", "model", "workflow"]
+# A paused call waits for an approval or for outside work. If it runs later, it does so in a span of its own.
+OperationOutcome = Literal["paused", "not_run", "error", "success"]
+
+RUN_KINDS = ("agent", "workflow")
+CALL_KINDS = ("model", "tool", "retrieval")
+
+_USAGE_FIELDS = ("model", "input_tokens", "output_tokens", "total_tokens")
+_RUN_FIELDS = (*_USAGE_FIELDS, "agent_version", "resume_answer")
+_FIELDS_OF: dict[OperationKind, tuple[str, ...]] = {
     "agent": _RUN_FIELDS,
     "workflow": _RUN_FIELDS,
-    "model": ("model", "input_tokens", "output_tokens", "total_tokens", "prompt_version"),
+    "model": (*_USAGE_FIELDS, "prompt_version", "finish_reason"),
     "tool": ("tool_name", "operation_name", "tool_call_id"),
     "retrieval": (),
 }
+_FIELDS_ON_REQUEST = ("provider", "tool_arguments", "tool_result")
+SPAN_FIELDS = (*dict.fromkeys(name for names in _FIELDS_OF.values() for name in names), *_FIELDS_ON_REQUEST)
 
-_PREFERRED_KINDS: tuple[OperationKind | Literal["ignore"], ...] = ("ignore", *get_args(OperationKind))
+_KINDS_BY_PREFERENCE: tuple[OperationKind | Literal["ignore"], ...] = ("ignore", *get_args(OperationKind))
 _REFUSALS = ("false", "no", "reject", "rejected", "deny", "denied")
+_FINAL_ANSWERS = ("stop", "end_turn")
 
 
-class _Match(Struct):
+class Tokens(Struct, frozen=True):
+    input: int | None
+    output: int | None
+    total: int
+
+
+class Operation(Struct, eq=False):
+    """What a recognised span did."""
+
+    kind: OperationKind
+    outcome: OperationOutcome
+    start_ns: int
+    end_ns: int
+    trace_id: str = ""
+    convention: str = ""  # The title of the one that recognised it.
+    is_guess: bool = False  # Only a general rule recognised it.
+    scope: str = ""  # The instrumentation that wrote it.
+    name: str = ""  # Of the tool or the model.
+    call_id: str = ""
+    version: str = ""  # Of the agent on a run, and of the prompt on a model call.
+    tokens: Tokens | None = None
+    cost: float | None = None  # Set by a caller that reads costs, so that they too count once.
+    refused: bool = False  # Of a run: it resumes a paused one, and the approver said no.
+    lacks_result: bool = False  # Of a tool call: its span records arguments, and no result.
+    answered: bool = False  # Of a model call: it ended with an answer, not with a request for a tool.
+    blind_spots: tuple[BlindSpot, ...] = ()
+    # `count_once` sets the rest.
+    counted: bool = True  # False for a repeat of a call, and for any agent or workflow but a top-level run.
+    resumes: bool = False  # Of a tool call: an earlier span paused it.
+    run: "Operation | None" = None  # The outermost agent or workflow that it is in.
+    repeats: "Operation | None" = None  # Of a call that is not counted: the one that is counted in its place.
+
+    @property
+    def ran(self) -> bool:
+        return self.outcome in ("success", "error")
+
+    @property
+    def is_doubtful(self) -> bool:
+        """It may only mention a call, as an approval's span does, so better evidence overrules it."""
+        return self.is_guess and self.kind in CALL_KINDS and self.tokens is None
+
+    @property
+    def milliseconds(self) -> float:
+        return max(self.end_ns - self.start_ns, 0) / 1e6
+
+
+class _Kind(NamedTuple):
     kind: OperationKind | Literal["ignore"]
-    convention: str
+    convention: Convention
     is_guess: bool
 
 
 class Recogniser:
+    """Threads may share one."""
+
     def __init__(self, own: Convention | None = None) -> None:
         """A team's `own` selectors and attribute names come before the built-in ones."""
-        own = own or Convention()
-        conventions = (own, *built_in_conventions())
-        self._kinds = Selection(
-            _by_preference([own], may_guess=False) + _by_preference(conventions[1:], may_guess=True)
-        )
-        self._outcomes: Selection[OperationOutcome] = Selection(
+        conventions = (own or Convention(), *built_in_conventions())
+        self._kinds = Selection(_kinds_by_preference(conventions))
+        marks: list[tuple[Selector, str | BlindSpot]] = [
             (selector, outcome)
-            for outcome in get_args(OperationOutcome)
+            for outcome in (*get_args(OperationOutcome), "no_result")
             for convention in conventions
             for selector in convention.outcomes.get(outcome, ())
-        )
-        self._no_result = Selection(
-            (selector, True) for convention in conventions for selector in convention.outcomes.get("no_result", ())
-        )
-        self._readers = {kind: _reader_of(fields, conventions) for kind, fields in FIELDS_OF.items()}
-        self._resource: Attributes | None = None
-        self._defaults: dict[OperationKind, Fields] = {}
+        ]
+        self._marks = Selection([*marks, *(spot for convention in conventions for spot in convention.blind_spots)])
+        self._writers = Selection((selector, one) for one in conventions for selector in one.written_by)
+        self._readers = {kind: _reader_of(fields, conventions) for kind, fields in _FIELDS_OF.items()}
+        self._on_request = _reader_of(_FIELDS_ON_REQUEST, conventions)
+        self._latest_defaults: tuple[Attributes | None, dict[OperationKind, Fields]] = None, {}
 
     def operation_of(self, span: Span) -> Operation | None:
         """None for any other span, and for one that only sets up, embeds, or sums up other calls."""
-        match = self._kinds.best(span.name, span.attributes, span.events)
-        if match is None or match.kind == "ignore":
+        matches = self._kinds.matches(span.name, span.attributes, span.events, span.scope.name)
+        if not matches:
             return None
-        kind = match.kind
-        marked = self._outcomes.best(span.name, span.attributes, span.events)
-        outcome: OperationOutcome = marked or ("error" if span.failed else "success")
-        operation = Operation(kind, outcome, span.start_ns, span.end_ns, intern(span.trace_id))
-        operation.convention, operation.is_guess, operation.scope = match.convention, match.is_guess, span.scope.name
+        kind, convention, is_guess = matches[0]
+        if kind == "ignore":
+            return None
+        outcome: OperationOutcome = "error" if span.status == "error" else "success"
+        operation = Operation(
+            kind, outcome, span.start_ns, span.end_ns, span.trace_id, convention.title, is_guess, span.scope.name
+        )
+        if marks := self._marks.matches(span.name, span.attributes, span.events, span.scope.name):
+            _apply_marks(operation, marks)
         fields = self._defaults_for(span.resource)[kind] | self._readers[kind].read(span.attributes)
         if kind == "tool":
             operation.name = _label(fields.get("tool_name") or fields.get("operation_name"))
             operation.call_id = _label(fields.get("tool_call_id"))
-            operation.lacks_result = bool(self._no_result.best(span.name, span.attributes, span.events))
         elif fields:
             operation.name = _label(fields.get("model"))
             operation.version = _label(fields.get("prompt_version" if kind == "model" else "agent_version"))
             operation.tokens = tokens_among(fields)
             operation.refused = "resume_answer" in fields and str(fields["resume_answer"]).lower() in _REFUSALS
+            operation.answered = str(fields.get("finish_reason")).strip("[]'\"").lower() in _FINAL_ANSWERS
         return operation
 
+    def field(self, span: Span, name: Literal["provider", "tool_arguments", "tool_result"]) -> Any:
+        """The value as the span holds it, or None."""
+        return self._on_request.read(span.attributes).get(name)
+
+    def writer_of(self, record: Span | LogRecord) -> Convention | None:
+        """The framework that wrote the record or, if no file claims it, the convention that it follows."""
+        parts = record.name if isinstance(record, Span) else record.event_name, record.attributes, (), record.scope.name
+        conventions = self._writers.matches(*parts) or [match.convention for match in self._kinds.matches(*parts)]
+        return conventions[0] if conventions else None
+
     def _defaults_for(self, resource: Attributes) -> dict[OperationKind, Fields]:
-        if resource is not self._resource:
-            self._resource = resource
-            self._defaults = {kind: reader.defaults(resource) for kind, reader in self._readers.items()}
-        return self._defaults
+        latest, defaults = self._latest_defaults
+        if resource is not latest:
+            defaults = {kind: reader.defaults(resource) for kind, reader in self._readers.items()}
+            self._latest_defaults = resource, defaults
+        return defaults
+
+
+def _apply_marks(operation: Operation, marks: list[str | BlindSpot]) -> None:
+    operation.outcome = next((one for one in get_args(OperationOutcome) if one in marks), operation.outcome)
+    operation.lacks_result = "no_result" in marks
+    for spot in dict.fromkeys(mark for mark in marks if isinstance(mark, BlindSpot)):
+        # Whether a tool failed is in doubt only while its span says that it succeeded.
+        if spot.totals != ("tool_errors",) or (operation.kind == "tool" and operation.outcome == "success"):
+            operation.blind_spots += (spot,)
 
 
 def tokens_among(fields: Fields) -> Tokens | None:
@@ -98,15 +177,17 @@ def _label(value: Any) -> str:
     return intern(str(value).strip()) if type(value) in (str, int, float) else ""
 
 
-def _by_preference(conventions: Sequence[Convention], *, may_guess: bool) -> list[tuple[Selector, _Match]]:
-    """A selector that tests a value comes before one that only asks for an attribute to be present."""
-    selectors = [
-        (selector, _Match(kind, convention.title, may_guess and selector.is_general))
-        for kind in _PREFERRED_KINDS
-        for convention in conventions
-        for selector in convention.operations.get(kind, ())
-    ]
-    return sorted(selectors, key=lambda entry: entry[0].is_general)
+def _kinds_by_preference(conventions: Sequence[Convention]) -> Iterator[tuple[Selector, _Kind]]:
+    """The team's own selectors, then those that test a value, then those that only ask for an attribute."""
+    own, *named, general = conventions
+    for group, is_guess in (([own], False), (named, None), ([general], True)):
+        selectors = [
+            (selector, _Kind(kind, convention, selector.is_general if is_guess is None else is_guess))
+            for kind in _KINDS_BY_PREFERENCE
+            for convention in group
+            for selector in convention.operations.get(kind, ())
+        ]
+        yield from sorted(selectors, key=lambda entry: entry[0].is_general)
 
 
 def _reader_of(fields: Sequence[str], conventions: Sequence[Convention]) -> FieldReader:

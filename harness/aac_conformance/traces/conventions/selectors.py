@@ -6,16 +6,14 @@ from fnmatch import translate
 from functools import cache, lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from msgspec import Struct
-
 from aac_conformance.traces.records import Attributes, Event
 
 Meaning = TypeVar("Meaning")
 Globs = tuple[str, ...]
 
 ANYTHING = ("*",)
-# An export uses the same few sets of names over and over.
-SHAPES_REMEMBERED = 8192
+# An export repeats the same few lists of attribute names, so what depends only on the names is cached.
+CACHE_SIZE = 8192
 
 
 class Selector(NamedTuple):
@@ -25,11 +23,14 @@ class Selector(NamedTuple):
     attributes: tuple[tuple[str, Globs], ...] = ()
     event: "Selector | None" = None  # One of the span's events must match this.
     without: Globs = ()  # Attributes that must be absent.
+    scope: Globs = ANYTHING  # The name of the instrumentation library.
+    unless: "tuple[Selector, ...]" = ()  # None of these may match.
 
     @property
     def is_general(self) -> bool:
         """Whether it asks only that some attributes are present."""
-        return self.name == ANYTHING and self.event is None and all(globs == ANYTHING for _, globs in self.attributes)
+        tests_a_value = any(globs != ANYTHING for _, globs in self.attributes)
+        return self.name == self.scope == ANYTHING and self.event is None and not tests_a_value
 
 
 def selectors_from(written: Any) -> tuple[Selector, ...]:
@@ -42,16 +43,21 @@ def listed(written: Any) -> list[Any]:
     return written if isinstance(written, list) else [written]
 
 
+def globs_from(written: Any) -> Globs:
+    return tuple(str(value) for value in listed(written))
+
+
 def _selector_from(written: str | dict[str, Any]) -> Selector:
     if isinstance(written, str):
         return Selector((written,))
-    attributes = tuple((key, _globs_from(values)) for key, values in written.get("attributes", {}).items())
-    event = _selector_from(written["event"]) if "event" in written else None
-    return Selector(_globs_from(written.get("name", "*")), attributes, event, _globs_from(written.get("without", [])))
-
-
-def _globs_from(written: Any) -> Globs:
-    return tuple(str(value) for value in listed(written))
+    return Selector(
+        name=globs_from(written.get("name", "*")),
+        attributes=tuple((key, globs_from(values)) for key, values in written.get("attributes", {}).items()),
+        event=_selector_from(written["event"]) if "event" in written else None,
+        without=globs_from(written.get("without", [])),
+        scope=globs_from(written.get("scope", "*")),
+        unless=selectors_from(written.get("unless", [])),
+    )
 
 
 @cache
@@ -59,12 +65,16 @@ def any_glob(globs: Globs) -> re.Pattern[str]:
     return re.compile("|".join(map(translate, globs)) or "(?!)", re.IGNORECASE)
 
 
-class _Candidate(Struct):
-    """What is left to test of a selector, once the name and the keys are known to fit."""
+def fits(text: str, globs: Globs) -> bool:
+    return globs == ANYTHING or any_glob(globs).match(text) is not None
 
-    rank: int
-    values: tuple[tuple[list[str], re.Pattern[str]], ...]  # One of the keys must have a value that fits the pattern.
-    event: "Selection[bool] | None"
+
+class _Candidate(NamedTuple):
+    """A selector whose attributes are all present, with the keys that each of them matched."""
+
+    selector: Selector
+    meaning: Any
+    values: list[tuple[list[str], re.Pattern[str]]]  # One of the keys must have a value that fits the pattern.
 
 
 class Selection(Generic[Meaning]):
@@ -72,44 +82,71 @@ class Selection(Generic[Meaning]):
 
     def __init__(self, selectors: Iterable[tuple[Selector, Meaning]]) -> None:
         self._selectors = list(selectors)
-        self._events = [selector.event and Selection([(selector.event, True)]) for selector, _ in self._selectors]
-        self._candidates = lru_cache(SHAPES_REMEMBERED)(self._find_candidates)
+        keys = [key for one, _ in self._selectors for key in (*dict(one.attributes), *one.without)]
+        self._plain_keys = {key.lower() for key in keys if not _has_wildcard(key)}
+        self._key_globs = {key.lower() for key in keys if _has_wildcard(key)}
+        self._globs_of = lru_cache(CACHE_SIZE)(self._find_globs)
+        self._by_keys = lru_cache(CACHE_SIZE)(self._find_by_keys)
+        self._candidates = lru_cache(CACHE_SIZE)(self._find_candidates)
 
-    def matches(self, name: str, attributes: Attributes, events: Sequence[Event] = ()) -> list[Meaning]:
-        candidates = self._candidates(name, tuple(attributes), bool(events))
-        return [self._selectors[one.rank][1] for one in candidates if _fits(one, attributes, events)]
+    def matches(
+        self, name: str, attributes: Attributes, events: Sequence[Event] = (), scope: str = ""
+    ) -> list[Meaning]:
+        found = []
+        for selector, meaning, values in self._candidates(name, scope, tuple(attributes), bool(events)):
+            for keys, pattern in values:
+                if not _has_value(attributes, keys, pattern):
+                    break
+            else:
+                if selector.event and not _has_event(events, selector.event):
+                    continue
+                if not (selector.unless and _selection(selector.unless).matches(name, attributes, events, scope)):
+                    found.append(meaning)
+        return found
 
-    def best(self, name: str, attributes: Attributes, events: Sequence[Event] = ()) -> Meaning | None:
-        for candidate in self._candidates(name, tuple(attributes), bool(events)):
-            if _fits(candidate, attributes, events):
-                return self._selectors[candidate.rank][1]
-        return None
+    def _find_candidates(self, name: str, scope: str, keys: tuple[str, ...], has_events: bool) -> list[_Candidate]:
+        return [
+            candidate
+            for candidate in self._by_keys(tuple(filter(self._globs_of, keys)))
+            if (has_events or not candidate.selector.event)
+            and fits(scope, candidate.selector.scope)
+            and fits(name, candidate.selector.name)
+        ]
 
-    def _find_candidates(self, name: str, keys: tuple[str, ...], has_events: bool) -> list[_Candidate]:
-        candidates = []
-        for rank, (selector, _) in enumerate(self._selectors):
-            if not any_glob(selector.name).match(name) or (selector.event and not has_events):
-                continue
-            if any(_keys_like(key, keys) for key in selector.without):
-                continue
-            found = [(_keys_like(key, keys), globs) for key, globs in selector.attributes]
-            if all(present for present, _ in found):
-                values = tuple((present, any_glob(globs)) for present, globs in found)
-                candidates.append(_Candidate(rank, values, self._events[rank]))
-        return candidates
-
-
-@lru_cache(SHAPES_REMEMBERED)
-def _keys_like(glob: str, keys: tuple[str, ...]) -> list[str]:
-    return list(filter(any_glob((glob,)).match, keys))
-
-
-def _fits(candidate: _Candidate, attributes: Attributes, events: Sequence[Event]) -> bool:
-    for keys, pattern in candidate.values:
+    def _find_by_keys(self, keys: tuple[str, ...]) -> list[_Candidate]:
+        matched: dict[str, list[str]] = {}
         for key in keys:
-            value = attributes[key]
-            if value not in (None, "") and pattern.match(str(value)):
-                break
-        else:
-            return False
-    return candidate.event is None or any(candidate.event.best(event.name, event.attributes) for event in events)
+            for glob in self._globs_of(key):
+                matched.setdefault(glob, []).append(key)
+        return [
+            _Candidate(one, meaning, [(matched[key.lower()], any_glob(globs)) for key, globs in one.attributes])
+            for one, meaning in self._selectors
+            if all(key.lower() in matched for key, _ in one.attributes)
+            and not any(key.lower() in matched for key in one.without)
+        ]
+
+    def _find_globs(self, key: str) -> list[str]:
+        """The selectors' attribute names that this key matches, in lower case."""
+        return [*self._plain_keys & {key.lower()}, *(glob for glob in self._key_globs if fits(key, (glob,)))]
+
+
+def _has_wildcard(glob: str) -> bool:
+    return not set("*?[").isdisjoint(glob)
+
+
+def _has_value(attributes: Attributes, keys: list[str], pattern: re.Pattern[str]) -> bool:
+    for key in keys:
+        value = attributes[key]
+        if value is not None and value != "" and pattern.match(str(value)):
+            return True
+    return False
+
+
+def _has_event(events: Sequence[Event], selector: Selector) -> bool:
+    matches = _selection((selector,)).matches
+    return any(matches(event.name, event.attributes) for event in events)
+
+
+@cache
+def _selection(selectors: tuple[Selector, ...]) -> Selection[bool]:
+    return Selection((selector, True) for selector in selectors)

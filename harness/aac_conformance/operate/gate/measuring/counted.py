@@ -7,7 +7,7 @@ from msgspec import Struct
 from aac_conformance.operate.gate.measuring.sums import CallTable
 from aac_conformance.operate.gate.model import Task
 from aac_conformance.operate.gate.vocabulary import CALL_EVENTS
-from aac_conformance.traces.conventions.operation import Tokens
+from aac_conformance.traces.conventions import Tokens
 
 _KIND_OF_EVENT = {event: kind for kind, event in CALL_EVENTS.items()}
 

@@ -14,8 +14,7 @@ from aac_conformance.operate.gate.model import ContractEvent, GateFinding, Locat
 from aac_conformance.operate.gate.reading.summary import ExportSummary
 from aac_conformance.operate.gate.report import ReportedVersionSet
 from aac_conformance.operate.gate.vocabulary import APPROVAL, PROPOSED, VALIDATED
-from aac_conformance.traces.conventions import Operation
-from aac_conformance.traces.conventions.operation import RUN_KINDS
+from aac_conformance.traces.conventions import RUN_KINDS, Operation
 
 _LACKS_COST = "a task used a model but has no cost, while others have one; cost would cover fewer tasks than the rest"
 

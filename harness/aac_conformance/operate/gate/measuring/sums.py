@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 
-from aac_conformance.traces.conventions.operation import Tokens
+from aac_conformance.traces.conventions import Tokens
 
 
 def _numbers() -> "array[float]":

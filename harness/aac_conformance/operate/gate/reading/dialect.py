@@ -10,7 +10,7 @@ from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.traces import Attributes, Event
 from aac_conformance.traces.conventions.convention import built_in_conventions
 from aac_conformance.traces.conventions.fields import FieldReader, Fields, FieldSource, Sources, squash
-from aac_conformance.traces.conventions.selectors import SHAPES_REMEMBERED, Selection
+from aac_conformance.traces.conventions.selectors import CACHE_SIZE, Selection
 
 OTHER_STAGE = "other"
 # The fields that say something of a span that is no event.
@@ -40,9 +40,9 @@ class Dialect:
         self._meanings["failure_class"].update({squash(code): code for code in config.owners})
         for vocabulary, own in config.values.items():
             self._meanings[vocabulary].update({squash(word): meaning for meaning in own for word in own[meaning]})
-        self.named_kind = lru_cache(SHAPES_REMEMBERED)(_named_kind)
-        self.stage_of = lru_cache(SHAPES_REMEMBERED)(self._stage_of)
-        self.meaning = lru_cache(SHAPES_REMEMBERED)(self._meaning)
+        self.named_kind = lru_cache(CACHE_SIZE)(_named_kind)
+        self.stage_of = lru_cache(CACHE_SIZE)(self._stage_of)
+        self.meaning = lru_cache(CACHE_SIZE)(self._meaning)
 
     def kinds_of(self, name: str, attributes: Attributes, events: Sequence[Event] = ()) -> list[str]:
         """The events that a span, span event or log record is, by its name and by [events]."""
@@ -75,7 +75,7 @@ def _named_kind(name: str) -> str:
     return _EVENTS.get(squash(name), "")
 
 
-@lru_cache(SHAPES_REMEMBERED)
+@lru_cache(CACHE_SIZE)
 def _usage_key(keys: tuple[str, ...]) -> str:
     return next(filter(_USAGE.match, keys), "")
 

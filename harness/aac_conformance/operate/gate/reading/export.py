@@ -11,8 +11,8 @@ from itertools import groupby
 from aac_conformance.operate.gate.model import Node
 from aac_conformance.operate.gate.reading.chunks import Chunk, trace_of, unpack
 from aac_conformance.operate.gate.reading.summary import ExportSummary
-from aac_conformance.traces.conventions.operation import CALL_KINDS
-from aac_conformance.traces.conventions.side_by_side import merge_side_by_side
+from aac_conformance.traces.conventions import CALL_KINDS
+from aac_conformance.traces.conventions.counting import merge_side_by_side
 
 # An id that is in more traces than this is a constant, such as call_0, and ties nothing together.
 _MOST_TRACES_OF_A_CALL = 8

@@ -1,8 +1,8 @@
 """Mends a trace that lacks a span in its middle, so that one agent run does not count as two."""
 
 from aac_conformance.operate.gate.model import Node
-from aac_conformance.traces.conventions.operation import RUN_KINDS
-from aac_conformance.traces.conventions.tree import parents_first
+from aac_conformance.traces.conventions import RUN_KINDS
+from aac_conformance.traces.conventions.counting import parents_first
 
 Tree = dict[Node, Node | None]
 

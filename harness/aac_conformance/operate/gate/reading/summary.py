@@ -8,7 +8,7 @@ from typing import NamedTuple
 from aac_conformance.operate.gate.model import ContractEvent, Node
 from aac_conformance.operate.gate.vocabulary import CALL_EVENTS, COMPLETED, RECEIVED, TOOL_EVENTS
 from aac_conformance.traces import Gap
-from aac_conformance.traces.conventions.operation import CALL_KINDS
+from aac_conformance.traces.conventions import CALL_KINDS
 
 
 class Attempt(NamedTuple):

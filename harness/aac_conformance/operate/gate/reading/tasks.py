@@ -11,9 +11,8 @@ from aac_conformance.operate.gate.reading.copies import SpanKey, merge_copies
 from aac_conformance.operate.gate.reading.orphans import with_orphans_adopted
 from aac_conformance.operate.gate.reading.summary import ExportSummary
 from aac_conformance.operate.gate.vocabulary import APPROVAL, COMPLETED, DECIDED, EVENTS, RECEIVED, VALIDATED
-from aac_conformance.traces.conventions import count_once
-from aac_conformance.traces.conventions.operation import CALL_KINDS, RUN_KINDS
-from aac_conformance.traces.conventions.tree import parents_first
+from aac_conformance.traces.conventions import CALL_KINDS, RUN_KINDS, count_once
+from aac_conformance.traces.conventions.counting import parents_first
 
 _RANK = {kind: rank for rank, kind in enumerate(EVENTS)}
 _TIME = attrgetter("time_ns")
