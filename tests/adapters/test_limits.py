@@ -22,7 +22,8 @@ def without(member):
 
 NEEDS = [
     (export([span(trace_flags="00")]), {"unsampled_spans"}),
-    (export([span(trace_flags="03")]), {"other_trace_flags"}),
+    (export([span(trace_flags="03")]), {"random_trace_flag"}),
+    (export([span(trace_flags="81")]), {"other_trace_flags"}),
     (without("trace_flags"), {"missing_trace_flags"}),
     (export([span(parent_span_id="0" * 16)]), {"malformed_ids"}),
     (export([span(links=[{"trace_id": "A" * 32, "span_id": "b" * 16, "attributes": {}}])]), {"malformed_ids"}),

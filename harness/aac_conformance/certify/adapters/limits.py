@@ -29,7 +29,7 @@ class Limit(NamedTuple):
 def spans_in(request: Request) -> list[Span]:
     if "span" in request:
         return [request["span"]]
-    return [*request.get("spans", ()), *(span for batch in request.get("batches", ()) for span in batch["spans"])]
+    return [span for batch in request.get("batches", ()) for span in batch["spans"]]
 
 
 def attribute_maps(span: Span) -> Iterator[Attributes]:
@@ -124,7 +124,8 @@ def _names_other_parties(request: Request) -> bool:
 
 LIMITS = {
     "unsampled_spans": Limit("unsampled spans", _in_a_span(lambda span: not _flags_of(span) & 1)),
-    "other_trace_flags": Limit("trace flags other than 00 and 01", _in_a_span(lambda span: _flags_of(span) > 1)),
+    "random_trace_flag": Limit("the trace flag random", _in_a_span(lambda span: _flags_of(span) & 2)),
+    "other_trace_flags": Limit("unassigned trace flags", _in_a_span(lambda span: _flags_of(span) > 3)),
     "missing_trace_flags": Limit("a span without trace flags", _in_a_span(lambda span: "trace_flags" not in span)),
     "malformed_ids": Limit("malformed ids", _in_a_span(_has_malformed_ids)),
     "untidy_tracestate": Limit("a tracestate that an SDK would tidy", _in_a_span(_has_untidy_tracestate)),
