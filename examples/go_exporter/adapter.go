@@ -22,6 +22,7 @@ var cannotSend = []string{
 	"unsampled_spans", "other_trace_flags", "missing_trace_flags", "malformed_ids", "untidy_tracestate",
 	"message_without_error", "empty_attribute_names", "backfill", "baggage", "scope_attributes",
 	"integers_beyond_64_bits", "non_finite_numbers", "bytes", "lone_surrogates",
+	"random_trace_flag",
 }
 
 type request struct {

@@ -13,6 +13,7 @@ const REPLIES = 3;
 const AN_HOUR_MS = 3_600_000;
 const CANNOT_SEND = [
   "unsampled_spans",
+  "random_trace_flag",
   "other_trace_flags",
   "missing_trace_flags",
   "malformed_ids",

@@ -187,7 +187,7 @@ def _cannot_send() -> list[str]:
     kept = Resource(_UNUSUAL_VALUES).attributes
     logging.disable(logging.NOTSET)
     dropped = [name for name, value in _UNUSUAL_VALUES.items() if name not in kept or kept[name] != value]
-    return _NEVER_SENT + dropped
+    return _NEVER_SENT + dropped + ([] if hasattr(IdGenerator, "is_trace_id_random") else ["random_trace_flag"])
 
 
 def _decoded(value: Any) -> Any:

@@ -39,7 +39,8 @@ public final class Adapter {
   private static final List<String> CANNOT_SEND = List.of(
       "unsampled_spans", "other_trace_flags", "missing_trace_flags", "malformed_ids", "untidy_tracestate",
       "message_without_error", "empty_attribute_names", "backfill", "baggage", "scope_attributes",
-      "integers_beyond_64_bits", "non_finite_numbers", "bytes", "lone_surrogates");
+      "integers_beyond_64_bits", "non_finite_numbers", "bytes", "lone_surrogates",
+      "random_trace_flag");
   private static final SpanLimits NO_LIMITS = SpanLimits.builder()
       .setMaxNumberOfAttributes(Integer.MAX_VALUE)
       .setMaxNumberOfEvents(Integer.MAX_VALUE)
