@@ -1,7 +1,7 @@
 import pytest
 
 from aac_conformance.support.errors import CannotRun
-from tests.audit.builders import BACKFILL, TRACE, audited, capsule, digest, found, otlp, span, span_id
+from tests.audit.builders import BACKFILL, TRACE, audited, capsule, digest, found, otlp, signed, span, span_id
 
 
 def naming(number, record):
@@ -51,6 +51,24 @@ def test_a_mismatched_id_is_the_spans_defect(tmp_path, named):
     report = audited(tmp_path, [capsule(0), capsule(1)], [otlp(naming(0, named), span(1))])
     assert (report["verdict"], report["contemporaneous"]["joined"], report["mismatched_ids"]) == ("pass", 2, 1)
     assert found(report, "file", "requirement") == [(str(tmp_path / "traces"), "OTEL-SPAN-ADVISORY")]
+
+
+@pytest.mark.parametrize("block", [(), None], ids=["block", "no block"])
+def test_an_edited_record_is_blamed_and_its_span_is_not(tmp_path, block):
+    record = signed(capsule(0, block=block))
+    report = audited(tmp_path, [{**record, "operator": "contoso"}], [otlp(naming(0, record))])
+    assert found(report, "requirement") == [("BASE-ID",), ("BASE-ENVELOPE-PAYLOAD",)]
+    wrong_id, signature = report["findings"]
+    assert wrong_id["right_id"] == capsule(0, block=block, operator="contoso")["capsule_id"]
+    assert "changed after it was signed" in signature["message"]
+    assert report["contemporaneous"]["joined"] == 1
+
+
+def test_nor_is_the_span_blamed_if_the_edited_record_was_given_a_new_id(tmp_path):
+    record = signed(capsule(0))
+    report = audited(tmp_path, [record | capsule(0, operator="contoso")], [otlp(naming(0, record))])
+    assert found(report, "requirement") == [("BASE-ENVELOPE-PAYLOAD",)]
+    assert "changed after it was signed" in report["findings"][0]["message"]
 
 
 def test_a_span_with_two_capsules_may_name_either(tmp_path):

@@ -102,7 +102,7 @@ def test_clean_ledgers_of_every_framework_have_no_leak_finding(samples, tmp_path
 @pytest.mark.parametrize(
     ("ledger", "export", "expected"),
     [
-        ("nocontent.capsule-emit", "nocontent", {"BASE-EVERY-VERDICT": 11, "BASE-TRUE-TO-ACTION": 2}),
+        ("nocontent.capsule-emit", "nocontent", {"BASE-TRUE-TO-ACTION": 2}),
         ("content.clear-ids", "content", {"OTEL-ASSESSMENT": 26}),
     ],
 )

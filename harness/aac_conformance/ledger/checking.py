@@ -1,23 +1,23 @@
-"""Everything that can be said of a record without seeing the others. This runs in the worker processes."""
+"""The checks of a record that need no other record. They run in the worker processes."""
 
+from array import array
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from aac_conformance.ledger import rows as marks
+from aac_conformance.ledger import marks
 from aac_conformance.ledger.bookkeeping import bookkeeping_label, check_bookkeeping
 from aac_conformance.ledger.reading import Batch
-from aac_conformance.ledger.rows import Rows, short_id
 from aac_conformance.ledger.rules import Rules
-from aac_conformance.ledger.signatures import check_signature
+from aac_conformance.ledger.signatures import signature_of
 from aac_conformance.profile.assurance import is_backfilled, is_sha256
-from aac_conformance.profile.chains import step_of
+from aac_conformance.profile.chains import Step, step_of
 from aac_conformance.profile.class1 import unregistered_values, unresolved_references
 from aac_conformance.profile.envelope import EnvelopeVerification
 from aac_conformance.profile.findings import Finding, stated_by
 from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.requirements import requirements_for
-from aac_conformance.profile.verifier import DECLARATIONS, Verification, verify_each
+from aac_conformance.profile.verifier import Verification, verify_each
 
 _AT_ONCE = 128  # As many parsed records as fit in the processor's cache.
 _BLOCK_MARKS = {"absent": 0, "accepted": marks.HAS_BLOCK, "refused": marks.HAS_BLOCK | marks.BLOCK_REFUSED}
@@ -27,8 +27,8 @@ _BLOCK_MARKS = {"absent": 0, "accepted": marks.HAS_BLOCK, "refused": marks.HAS_B
 class Record:
     """One record as checked. The paths of its findings may hold its keys, so they are not yet safe to show."""
 
-    row: int  # Its number in `Checked.rows`.
-    index: int  # Its number in `Batch.texts`.
+    row: int  # Its number among the records of its batch.
+    index: int  # Its number in `Batch.texts`, which has blank lines and bookkeeping too.
     line: int
     verification: Verification
     signature: EnvelopeVerification | None
@@ -37,38 +37,42 @@ class Record:
 
 @dataclass
 class Checked:
-    rows: Rows
-    false_ids: list[int] = field(default_factory=list)  # Carried by records that hash to another id.
-    unproven_ids: list[int] = field(default_factory=list)  # Carried by records for which no id can be computed.
-    keys: Counter[bytes] = field(default_factory=Counter)
+    """What the checks across records need of one batch. The first three have an item for each row."""
+
+    file: str
+    lines: "array[int]" = field(default_factory=lambda: array("Q"))
+    ids: list[str | None] = field(default_factory=list)  # As recomputed.
+    marks: "array[int]" = field(default_factory=lambda: array("H"))
+    links: dict[int, str] = field(default_factory=dict)  # By row, each parent that the batch could not settle.
+    steps: dict[int, Step] = field(default_factory=dict)  # By row, for the few that check 6 needs more of.
+    wrong_ids: dict[int, str] = field(default_factory=dict)  # By row, each carried id that is not the recomputed one.
+    keys: Counter[bytes] = field(default_factory=Counter)  # How many records each key signed.
     bookkeeping: int = 0
 
 
 def check_batch(batch: Batch, rules: Rules, inspect: Callable[[Record], None]) -> Checked:
     """`inspect` is called with every record but sound bookkeeping, while it is still parsed."""
-    checked, texts = Checked(Rows(batch.file)), batch.texts
+    checked, texts = Checked(batch.file), batch.texts
     filled = [index for index, text in enumerate(texts) if not text.isspace()]
-    parents: list[str | None] = []
     for start in range(0, len(filled), _AT_ONCE):
         records = _check_some(batch, filled[start : start + _AT_ONCE], rules, checked)
         _keep(records, rules, checked)
-        parents += [record.verification.parent for record in records]
         for record in records:
             inspect(record)
-        del records  # So that the next ones are parsed into memory that is still in the cache.
-    checked.rows.link(parents)
+    # A plain link to a parent in the same batch is sound, and most links are of that kind.
+    in_batch = set(checked.ids)
+    checked.links = {
+        row: parent
+        for row, parent in checked.links.items()
+        if parent not in in_batch or checked.marks[row] & marks.LINK_HAS_RULES
+    }
     return checked
 
 
 def _check_some(batch: Batch, indexes: list[int], rules: Rules, checked: Checked) -> list[Record]:
-    texts, lines, first_row = batch.texts, batch.lines, len(checked.rows.ids)
+    texts, lines, first_row = batch.texts, batch.lines, len(checked.ids)
     results = verify_each([texts[index] for index in indexes], rules.base)
-    signatures = [
-        check_signature(result.capsule, result.capsule_id or _older_id(result), rules)
-        if "signature" in result.capsule
-        else None
-        for result in results
-    ]
+    signatures = [signature_of(result, rules) for result in results]
     records: list[Record] = []
     for index, result, signature in zip(indexes, results, signatures, strict=True):
         if batch.damage:
@@ -89,27 +93,21 @@ def _check_some(batch: Batch, indexes: list[int], rules: Rules, checked: Checked
 
 
 def _keep(records: list[Record], rules: Rules, checked: Checked) -> None:
-    """Add what the checks across records will need."""
-    rows = checked.rows
     binds_open_items = "BASE-DEFERRAL-ACTION" in requirements_for(rules.base)
     for record in records:
         result = record.verification
         record_marks = _marks_of(result, record.signature)
-        rows.lines.append(record.line)
-        rows.ids.append(result.capsule_id)
-        rows.marks.append(record_marks)
+        checked.lines.append(record.line)
+        checked.ids.append(result.capsule_id)
+        checked.marks.append(record_marks)
+        if result.parent:
+            checked.links[record.row] = result.parent
         if (binds_open_items or record_marks & marks.SUPERSEDES) and (step := step_of(result.capsule)):
-            rows.steps[record.row] = step
-        if not result.ok:
-            _keep_carried_id(result, checked)
+            checked.steps[record.row] = step
+        if not result.ok and (carried := result.capsule.get("capsule_id")) != result.capsule_id:
+            checked.wrong_ids[record.row] = str(carried) if is_sha256(carried) else ""
     keys = [record.signature.public_key for record in records if record.signature is not None]
     checked.keys.update(filter(None, keys))
-
-
-def _older_id(result: Verification) -> str:
-    """A record of another format fails for that alone, so its signature is held to the id that it carries."""
-    is_of_another_format = any(finding.requirement in DECLARATIONS for finding in result.findings)
-    return str(result.capsule.get("capsule_id")) if is_of_another_format else ""
 
 
 def _marks_of(result: Verification, signature: EnvelopeVerification | None) -> int:
@@ -131,10 +129,3 @@ def _marks_of(result: Verification, signature: EnvelopeVerification | None) -> i
     elif relation == "duplicates":
         found |= marks.DUPLICATES
     return found
-
-
-def _keep_carried_id(result: Verification, checked: Checked) -> None:
-    carried = result.capsule.get("capsule_id")
-    if carried != result.capsule_id and is_sha256(carried):
-        kept = checked.false_ids if result.capsule_id else checked.unproven_ids
-        kept.append(short_id(str(carried)))

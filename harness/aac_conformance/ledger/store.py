@@ -1,122 +1,104 @@
-"""All the records as one store, for the checks that reach across them.
+"""All the records as one store, numbered by row, for the checks that reach across them.
 
-They wait until the last record is read. A parent may come later or in another ledger: the child holds its hash, which
-shows that it came first, wherever it was filed.
+Those checks wait until the last record is read. A parent may come later or in another ledger: the child holds its hash,
+which shows that it came first, wherever it was filed.
 """
 
 from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections import defaultdict
 
 from aac_conformance.ledger.checking import Checked
-from aac_conformance.ledger.findings import Findings
-from aac_conformance.ledger.rows import (
-    BACKFILLED,
-    BADLY_SIGNED,
-    DUPLICATES,
-    FOLDED,
-    OK,
-    SIGNED,
-    UNSIGNED,
-    Rows,
-    short_id,
-)
-from aac_conformance.ledger.rules import Rules
-from aac_conformance.ledger.signatures import needs_signatures
+from aac_conformance.ledger.marks import BACKFILLED, COUNTED_AS_ITS_PAIR, DUPLICATES, LINK_HAS_RULES, OK
 from aac_conformance.profile.chains import Chains, Step
 from aac_conformance.profile.findings import Finding, decisive
+from aac_conformance.profile.revisions import Base
 
 _ALTERED_PARENT = Finding(
     "BASE-CHAIN-PARENT-INTACT", "/chain/parent_capsule_id", "names a record that does not hash to its id"
 )
 _UNPROVEN_PARENT = _ALTERED_PARENT._replace(message="names a record for which no id can be computed")
-_UNSIGNED = Finding(
-    "BASE-ENVELOPE-FORM", "/signature", "is missing; if unsigned records are meant, give --allow-unsigned"
-)
-_UNSIGNED_ALLOWED = _UNSIGNED._replace(message="is missing, which --allow-unsigned accepts")
 
 
-class Records:
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-        self._batches: list[Rows] = []
+class Store:
+    """`add` every batch, and then `close`."""
+
+    def __init__(self, base: Base) -> None:
+        self.marks = array("H")
+        self.right_ids: dict[int, str] = {}  # By row, for each record that carries another id.
+        self.repeated = 0  # Records with an earlier one's id.
+        self._base = base
+        self._lines = array("Q")
+        self._files: list[str] = []
+        self._first_rows: list[int] = []  # Of each item in `_files`.
         self._ids: set[str] = set()
+        self._links: list[tuple[int, str, Step | None]] = []
         self._steps: dict[str, Step] = {}
-        self._false_ids = array("Q")
-        self._unproven_ids = array("Q")
-        self._kinds: set[int] = set()  # Each set of marks that a record came with.
-        self.count = 0
+        self._backfilled_ids: dict[int, str | None] = {}
+        self._altered_ids: set[str] = set()  # Carried by records that hash to another id.
+        self._unproven_ids: set[str] = set()  # Carried by records for which no id can be computed.
+        self._rows_without_id: set[int] = set()  # Of the records in `_links`.
 
     def add(self, checked: Checked) -> None:
-        rows = checked.rows
-        self._batches.append(rows)
-        self._ids.update(filter(None, rows.ids))
-        self._steps.update((capsule_id, step) for row, step in rows.steps.items() if (capsule_id := rows.ids[row]))
-        self._false_ids.extend(checked.false_ids)
-        self._unproven_ids.extend(checked.unproven_ids)
-        self._kinds.update(rows.marks)
-        self.count += len(rows.marks)
+        first, ids = len(self.marks), checked.ids
+        self._files.append(checked.file)
+        self._first_rows.append(first)
+        self._lines += checked.lines
+        self.marks += checked.marks
+        known = len(self._ids)
+        self._ids.update(filter(None, ids))
+        self.repeated += len(ids) - ids.count(None) - (len(self._ids) - known)
+        for row, parent in checked.links.items():
+            if parent not in self._ids or checked.marks[row] & LINK_HAS_RULES:
+                self._links.append((first + row, parent, checked.steps.get(row)))
+                if not ids[row]:
+                    self._rows_without_id.add(first + row)
+        self._steps.update((capsule_id, step) for row, step in checked.steps.items() if (capsule_id := ids[row]))
+        for row, carried in checked.wrong_ids.items():
+            if right_id := ids[row]:
+                self.right_ids[first + row] = right_id
+            (self._altered_ids if right_id else self._unproven_ids).add(carried)
+        if any(mark & BACKFILLED for mark in set(checked.marks)):
+            self._backfilled_ids |= {
+                first + row: ids[row] for row, mark in enumerate(checked.marks) if mark & BACKFILLED
+            }
 
-    def repeated(self) -> int:
-        """How many records have an earlier one's id."""
-        return self.count - sum(batch.ids.count(None) for batch in self._batches) - len(self._ids)
+    def close(self) -> dict[Finding, list[int]]:
+        """Class 1 check 6: each finding, with its rows. The ids, which are most of the memory, are then let go."""
+        found = self._check_chains()
+        self._count_duplicates_once()
+        for kept in (self._ids, self._links, self._steps, self._backfilled_ids, self._altered_ids, self._unproven_ids):
+            kept.clear()
+        return found
 
-    def check_chains(self, findings: Findings) -> None:
-        """Class 1 check 6."""
-        chains = Chains(self._ids, self._steps, self._rules.base)
-        false_ids, unproven_ids = set(self._false_ids), set(self._unproven_ids)
-        for batch in self._batches:
-            found = defaultdict(list)
-            for row, parent in batch.open_links():
-                # A parent that is here under an id that does not hold has failed already. Its child need not.
-                if parent not in self._ids and short_id(parent) in false_ids:
-                    faults = [_ALTERED_PARENT]
-                elif parent not in self._ids and short_id(parent) in unproven_ids:
-                    faults = [_UNPROVEN_PARENT] if batch.ids[row] else []
-                elif decisive(faults := chains.check_link(parent, batch.steps.get(row))):
-                    batch.marks[row] &= ~OK
-                for fault in faults:
-                    found[fault].append(batch.lines[row])
-            for finding, lines in found.items():
-                findings.add(finding, batch.file, lines)
+    def place_of(self, row: int) -> tuple[str, int]:
+        """The file and the line."""
+        return self._files[bisect_right(self._first_rows, row) - 1], self._lines[row]
 
-    def fold_duplicates(self) -> None:
-        """Mark one record of each `duplicates` pair, so that the pair counts once. The contemporaneous one governs."""
-        if not self._any(DUPLICATES):
-            return
-        backfills = {batch.ids[row] for batch, row in self._backfills()}
-        displaced = set()
-        for batch in self._batches:
-            for row, parent in batch.open_links():
-                if batch.marks[row] & (OK | DUPLICATES) != OK | DUPLICATES:
-                    continue
-                if not batch.marks[row] & BACKFILLED and parent in backfills:
+    def _check_chains(self) -> dict[Finding, list[int]]:
+        chains = Chains(self._ids, self._steps, self._base)
+        found = defaultdict(list)
+        for row, parent, step in self._links:
+            # A parent that is here under an id that does not hold has failed already. Its child need not.
+            if parent not in self._ids and parent in self._altered_ids:
+                faults = [_ALTERED_PARENT]
+            elif parent not in self._ids and parent in self._unproven_ids:
+                faults = [] if row in self._rows_without_id else [_UNPROVEN_PARENT]
+            elif decisive(faults := chains.check_link(parent, step)):
+                self.marks[row] &= ~OK
+            for fault in faults:
+                found[fault].append(row)
+        return found
+
+    def _count_duplicates_once(self) -> None:
+        """Of each `duplicates` pair, the contemporaneous record is the one that counts."""
+        marks, backfills, displaced = self.marks, set(self._backfilled_ids.values()), set()
+        for row, parent, _ in self._links:
+            if marks[row] & OK and marks[row] & DUPLICATES:
+                if not marks[row] & BACKFILLED and parent in backfills:
                     displaced.add(parent)
                 else:
-                    batch.marks[row] |= FOLDED
-        for batch, row in self._backfills():
-            if batch.ids[row] in displaced:
-                batch.marks[row] |= FOLDED
-
-    def check_unsigned(self, findings: Findings) -> None:
-        some_are_signed = self._any(SIGNED | BADLY_SIGNED)
-        if not self._any(UNSIGNED) or not (some_are_signed or self._rules.keys):
-            return
-        fails = needs_signatures(self._rules, some_are_signed=some_are_signed)
-        for batch in self._batches:
-            if lines := [line for line, mark in zip(batch.lines, batch.marks, strict=True) if mark & UNSIGNED]:
-                findings.add(_UNSIGNED if fails else _UNSIGNED_ALLOWED, batch.file, lines, "must" if fails else "info")
-
-    def tally(self) -> Counter[int]:
-        """How many records have each set of marks."""
-        tally = Counter[int]()
-        for batch in self._batches:
-            tally.update(batch.marks)
-        return tally
-
-    def _any(self, mark: int) -> bool:
-        return any(kind & mark for kind in self._kinds)
-
-    def _backfills(self) -> Iterator[tuple[Rows, int]]:
-        for batch in self._batches:
-            yield from ((batch, row) for row, mark in enumerate(batch.marks) if mark & BACKFILLED)
+                    marks[row] |= COUNTED_AS_ITS_PAIR
+        for row, capsule_id in self._backfilled_ids.items():
+            if capsule_id in displaced:
+                marks[row] |= COUNTED_AS_ITS_PAIR

@@ -62,15 +62,17 @@ class Waiver(NamedTuple):
     reason: str
     attributes: tuple[str, ...] = ("*",)  # Globs.
     message: str = ""  # Some words of the finding's message.
+    at_most: int | None = None  # For `audit`: the sealed records that are accepted, so that one more fails again.
 
     @property
     def is_for_audit(self) -> bool:
         """One file configures both commands. Requirement ids are in upper case, and the gate's checks are not."""
         return self.check.isupper()
 
-    def covers(self, finding: Finding) -> bool:
+    def covers(self, finding: Finding, count: int = 1) -> bool:
         return (
             finding.check == self.check
+            and (self.at_most is None or count <= self.at_most)
             and self.message.lower() in finding.message.lower()
             and any(fnmatchcase(finding.attribute.lower(), glob.lower()) for glob in self.attributes)
         )
@@ -82,7 +84,7 @@ def read_waivers(document: Mapping[str, Any]) -> list[Waiver]:
     for table in document.get("waivers", []):
         attributes = table.get("attribute", "*")
         globs = (attributes,) if isinstance(attributes, str) else tuple(attributes)
-        waivers.append(Waiver(table["check"], table["reason"], globs, table.get("message", "")))
+        waivers.append(Waiver(table["check"], table["reason"], globs, table.get("message", ""), table.get("at_most")))
     return waivers
 
 
@@ -92,9 +94,9 @@ class Findings:
         self._used_waivers: set[Waiver] = set()
         self._groups: dict[Finding, Group] = {}
 
-    def with_waiver(self, finding: Finding) -> Finding:
+    def with_waiver(self, finding: Finding, count: int = 1) -> Finding:
         """The finding, with the reason of the first waiver that covers it, if one does."""
-        covering = [waiver for waiver in self._waivers if waiver.covers(finding)]
+        covering = [waiver for waiver in self._waivers if waiver.covers(finding, count)]
         self._used_waivers.update(covering)
         return replace(finding, waiver=covering[0].reason) if covering else finding
 

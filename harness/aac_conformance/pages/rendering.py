@@ -1,5 +1,6 @@
 """Self-contained HTML pages. Every page of every command extends templates/page.html."""
 
+from datetime import datetime, timezone
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote as quote_in_url
@@ -42,8 +43,12 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(plural=plural, number="{:,}".format, with_code=_with_code)
-    environment.globals.update(version=__version__, address=address, facets=facets)
+    environment.globals.update(version=__version__, address=address, facets=facets, now=_now)
     return environment
+
+
+def _now() -> str:
+    return f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M} UTC"
 
 
 def _harmless(value: object) -> object:

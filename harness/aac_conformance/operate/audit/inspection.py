@@ -12,9 +12,8 @@ from aac_conformance.privacy.plain import find_plain_leaks, may_hold_plain_leaks
 from aac_conformance.privacy.safe_names import safe_path
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
-from aac_conformance.profile.verifier import Verification
 
-Lines = defaultdict[Finding, list[int]]
+Rows = defaultdict[Finding, list[int]]  # Each finding, with its rows in the batch.
 
 _TESTED_AT_ONCE = 64
 
@@ -22,25 +21,25 @@ _TESTED_AT_ONCE = 64
 @dataclass
 class Inspected:
     checked: Checked
-    findings: Lines
-    plain_leaks: Lines  # Apart from the rest, since the traces may say more of the same leak.
+    findings: Rows
+    plain_leaks: Rows  # Apart from the rest, since the traces may say more of the same leak.
 
 
-def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[Verification], None] | None = None) -> Inspected:
-    lines: Lines = defaultdict(list)
-    plain_leaks: Lines = defaultdict(list)
+def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[Record], None] | None = None) -> Inspected:
+    rows: Rows = defaultdict(list)
+    plain_leaks: Rows = defaultdict(list)
     suspects = _suspects_among(batch.texts)
 
     def inspect(record: Record) -> None:
         result = record.verification
         if findings := [*record.findings, *find_forbidden_names(result)]:
-            _note(lines, findings, result.capsule, record.line)
+            _note(rows, findings, result.capsule, record.row)
         if record.index in suspects:
-            _note(plain_leaks, find_plain_leaks(result.capsule, findings), result.capsule, record.line)
+            _note(plain_leaks, find_plain_leaks(result.capsule, findings), result.capsule, record.row)
         if keep:
-            keep(result)
+            keep(record)
 
-    return Inspected(check_batch(batch, rules, inspect), lines, plain_leaks)
+    return Inspected(check_batch(batch, rules, inspect), rows, plain_leaks)
 
 
 def _suspects_among(texts: Sequence[bytes]) -> set[int]:
@@ -56,7 +55,7 @@ def _suspects_among(texts: Sequence[bytes]) -> set[int]:
     return suspects
 
 
-def _note(lines: Lines, findings: list[Finding], capsule: JsonObject, line: int) -> None:
+def _note(rows: Rows, findings: list[Finding], capsule: JsonObject, row: int) -> None:
     for finding in findings:
         path = safe_path(finding.path, capsule)
-        lines[finding if path == finding.path else Finding(finding.requirement, path, finding.message)].append(line)
+        rows[finding if path == finding.path else Finding(finding.requirement, path, finding.message)].append(row)

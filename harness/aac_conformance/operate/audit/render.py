@@ -1,116 +1,151 @@
-"""An audit as text for a terminal, and the words that the page shares with it."""
+"""An audit in words, for a terminal and for a page."""
 
-from itertools import groupby
-
-from aac_conformance.ledger.findings import FindingGroup
-from aac_conformance.operate.audit.checks import OWN_CHECKS
+from aac_conformance.operate import rendering
+from aac_conformance.operate.audit.advice import advice_for
+from aac_conformance.operate.audit.findings import AuditGroup, is_missing_capsule, known_requirements
 from aac_conformance.operate.audit.result import Audit, Provenance, Traces
+from aac_conformance.operate.rendering import Entry, entry_lines, wrapped
 from aac_conformance.profile.revisions import REVISIONS
 from aac_conformance.support.text import plural, printable
 
-GROUPS_IN_TEXT, PLACES_IN_TEXT = 40, 5
-
-LABELS = {"must": "FAIL", "should": "WARN", "open": "WARN", "info": "NOTE"}
 SAME_PRODUCER = "Spans come from the same producer as the Capsules: a join locates a span and proves nothing more."
+
+_ADVICE_LABELS = ("What to change", "Sealed records", "To check again")
+_FILES_NAMED, _GROUPS_ON_PAGE = 5, 500
 
 
 def as_text(audit: Audit) -> str:
-    lines = []
-    for group in audit.groups[:GROUPS_IN_TEXT]:
-        lines += [
-            f"{LABELS[group.kind.level]}  {group.kind.requirement} ({group.kind.level}), {plural(group.count, 'time')}",
-            f"      {sentence(group)}",
-            f"      {whereabouts(group, PLACES_IN_TEXT)}",
-            "",
-        ]
-    if len(audit.groups) > GROUPS_IN_TEXT:
-        lines += [f"{plural(len(audit.groups) - GROUPS_IN_TEXT, 'more kind')} of finding: see --json or --html.", ""]
-    lines += [f"{name:<17}{figures}" for name, figures in summary(audit)]
-    if audit.traces:
-        lines.append(SAME_PRODUCER)
-    lines += ["", f"{audit.verdict.upper()}: {reason(audit)}"]
+    lines = [*entry_lines([_entry(group, audit) for group in audit.groups])]
+    lines += [f"{name:<17}{figures}" for name, figures in _counts(audit)]
+    lines += [SAME_PRODUCER] if audit.traces else []
+    lines += ["", *wrapped(_search_scope(audit)), f"{audit.verdict.upper()}: {_conclusion(audit)}"]
     return "\n".join(map(printable, lines))
 
 
-def summary(audit: Audit) -> list[tuple[str, str]]:
-    signatures = audit.signatures
+def as_page(audit: Audit) -> str:
+    # For start-up time: these load the template engine.
+    from aac_conformance.pages.readings import shown_readings
+    from aac_conformance.pages.rendering import render_page
+
+    return render_page(
+        "operate/audit/audit.html",
+        audit=audit,
+        conclusion=_conclusion(audit),
+        search_scope=_search_scope(audit),
+        counts=_counts(audit),
+        same_producer=SAME_PRODUCER,
+        entries=[_entry(group, audit) for group in audit.groups[:_GROUPS_ON_PAGE]],
+        rendering=rendering,
+        requirements=known_requirements(audit.rules.base),
+        readings=shown_readings(),
+    )
+
+
+def _entry(group: AuditGroup, audit: Audit) -> Entry:
+    finding = group.finding
+    subject = finding.attribute or ("the record" if group.is_of_records else "")
+    message = f"{subject} {finding.message}".lstrip()
+    if group.backfilled:
+        message += f" ({group.times - group.backfilled:,} live, {group.backfilled:,} backfilled)"
+    remedy = () if finding.waiver else advice_for(finding, audit.rules.base)
+    advice = {label: text for label, text in zip(_ADVICE_LABELS, remedy, strict=False) if text}
+    return Entry(finding.outcome, [finding.check], message, group.times, group.places, (), advice, finding.waiver)
+
+
+def _conclusion(audit: Audit) -> str:
+    """Why the verdict is what it is, and whether anything needs doing."""
+    failures, warnings, waived = audit.groups_that("fail"), audit.groups_that("warn"), audit.groups_that("waived")
+    sentences = []
+    if audit.failing:
+        sentences.append(f"{audit.failing:,} of {plural(audit.records, 'record')} failed.")
+    elif audit.records:
+        sentences.append(f"{plural(audit.records, 'record')} checked, and none failed.")
+    if missing := sum(group.times for group in failures + warnings if is_missing_capsule(group.finding)):
+        sentences.append(f"No Capsule was found for {plural(missing, 'tool call')} that ran.")
+    failures, warnings = ([one for one in some if not is_missing_capsule(one.finding)] for some in (failures, warnings))
+    if elsewhere := sum(group.times for group in failures if not group.is_of_records):
+        sentences.append(f"The files or spans have {plural(elsewhere, 'failure')}.")
+    if warnings:
+        sentences.append(f"Look at {plural(len(warnings), 'kind')} of warning.")
+    if waived:
+        sentences.append(f"Waivers let {plural(sum(group.times for group in waived), 'finding')} through.")
+    if audit.passed and not (warnings or missing):
+        sentences.append("Nothing needs doing.")
+    return " ".join(sentences)
+
+
+def _search_scope(audit: Audit) -> str:
+    """How much could be looked for, so that a pass is not taken for more than it shows."""
+    if not audit.traces:
+        return (
+            "Only plain leaks, such as an e-mail address or a key, were looked for. "
+            "To look for prompts, names, user ids and their digests, give --traces."
+        )
+    searched = audit.traces.searched
+    scope = (
+        f"The Capsules were searched for the private values of the export. Of its {searched.records:,} spans and log "
+        f"records, {searched.with_content:,} held content, {searched.with_identity:,} a user's identity and "
+        f"{searched.with_secrets:,} a secret."
+    )
+    if not searched.with_content:
+        scope += " So a leaked prompt, argument or result would be missed: audit test traffic with content capture on."
+    if not searched.with_identity:
+        scope += " A user's id or name can be recognised only if the export has it."
+    return scope
+
+
+def _counts(audit: Audit) -> list[tuple[str, str]]:
+    signatures, revision = audit.signatures, REVISIONS[audit.rules.base]
     signers = f" (by {plural(len(audit.keys), 'key')})" if audit.keys else ""
-    revision = REVISIONS[audit.rules.base]
+    records = f"{audit.records:,}: {audit.records - audit.failing - audit.waived:,} passed, {audit.failing:,} failed"
     rows = [
         ("base", f"{revision.draft}. {revision.caveat}" if revision.caveat else revision.draft),
-        ("records", f"{audit.records:,}: {audit.ok:,} ok, {audit.failed:,} failed"),
+        ("records", records + (f", {audit.waived:,} waived" if audit.waived else "")),
+        ("sealed live", _provenance(audit.contemporaneous, audit)),
+        ("backfilled", _provenance(audit.backfilled, audit)),
         ("blocks", ", ".join(f"{count:,} {status}" for status, count in audit.blocks.items())),
         (
             "signatures",
             f"{signatures['valid']:,} valid{signers}, {signatures['invalid']:,} invalid, "
             f"{signatures['absent']:,} unsigned",
         ),
-        ("contemporaneous", _provenance(audit.contemporaneous, audit)),
-        ("backfilled", _provenance(audit.backfilled, audit)),
     ]
-    if audit.duplicates:
-        rows.append(("duplicates", f"{plural(audit.duplicates, 'pair')}, each counted once"))
-    if audit.repeated:
-        rows.append(("repeated", f"{plural(audit.repeated, 'record')} with the id of an earlier one"))
-    if audit.bookkeeping:
-        rows.append(
-            ("bookkeeping", f"{plural(audit.bookkeeping, 'line')} of the ledger's own, each in its closed form")
-        )
-    if audit.other_files:
-        rows.append(("other files", _other_files(audit)))
-    return rows + _export_rows(audit.traces) if audit.traces else rows
+    optional = [
+        ("duplicates", audit.duplicates, f"{plural(audit.duplicates, 'pair')}, each counted once"),
+        ("repeated", audit.repeated, f"{plural(audit.repeated, 'record')} with the id of an earlier one"),
+        ("bookkeeping", audit.bookkeeping, f"{plural(audit.bookkeeping, 'valid line')} of the store's own"),
+        ("other files", len(audit.other_files), _other_files(audit)),
+        ("--fail-on", len(audit.fail_on), ", ".join(audit.fail_on)),
+        *(_export_counts(audit.traces) if audit.traces else []),
+    ]
+    return rows + [(name, figures) for name, count, figures in optional if count]
 
 
-def _export_rows(traces: Traces) -> list[tuple[str, str]]:
+def _export_counts(traces: Traces) -> list[tuple[str, int, str]]:
     unknown, mismatched = traces.spans_naming_unknown_capsules, traces.mismatched_ids
-    rows = [
-        ("spans", f"{traces.spans:,} read, {unknown:,} naming no known Capsule, {mismatched:,} mismatched"),
-        ("unsealed", f"{plural(traces.spans_without_capsule, 'tool or model call')} with no Capsule"),
+    tools, models = traces.tool_calls_without_capsule, traces.model_calls_without_capsule
+    return [
+        ("spans", 1, f"{traces.spans:,} read, {unknown:,} naming a missing Capsule, {mismatched:,} naming a wrong one"),
+        ("tool calls", 1, f"{tools:,} with no Capsule"),
+        ("model calls", models, f"{models:,} with no Capsule, which the drafts do not ask for"),
+        ("log records", traces.log_records, f"{traces.log_records:,} read"),
+        ("gaps", traces.gaps, f"{plural(traces.gaps, 'place')} where the export is not whole"),
     ]
-    if traces.log_records:
-        rows.append(("log records", f"{traces.log_records:,} read"))
-    if traces.gaps:
-        rows.append(("gaps", f"{plural(traces.gaps, 'place')} where the export is not whole"))
-    return rows
-
-
-def reason(audit: Audit) -> str:
-    if audit.passed:
-        warnings = sum(group.count for group in audit.groups if LABELS[group.kind.level] == "WARN")
-        return f"{plural(audit.records, 'record')} checked, {plural(warnings, 'warning')}"
-    counts = {
-        "failed record": audit.failed,
-        "invalid signature": audit.signatures["invalid"],
-        "must-level finding": sum(group.count for group in audit.groups if group.kind.level == "must"),
-    }
-    return ", ".join(plural(count, noun) for noun, count in counts.items() if count)
-
-
-def sentence(group: FindingGroup) -> str:
-    whole = "the file" if group.kind.requirement in OWN_CHECKS else "the record"
-    return f"{group.kind.path or whole} {group.kind.message}"
-
-
-def whereabouts(group: FindingGroup, limit: int) -> str:
-    places = group.places[:limit]
-    by_file = groupby(places, key=lambda place: place.file)
-    listed = "; ".join(
-        f"{file}:{', '.join(dict.fromkeys(str(place.line) for place in alike))}" for file, alike in by_file
-    )
-    return listed + (f" and {group.count - len(places):,} more" if group.count > len(places) else "")
 
 
 def _other_files(audit: Audit) -> str:
     """A store's own manifests and indexes are only counted."""
     files = [f"{file} ({kind})" for file, kind in audit.other_files.items() if kind != "store"]
-    parts = files[:PLACES_IN_TEXT]
-    if len(files) > PLACES_IN_TEXT:
-        parts.append(f"{len(files) - PLACES_IN_TEXT:,} more")
+    parts = files[:_FILES_NAMED]
+    if len(files) > _FILES_NAMED:
+        parts.append(f"{len(files) - _FILES_NAMED:,} more")
     if own := len(audit.other_files) - len(files):
         parts.append(f"{own:,} of the store's own")
     return f"{len(audit.other_files):,} with no Capsule: {', '.join(parts)}"
 
 
 def _provenance(counts: Provenance, audit: Audit) -> str:
-    joined = f": {counts.joined:,} joined to a span, {counts.records - counts.joined:,} with no span"
-    return plural(counts.records, "record") + (joined if audit.traces and counts.records else "")
+    parts = [f"{counts.failing:,} failed"] if counts.failing else []
+    if audit.traces and counts.records:
+        parts += [f"{counts.joined:,} joined to a span", f"{counts.records - counts.joined:,} with no span"]
+    return plural(counts.records, "record") + (f": {', '.join(parts)}" if parts else "")

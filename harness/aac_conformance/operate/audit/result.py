@@ -4,35 +4,54 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from aac_conformance.ledger.file_kinds import FileKind
-from aac_conformance.ledger.findings import FindingGroup
 from aac_conformance.ledger.rules import Rules
+from aac_conformance.operate.audit.advice import advice_for
+from aac_conformance.operate.audit.findings import AuditGroup
+from aac_conformance.operate.findings import Finding, Outcome, Place
 
 FORMAT = 1
 
 
 class Provenance(NamedTuple):
+    """Counts of the live records, or of the backfilled ones."""
+
     records: int
+    failing: int
     joined: int
+
+
+class Searched(NamedTuple):
+    """How much there was to look for: the spans and log records, and how many held each kind of private value."""
+
+    records: int
+    with_content: int
+    with_identity: int
+    with_secrets: int
 
 
 class Traces(NamedTuple):
     spans: int
     log_records: int
     gaps: int
-    spans_without_capsule: int  # Of tool and model calls.
+    tool_calls_without_capsule: int
+    model_calls_without_capsule: int
     spans_naming_unknown_capsules: int
     mismatched_ids: int
+    searched: Searched
 
 
 @dataclass(frozen=True)
 class Audit:
-    """It holds no value from any record or span, but for the public keys that signed."""
+    """It holds no value from any record or span, but for ids and the public keys that signed."""
 
     ledgers: list[str]
     rules: Rules
+    fail_on: list[str]
     other_files: dict[str, FileKind]  # In the ledger folders, and known to hold no Capsule.
     records: int
-    ok: int
+    ok: int  # By the base verdict alone, which knows nothing of blocks, leaks or signatures.
+    failing: int  # Records that fail the audit, for any reason.
+    waived: int  # Records that would fail it, but for a waiver.
     blocks: dict[str, int]
     signatures: dict[str, int]
     keys: dict[str, int]  # How many records each key signed.
@@ -42,7 +61,7 @@ class Audit:
     repeated: int
     bookkeeping: int
     traces: Traces | None
-    groups: list[FindingGroup]
+    groups: list[AuditGroup]
 
     @property
     def failed(self) -> int:
@@ -50,20 +69,23 @@ class Audit:
 
     @property
     def passed(self) -> bool:
-        return not (
-            self.failed or self.signatures["invalid"] or any(group.kind.level == "must" for group in self.groups)
-        )
+        return not (self.failing or self.groups_that("fail"))
 
     @property
     def verdict(self) -> str:
         return "pass" if self.passed else "fail"
+
+    def groups_that(self, *outcomes: Outcome) -> list[AuditGroup]:
+        return [group for group in self.groups if group.finding.outcome in outcomes]
 
     def as_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
             "verdict": self.verdict,
             "base": self.rules.base,
+            "fail_on": self.fail_on,
             "records": self.records,
+            "failing": self.failing,
             "ok": self.ok,
             "failed": self.failed,
             "blocks": self.blocks,
@@ -76,28 +98,46 @@ class Audit:
             "bookkeeping": self.bookkeeping,
             "other_files": [{"file": file, "kind": kind} for file, kind in self.other_files.items()],
             **self._of_traces(),
-            "groups": [
-                {**_kind(group), "path": group.kind.path, "count": group.count, "listed": len(group.places)}
-                for group in self.groups
-            ],
-            "findings": _one_by_one([group for group in self.groups if group.kind.level != "info"]),
-            "notes": _one_by_one([group for group in self.groups if group.kind.level == "info"]),
+            "groups": [self._group(group) for group in self.groups],
+            "findings": _one_by_one(self.groups_that("fail", "warn")),
+            "notes": _one_by_one(self.groups_that("note")),
+            "waived": _one_by_one(self.groups_that("waived")),
         }
 
-    def _of_traces(self) -> dict[str, int]:
-        if not self.traces:
+    def _of_traces(self) -> dict[str, Any]:
+        if not (traces := self.traces):
             return {"spans": 0}
-        spanless = sum(counts.records - counts.joined for counts in (self.contemporaneous, self.backfilled))
-        return {**self.traces._asdict(), "capsules_without_span": spanless}
+        return {
+            **traces._asdict(),
+            "searched": traces.searched._asdict(),
+            "spans_without_capsule": traces.tool_calls_without_capsule + traces.model_calls_without_capsule,
+            "capsules_without_span": sum(one.records - one.joined for one in (self.contemporaneous, self.backfilled)),
+        }
 
     def _provenance(self, counts: Provenance) -> dict[str, int]:
-        return counts._asdict() if self.traces else {"records": counts.records}
+        return {"records": counts.records, "joined": counts.joined} if self.traces else {"records": counts.records}
+
+    def _group(self, group: AuditGroup) -> dict[str, Any]:
+        return {
+            **_finding(group.finding),
+            "path": group.finding.attribute,
+            "count": group.times,
+            "backfilled": group.backfilled,
+            "listed": len(group.places),
+            "advice": advice_for(group.finding, self.rules.base)._asdict(),
+        }
 
 
-def _kind(group: FindingGroup) -> dict[str, str]:
-    return {"requirement": group.kind.requirement, "level": group.kind.level, "message": group.kind.message}
+def _finding(finding: Finding) -> dict[str, str]:
+    described = {"requirement": finding.check, "level": finding.level, "message": finding.message}
+    return {**described, "waiver": finding.waiver} if finding.waiver else described
 
 
-def _one_by_one(groups: list[FindingGroup]) -> list[dict[str, Any]]:
-    findings = [{**place._asdict(), **_kind(group)} for group in groups for place in group.places]
+def _place(place: Place) -> dict[str, Any]:
+    ids = {"trace": place.trace_id, "span": place.span_id, "right_id": place.right_id}
+    return {"file": place.file, "line": place.line, "path": place.path} | {name: id for name, id in ids.items() if id}
+
+
+def _one_by_one(groups: list[AuditGroup]) -> list[dict[str, Any]]:
+    findings = [_place(place) | _finding(group.finding) for group in groups for place in group.places]
     return sorted(findings, key=lambda finding: (finding["file"], finding["line"]))

@@ -1,33 +1,53 @@
-"""An audit from start to end: the records in batches, then the export, then the checks across them."""
+"""An audit from start to end: the records in batches, then the checks across them, then the export."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from aac_conformance.ledger import rows as marks
+from aac_conformance.ledger import marks
 from aac_conformance.ledger.file_kinds import FileKind
 from aac_conformance.ledger.files import ledger_files
-from aac_conformance.ledger.findings import PLACES_PER_GROUP, FindingGroup, Findings
 from aac_conformance.ledger.reading import Batch, read_batches
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.ledger.segments import altered_segments
-from aac_conformance.ledger.store import Records
-from aac_conformance.operate.audit.checks import NOT_EMPTY, SEGMENT_INTACT
-from aac_conformance.operate.audit.inspection import Inspected, Lines, inspect_batch
+from aac_conformance.ledger.signatures import UNSIGNED, needs_signatures
+from aac_conformance.ledger.store import Store
+from aac_conformance.operate.audit.findings import (
+    NOT_EMPTY,
+    PLACES_PER_GROUP,
+    SEGMENT_INTACT,
+    AuditFindings,
+    requirement_named,
+)
+from aac_conformance.operate.audit.inspection import Inspected, Rows, inspect_batch
 from aac_conformance.operate.audit.result import Audit, Provenance, Traces
-from aac_conformance.privacy.safe_names import hide_names
-from aac_conformance.profile.findings import Finding
+from aac_conformance.operate.findings import Place, Waiver, read_waivers
+from aac_conformance.profile.findings import Finding as Breach
 from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.files import read_toml
 from aac_conformance.support.inputs import STDIN, name_of
 from aac_conformance.support.progress import Progress
+from aac_conformance.support.schemas import violation
 from aac_conformance.support.workers import Workers, default_jobs
 
 MAX_KEYS = 1000
 
-_EMPTY = Finding(NOT_EMPTY.id, "", "holds no Capsule")
-_ALTERED_SEGMENT = Finding(SEGMENT_INTACT.id, "", "is a closed segment that no longer has the digest in its manifest")
+_EMPTY = Breach(NOT_EMPTY.id, "", "the ledger holds no Capsule")
+_ALTERED_SEGMENT = Breach(SEGMENT_INTACT.id, "", "a closed segment no longer has the digest in its manifest")
+_UNSIGNED_ALLOWED = UNSIGNED._replace(message="is missing, which --allow-unsigned accepts")
 _DEFAULT_RULES = Rules()
+_FOUND_ONLY_WITH_TRACES = (
+    "AUDIT-DISTINCT-IDS",
+    "AUDIT-WHOLE-EXPORT",
+    "BASE-EVERY-VERDICT",
+    "BASE-TRUE-TO-ACTION",
+    "OTEL-ASSESSMENT",
+    "OTEL-IDS-JOINABLE",
+    "OTEL-REVERSE-JOIN",
+    "OTEL-SPAN-ADVISORY",
+    "OTEL-TRUE-TO-SPAN",
+)
 
 
 def audit(
@@ -36,20 +56,23 @@ def audit(
     *,
     rules: Rules = _DEFAULT_RULES,
     config: Path | None = None,
+    fail_on: Sequence[str] = (),
     jobs: int | None = None,
     places_per_group: int = PLACES_PER_GROUP,
 ) -> Audit:
     """The ledgers are one store. Raises CannotRun for input that cannot be read at all."""
     _check_inputs([*ledgers, *traces])
-    if config and not traces:
-        raise CannotRun("--config names attributes of an export, so it needs --traces")
-    state = _Auditor(rules, Findings(places_per_group, rules.base))
+    fail_on = sorted({requirement_named(name, "--fail-on") for name in fail_on})
+    if not traces and (unseen := [name for name in fail_on if name in _FOUND_ONLY_WITH_TRACES]):
+        raise CannotRun(f"--fail-on {unseen[0]} needs --traces: a ledger alone cannot show it")
+    waivers = _waivers_in(config, has_traces=bool(traces)) if config else []
+    auditor = _Auditor(ledgers, rules, fail_on, waivers, places_per_group)
     with Workers(jobs or default_jobs(), "try --jobs 1") as workers:
         if traces:
-            state.compare(ledgers, traces, config, workers)
+            auditor.compare(traces, config, workers)
         else:
-            state.check(ledgers, workers)
-    return state.conclude(ledgers)
+            auditor.check(workers)
+    return auditor.conclude()
 
 
 def _check_inputs(paths: list[Path]) -> None:
@@ -60,70 +83,82 @@ def _check_inputs(paths: list[Path]) -> None:
             raise CannotRun(f"cannot read {path}: No such file or directory")
 
 
-def _without(leaked_names: set[str], group: FindingGroup) -> FindingGroup:
-    """A name that looked harmless may have turned out to hold a value of the export."""
-    if leaked_names:
-        group.kind = group.kind._replace(path=hide_names(group.kind.path, leaked_names))
-        group.places = [place._replace(path=hide_names(place.path, leaked_names)) for place in group.places]
-    return group
+def _waivers_in(config: Path, *, has_traces: bool) -> list[Waiver]:
+    document = read_toml(config)
+    if breach := violation(document, "gate-config"):
+        raise CannotRun(f"{config}: {breach}")
+    waivers = [waiver for waiver in read_waivers(document) if waiver.is_for_audit]
+    for waiver in waivers:
+        requirement_named(waiver.check, f"{config}: in [[waivers]],")
+    if not (waivers or has_traces):
+        raise CannotRun(f"{config} has no waiver of a requirement, and all else in --config needs --traces")
+    return waivers
 
 
 class _Auditor:
-    def __init__(self, rules: Rules, findings: Findings) -> None:
-        self._rules = rules
-        self._findings = findings
+    def __init__(
+        self, ledgers: Sequence[Path], rules: Rules, fail_on: list[str], waivers: list[Waiver], places_kept: int
+    ) -> None:
+        self._ledgers, self._rules, self._fail_on = ledgers, rules, fail_on
+        self._store = Store(rules.base)
+        self._findings = AuditFindings(self._store, rules.base, places_kept, waivers, fail_on)
         self._traces: Traces | None = None
         self._leaked_names: set[str] = set()
-        self._records = Records(rules)
-        self._tally = Counter[int]()  # How many records have each set of marks.
         self._keys = Counter[bytes]()
-        self._bookkeeping = self._repeated = 0
+        self._bookkeeping = 0
         self._other_files: dict[str, FileKind] = {}
-        self._ledger_of: dict[str, set[Path]] = {}
-        self._filled: set[Path] = set()
+        self._ledgers_of_file: dict[str, set[Path]] = {}
+        self._ledgers_with_records: set[Path] = set()
 
-    def check(self, ledgers: Sequence[Path], workers: Workers) -> None:
-        results = workers.map(partial(inspect_batch, rules=self._rules), self._batches(ledgers, ()), Batch.size)
+    def check(self, workers: Workers) -> None:
+        results = workers.map(partial(inspect_batch, rules=self._rules), self._batches(()), Batch.size)
         with Progress("records") as progress:
             for _, inspected in results:
-                self._take(inspected, progress)
-                self._file(inspected.plain_leaks, inspected.checked.rows.file)
-        self._check_across_records(ledgers)
+                self._report(inspected.plain_leaks)
+                self._add(inspected, progress)
+        self._check_across_records()
 
-    def compare(self, ledgers: Sequence[Path], traces: Sequence[Path], config: Path | None, workers: Workers) -> None:
-        # These take 0.2 s to import, which a ledger alone is spared. The workers do not need the last, or its numpy.
+    def compare(self, traces: Sequence[Path], config: Path | None, workers: Workers) -> None:
+        # For start-up time: a ledger alone needs no reader of exports, and no search for their values.
+        from aac_conformance.operate.audit.comparison import Comparison
         from aac_conformance.operate.audit.config import Config, read_config
         from aac_conformance.operate.audit.indexing import index_batch
 
         settings = read_config(config) if config else Config()
-        results = workers.map(partial(index_batch, rules=self._rules), self._batches(ledgers, traces), Batch.size)
-        from aac_conformance.operate.audit.comparison import Comparison
-
         comparison = Comparison(self._findings)
+        results = workers.map(partial(index_batch, rules=self._rules), self._batches(traces), Batch.size)
         with Progress("records") as progress:
             for _, indexed in results:
-                self._take(indexed.inspected, progress)
+                self._add(indexed.inspected, progress)
                 comparison.add(indexed)
-        self._check_across_records(ledgers)
-        comparison.end_ledger()
-        self._records = Records(self._rules)  # The ids in the old one are most of the memory.
+        self._check_across_records()
         comparison.read_export(traces, settings, workers)
         self._traces, self._leaked_names = comparison.conclude(), comparison.leaked_names
-        self._tally = comparison.tally()
+        for row in comparison.reconciliation.joined_rows():
+            self._store.marks[row] |= marks.JOINED
 
-    def conclude(self, ledgers: Sequence[Path]) -> Audit:
+    def conclude(self) -> Audit:
+        groups = self._findings.finish(self._leaked_names)
+        tally = Counter(self._store.marks)
+
         def count(having: int = 0, lacking: int = 0) -> int:
-            return sum(number for mark, number in self._tally.items() if mark & having == having and not mark & lacking)
+            return sum(number for mark, number in tally.items() if mark & having == having and not mark & lacking)
 
         def provenance(having: int, lacking: int) -> Provenance:
-            return Provenance(count(having, lacking), count(having | marks.JOINED, lacking))
+            lacking |= marks.COUNTED_AS_ITS_PAIR
+            return Provenance(*(count(having | mark, lacking) for mark in (0, marks.FAILING, marks.JOINED)))
 
+        # A record that the verifier refuses fails, whatever the level of its findings.
+        refused = count(lacking=marks.OK | marks.FAILING | marks.WAIVED)
         return Audit(
-            ledgers=[name_of(ledger) for ledger in ledgers],
+            ledgers=[name_of(ledger) for ledger in self._ledgers],
             rules=self._rules,
+            fail_on=self._fail_on,
             other_files=self._other_files,
             records=count(),
             ok=count(marks.OK),
+            failing=count(marks.FAILING) + refused,
+            waived=count(marks.WAIVED, marks.FAILING),
             blocks={
                 "accepted": count(marks.HAS_BLOCK, marks.BLOCK_REFUSED),
                 "refused": count(marks.BLOCK_REFUSED),
@@ -135,46 +170,54 @@ class _Auditor:
                 "absent": count(lacking=marks.SIGNED | marks.BADLY_SIGNED),
             },
             keys={key.hex(): number for key, number in self._keys.most_common(MAX_KEYS)},
-            contemporaneous=provenance(marks.READABLE, marks.BACKFILLED | marks.FOLDED),
-            backfilled=provenance(marks.BACKFILLED, marks.FOLDED),
-            duplicates=count(marks.FOLDED),
-            repeated=self._repeated,
+            contemporaneous=provenance(marks.READABLE, marks.BACKFILLED),
+            backfilled=provenance(marks.BACKFILLED, 0),
+            duplicates=count(marks.COUNTED_AS_ITS_PAIR),
+            repeated=self._store.repeated,
             bookkeeping=self._bookkeeping,
             traces=self._traces,
-            groups=[_without(self._leaked_names, group) for group in self._findings.groups()],
+            groups=groups,
         )
 
-    def _check_across_records(self, ledgers: Sequence[Path]) -> None:
-        for ledger in dict.fromkeys(ledgers):
-            if ledger not in self._filled:
-                self._findings.add(_EMPTY, name_of(ledger), [1], "must")
-        self._records.check_chains(self._findings)
-        self._records.fold_duplicates()
-        self._records.check_unsigned(self._findings)
-        self._repeated, self._tally = self._records.repeated(), self._records.tally()
-
-    def _batches(self, ledgers: Sequence[Path], traces: Sequence[Path]) -> Iterator[Batch]:
-        for ledger in ledgers:
+    def _batches(self, traces: Sequence[Path]) -> Iterator[Batch]:
+        for ledger in self._ledgers:
             files = ledger_files(ledger, traces)
             self._other_files |= {str(path): kind for path, kind in files.others.items()}
             for segment in altered_segments([*files.others, *files.ledgers]):
-                self._findings.add(_ALTERED_SEGMENT, str(segment), [1], "must")
+                self._findings.elsewhere(_ALTERED_SEGMENT, [Place(str(segment), 1)], "must")
             for path in files.ledgers:
-                self._ledger_of.setdefault(name_of(path), set()).add(ledger)
+                self._ledgers_of_file.setdefault(name_of(path), set()).add(ledger)
                 yield from read_batches(path)
 
-    def _take(self, inspected: Inspected, progress: Progress) -> None:
+    def _add(self, inspected: Inspected, progress: Progress) -> None:
         checked = inspected.checked
-        self._records.add(checked)
-        self._file(inspected.findings, checked.rows.file)
+        self._report(inspected.findings)
+        self._store.add(checked)
         self._bookkeeping += checked.bookkeeping
         for key, number in checked.keys.items():
             if key in self._keys or len(self._keys) < MAX_KEYS:
                 self._keys[key] += number
-        if checked.rows.marks:
-            self._filled |= self._ledger_of[checked.rows.file]
-        progress.update(self._records.count)
+        if checked.marks:
+            self._ledgers_with_records |= self._ledgers_of_file[checked.file]
+        progress.update(len(self._store.marks))
 
-    def _file(self, lines: Lines, file: str) -> None:
-        for finding, numbers in lines.items():
-            self._findings.add(finding, file, numbers)
+    def _report(self, found: Rows) -> None:
+        """Of the batch that is about to be added."""
+        first_row = len(self._store.marks)
+        for breach, rows in found.items():
+            self._findings.of_records(breach, [first_row + row for row in rows])
+
+    def _check_across_records(self) -> None:
+        for ledger in dict.fromkeys(self._ledgers):
+            if ledger not in self._ledgers_with_records:
+                self._findings.elsewhere(_EMPTY, [Place(name_of(ledger), 1)], "must")
+        for breach, rows in self._store.close().items():
+            self._findings.of_records(breach, rows)
+        all_marks = self._store.marks
+        some_are_signed = any(mark & (marks.SIGNED | marks.BADLY_SIGNED) for mark in set(all_marks))
+        if some_are_signed or self._rules.keys:
+            unsigned = [row for row, mark in enumerate(all_marks) if mark & marks.UNSIGNED]
+            if needs_signatures(self._rules, some_are_signed=some_are_signed):
+                self._findings.of_records(UNSIGNED, unsigned, "must")
+            else:
+                self._findings.of_records(_UNSIGNED_ALLOWED, unsigned, "info")

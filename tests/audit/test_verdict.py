@@ -1,0 +1,104 @@
+"""What the verdict says, and what waivers and --fail-on do to it."""
+
+import pytest
+
+from aac_conformance.operate.audit.advice import advice_for
+from aac_conformance.operate.audit.findings import known_requirements
+from aac_conformance.operate.audit.render import as_text
+from aac_conformance.operate.audit.run import audit
+from aac_conformance.operate.findings import Finding
+from aac_conformance.support.errors import CannotRun
+from tests.audit.builders import BACKFILL, audited, capsule, found, json_lines, otlp, span, write
+
+TOOL = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "refund"}
+MODEL = {"gen_ai.operation.name": "chat", "gen_ai.request.model": "m"}
+ADDRESS = "marit.olsen@fjord.example"
+WAIVER = '[[waivers]]\ncheck = "OTEL-NO-IDENTITY"\nreason = "Incident 12"\n'
+
+
+def text_of(folder, ledger, *spans):
+    traces = [write(folder / "traces", json_lines(otlp(*spans)))] if spans else []
+    return " ".join(as_text(audit([write(folder / "ledger", json_lines(*ledger))], traces)).split())
+
+
+def test_a_leaking_record_is_counted_as_failed(tmp_path):
+    ledger = [capsule(0, note=ADDRESS), capsule(1)]
+    text = text_of(tmp_path, ledger)
+    assert "records 2: 1 passed, 1 failed" in text
+    assert text.endswith("FAIL: 1 of 2 records failed.")
+    assert all(label in text for label in ("What to change: ", "Sealed records: ", "To check again: "))
+    assert [audited(tmp_path, ledger)[name] for name in ("failing", "ok", "failed")] == [1, 2, 0]
+
+
+def test_a_pass_says_whether_anything_needs_doing(tmp_path):
+    assert text_of(tmp_path, [capsule(0)], span(0, TOOL), span(1, MODEL)).endswith("Nothing needs doing.")
+    text = text_of(tmp_path, [capsule(0), capsule(7), capsule(8)], span(0, TOOL), span(1, TOOL))
+    assert text.startswith("WARN BASE-EVERY-VERDICT a tool call ran, and no Capsule records it")
+    assert text.endswith("No Capsule was found for 1 tool call that ran. Look at 1 kind of warning.")
+
+
+def test_the_verdict_comes_with_how_much_could_be_looked_for(tmp_path):
+    assert "Only plain leaks" in text_of(tmp_path, [capsule(0)])
+    assert "content capture" in text_of(tmp_path, [capsule(0)], span(0, TOOL))
+    captured = span(0, {**TOOL, "gen_ai.tool.call.arguments": '{"order": "the blue one from Tuesday"}'})
+    text = text_of(tmp_path, [capsule(0)], captured)
+    assert ("1 held content" in text, "content capture" in text) == (True, False)
+
+
+def test_backfilled_and_live_records_are_shown_apart(tmp_path):
+    text = text_of(tmp_path, [capsule(0), capsule(1, note=ADDRESS), capsule(2, note=ADDRESS, provenance_mode=BACKFILL)])
+    assert "sealed live 2 records: 1 failed backfilled 1 record: 1 failed" in text
+    assert "(1 live, 1 backfilled)" in text
+
+
+def test_every_requirement_has_advice():
+    for requirement in known_requirements("06"):
+        remedy = advice_for(Finding(requirement, "", "must"), "06")
+        assert " " in remedy.fix, requirement
+        assert all(" " in text for text in remedy if text), requirement  # Not the misspelt name of a shared text.
+
+
+def test_fail_on_makes_a_warning_fail(tmp_path):
+    inputs = [capsule(0)], [otlp(span(0), span(1, TOOL))]
+    assert audited(tmp_path, *inputs, fail_on=["OTEL-ASSESSMENT"])["verdict"] == "pass"
+    report = audited(tmp_path, *inputs, fail_on=["base-every-verdict"])
+    assert (report["verdict"], found(report, "level")) == ("fail", [("must",)])
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("BASE-EVERY-VERDIKT", "try BASE-EVERY-VERDICT"), ("BASE-EVERY-VERDICT", "needs --traces")]
+)
+def test_a_fail_on_that_could_never_apply_is_refused(tmp_path, name, cause):
+    with pytest.raises(CannotRun, match=cause):
+        audited(tmp_path, [capsule(0)], fail_on=[name])
+
+
+@pytest.mark.parametrize(
+    ("more", "verdict"),
+    [
+        ("", "pass"),
+        ('attribute = "/no*"', "pass"),
+        ('attribute = "/action_id"', "fail"),
+        ('message = "phone"', "fail"),
+    ],
+)
+def test_a_waiver_lets_through_only_what_it_covers(tmp_path, more, verdict):
+    config = write(tmp_path / "team.toml", WAIVER + more)
+    report = audited(tmp_path, [capsule(0, note=ADDRESS), capsule(1, note=ADDRESS)], config=config)
+    assert report["verdict"] == verdict
+    if verdict == "pass":
+        assert (report["findings"], [one["waiver"] for one in report["waived"]]) == ([], ["Incident 12"] * 2)
+    else:
+        assert "AUDIT-WAIVER-USED" in [group["requirement"] for group in report["groups"]]
+
+
+def test_a_waiver_excuses_no_other_fault_of_its_record_and_the_gates_are_ignored(tmp_path):
+    config = write(tmp_path / "team.toml", WAIVER + '[[waivers]]\ncheck = "privacy"\nreason = "for gate"')
+    report = audited(tmp_path, [capsule(0, note=ADDRESS, timestamp="today")], config=config)
+    assert [group["requirement"] for group in report["groups"]] == ["BASE-TIMESTAMP", "OTEL-NO-IDENTITY"]
+    assert report["verdict"] == "fail"
+
+
+def test_a_waiver_of_an_unknown_requirement_is_refused(tmp_path):
+    with pytest.raises(CannotRun, match="try OTEL-NO-IDENTITY"):
+        audited(tmp_path, [capsule(0)], config=write(tmp_path / "team.toml", WAIVER.replace("IDENTITY", "IDENTITIES")))
