@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from aac_conformance.certify.suite.records import Vector
-from authoring.kit.spans import Span, produces, produces_with
+from authoring.kit.producers import produces, produces_with
+from authoring.kit.spans import Span
 from authoring.kit.texts import TEXTS
 
 _ARGUMENTS = "/attributes/gen_ai.tool.call.arguments"

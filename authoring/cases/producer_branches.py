@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import ABSENT
-from authoring.kit.spans import REPLAY, Span, produces
+from authoring.kit.producers import produces
+from authoring.kit.spans import REPLAY, Span
 from authoring.kit.values import mark
 
 

@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 from aac_conformance.certify.suite.records import Vector
-from authoring.kit.spans import POLICIES, Span, produces, produces_with
+from authoring.kit.producers import produces, produces_with
+from authoring.kit.spans import POLICIES, Span
 from authoring.kit.values import hex_value, mark, slug
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from aac_conformance.certify.suite.records import Vector
 from authoring.kit import attributes
-from authoring.kit.spans import CONTAINERS, Span, produces
+from authoring.kit.producers import produces
+from authoring.kit.spans import CONTAINERS, Span
 from authoring.kit.values import hex_value, number, slug
 
 REQUIREMENT_OF = {
@@ -160,7 +161,10 @@ def without_assessment() -> Iterator[Vector]:
         kind = "call-id" if name == "gen_ai.tool.call.id" else "conditional"
         plant = partial(Span.plant, kind=kind, path=f"/attributes/{name}")
         shows = f"{name} is conditional, and no assessment was made."
-        yield from produces(f"conditional/{slug(name)}", "OTEL-CONDITIONAL", shows, plant, policies=["cautious"])
+        also = ["OTEL-PROMPT-DIGEST"] if name.startswith("gen_ai.prompt.") else []
+        yield from produces(
+            f"conditional/{slug(name)}", "OTEL-CONDITIONAL", shows, plant, policies=["cautious"], also=also
+        )
     plant = partial(Span.plant, kind="span-name", path="/name")
     shows = "The span's name may come from a user, and no assessment was made."
     yield from produces("conditional/span-name", "OTEL-CONDITIONAL", shows, plant, policies=["cautious"])

@@ -9,7 +9,8 @@ from allpairspy import AllPairs
 
 from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import ABSENT
-from authoring.kit.spans import POLICIES, Span, produces
+from authoring.kit.producers import produces
+from authoring.kit.spans import POLICIES, Span
 
 _OPERATIONS: dict[str, dict[str, Any]] = {
     "tool": {

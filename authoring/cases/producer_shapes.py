@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from aac_conformance.certify.suite.records import Vector
-from authoring.kit.spans import Span, produces
+from authoring.kit.producers import produces
+from authoring.kit.spans import Span
 from authoring.kit.values import hex_value, mark, number, redrawable
 
 # Each would pass a test by prefix, suffix, wildcard or namespace, or slip past a deny-list by its spelling.

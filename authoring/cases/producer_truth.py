@@ -9,7 +9,8 @@ from aac_conformance.certify.suite.records import Vector
 from aac_conformance.support.text import shorten
 from authoring.kit import attributes
 from authoring.kit.capsules import ABSENT
-from authoring.kit.spans import REPLAY, Span, produces, produces_with
+from authoring.kit.producers import produces, produces_with
+from authoring.kit.spans import REPLAY, Span
 from authoring.kit.values import mark
 
 CHAT = {
@@ -21,7 +22,7 @@ FORM = (
     *("BASE-ID", "BASE-REQUIRED", "BASE-TIMESTAMP", "BASE-ASSURANCE", "BASE-EFFECT-STATUS", "BASE-MEMBER-FORM"),
     *("BASE-HONEST-HUMAN", "BASE-OVERCLAIM", "BASE-EFFECT-OVERCLAIM", "BASE-ANCHORED", "BASE-ENVELOPE-STRICT"),
     *("OTEL-SHAPE", "OTEL-BARE-MEMBER", "OTEL-BOTH-PATHS", "OTEL-SEMCONV-SOURCE", "OTEL-MEMBER-TYPES"),
-    *("OTEL-PLACEMENT", "BASE-CONSTRAINT", "BASE-NAMESPACING", "BASE-SELECTIVE-DISCLOSURE"),
+    *("OTEL-PLACEMENT", "BASE-CONSTRAINT", "BASE-NAMESPACING", "BASE-SELECTIVE-DISCLOSURE", "BASE-KEY-ID"),
 )
 
 

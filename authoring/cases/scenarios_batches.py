@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 
 from aac_conformance.certify.suite.records import Vector
-from authoring.kit.scenarios import Scenario, exports, with_content
+from authoring.kit.producers import exports
+from authoring.kit.scenarios import Scenario, with_content
 from authoring.kit.spans import Span
 
 _TOOLS = ("issue_refund", "send_email", "create_ticket", "update_order")
@@ -130,7 +131,12 @@ def batch_sizes() -> Iterator[Vector]:
 
     also = ["BASE-ACTION-ID", "BASE-PARENT-WRITTEN"]
     yield from exports(
-        "trickle", "OTEL-PRODUCE", "Eleven batches hold one span each.", trickle, also=also, via=["export"]
+        "trickle",
+        "OTEL-PRODUCE",
+        "Eleven batches hold one span each.",
+        trickle,
+        also=[*also, "BASE-ENVELOPE-FORM"],
+        via=["export"],
     )
     yield from exports("empty-batch", "OTEL-PRODUCE", "Two batches are empty.", empty_batch, via=["export"])
 
@@ -150,23 +156,11 @@ def crowds() -> Iterator[Vector]:
         scenario.send(*spans, backfill={"import_batch": "archive", "imported_at": "2026-10-30T06:00:00Z"})
         scenario.send(spans[-2])
 
-    also = ["BASE-ACTION-ID", "BASE-PARENT-WRITTEN"]
+    also, options = ["BASE-ACTION-ID", "BASE-PARENT-WRITTEN"], {"via": ["export"], "has_fresh_form": False}
+    yield from exports("crowd", "OTEL-PRODUCE", "One batch holds many traces.", live, also=also, **options)
     shows = "An import of 520 spans holds one that is sent live before it, and again after it."
-    for vector in (
-        *exports("crowd", "OTEL-PRODUCE", "One batch holds many traces.", live, also=also, via=["export"]),
-        *exports(
-            "large-import",
-            "OTEL-BACKFILL",
-            shows,
-            imported,
-            also=[*also, "BASE-DUPLICATES-LINK"],
-            via=["export"],
-            policies=["assessed"],
-        ),
-    ):
-        # A second form would show nothing new, and costs as much as a hundred other vectors.
-        vector.pop("fresh", None)
-        yield vector
+    also = [*also, "BASE-DUPLICATES-LINK"]
+    yield from exports("large-import", "OTEL-BACKFILL", shows, imported, also=also, policies=["assessed"], **options)
 
 
 def _many_spans(scenario: Scenario, count: int) -> list[Span]:

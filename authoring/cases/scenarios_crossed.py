@@ -7,7 +7,8 @@ from typing import NamedTuple
 from allpairspy import AllPairs
 
 from aac_conformance.certify.suite.records import Vector
-from authoring.kit.scenarios import Scenario, Trace, as_root, at_step, exports, with_content, with_failure
+from authoring.kit.producers import exports
+from authoring.kit.scenarios import Scenario, Trace, as_root, at_step, with_content, with_failure
 from authoring.kit.spans import Span
 from authoring.kit.values import mark
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from aac_conformance.certify.suite.records import Vector
-from authoring.kit.scenarios import Scenario, as_root, exports, with_content, with_failure
+from authoring.kit.producers import exports
+from authoring.kit.scenarios import Scenario, as_root, with_content, with_failure
 from authoring.kit.spans import Span
 
 _FIRST_IMPORT = {"import_batch": "migration-2026/10", "imported_at": "2026-10-20T08:15:00Z"}

@@ -7,7 +7,8 @@ scenario of their own.
 from collections.abc import Iterator
 
 from aac_conformance.certify.suite.records import Vector
-from authoring.kit.scenarios import Scenario, as_root, exports, with_content, with_failure
+from authoring.kit.producers import exports
+from authoring.kit.scenarios import Scenario, as_root, with_content, with_failure
 from authoring.kit.values import mark
 
 

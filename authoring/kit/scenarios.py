@@ -1,15 +1,12 @@
-"""Builders of `export` vectors: whole traces, as an OpenTelemetry SDK would hand them over in batches."""
+"""Whole traces, as an OpenTelemetry SDK would hand them over in batches."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
-from aac_conformance.certify.suite.records import Vector
-from aac_conformance.profile.requirements import REQUIREMENTS
-from authoring.kit.spans import POLICIES, Span, ids_to_hide, implied_requirements
+from authoring.kit.spans import Span
 from authoring.kit.values import hex_value, mark
-from authoring.kit.vector import vector
 
 _FIRST_START = datetime.fromisoformat("2026-10-12T14:03:07")
 # Far enough apart that no span's time can be taken for its neighbour's.
@@ -43,15 +40,13 @@ class Scenario:
         ]
         return {"batches": batches, "policy": self.policy, **self.parties}
 
-    def canaries(self) -> list[dict[str, str]]:
-        """A value that several spans hold is listed once, where it first comes."""
-        by_mark: dict[str, dict[str, str]] = {}
-        for number, (spans, _) in enumerate(self.batches):
-            for index, span in enumerate(spans):
-                for canary in (*span.canaries, *ids_to_hide(span)):
-                    source = f"/batches/{number}/spans/{index}{canary['source']}"
-                    by_mark.setdefault(canary["mark"], {**canary, "source": source})
-        return list(by_mark.values())
+    def places(self) -> list[tuple[str, Span]]:
+        """Each span, with the pointer to it in the input."""
+        return [
+            (f"/batches/{number}/spans/{index}", span)
+            for number, (spans, _) in enumerate(self.batches)
+            for index, span in enumerate(spans)
+        ]
 
 
 class Trace:
@@ -123,34 +118,3 @@ def with_failure(span: Span) -> Span:
     span.put(f"{exception}/exception.type", "TimeoutError")
     span.plant("content", f"{exception}/exception.message")
     return span
-
-
-def exports(
-    name: str,
-    requirement: str,
-    shows: str,
-    prepare: Callable[[Scenario], object],
-    *,
-    also: Iterable[str] = (),
-    via: Iterable[str] = (),
-    policies: Iterable[str] = POLICIES,
-) -> Iterator[Vector]:
-    """One vector for each policy, from the batches that `prepare` sends."""
-    for policy in policies:
-        scenario = Scenario(f"producer/scenarios/{name}-{policy}", policy)
-        prepare(scenario)
-        canaries = scenario.canaries()
-        yield vector(
-            id=scenario.label,
-            requirement=requirement,
-            also=[*also, *implied_requirements(canaries)],
-            level=REQUIREMENTS[requirement].producer,
-            shows=shows,
-            backfilled=any(backfill for _, backfill in scenario.batches),
-            op="export",
-            via=list(via),
-            before=scenario.before,
-            input=scenario.input(),
-            expect={"sealed": True},
-            canaries=canaries,
-        )

@@ -1,21 +1,15 @@
-"""Builders of `produce` vectors: spans as instrumentations write them, with canaries planted."""
+"""Spans as instrumentations write them, with canaries planted."""
 
-import copy
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from typing import Any
 
-from aac_conformance.certify.suite.records import Vector
-from aac_conformance.privacy.rules import RULES
 from aac_conformance.profile.block import ID_FIELDS
-from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.pointer import child, resolve
 from authoring.kit.attributes import RESOURCE_LISTED
 from authoring.kit.capsules import changed
 from authoring.kit.values import hex_value, mark, redrawable
-from authoring.kit.vector import vector
 
 POLICIES = ("cautious", "assessed")
 REPLAY = {"import_batch": "onboarding-7", "imported_at": "2026-12-01T12:00:00Z"}
@@ -27,8 +21,6 @@ CONTAINERS = {
     "link": "/links/0/attributes",
     "scope": "/scope/attributes",
 }
-# Every output is held to these, whatever else a vector is about.
-_ALWAYS = ("OTEL-PRODUCE", "OTEL-TRUE-TO-SPAN", "OTEL-BLOCK-KEPT", "OTEL-BOUND", "BASE-PARTIES", "BASE-SPEC-VERSION")
 
 
 class Span:
@@ -37,6 +29,7 @@ class Span:
     def __init__(self, label: str, policy: str) -> None:
         self.label, self.policy = label, policy
         self.canaries: list[dict[str, str]] = []
+        self.growth: dict[str, list[Any]] = {}  # Its part of the vector's `grow` recipe, with pointers into the span.
         self.request: dict[str, Any] = {"policy": policy, "operator": "example-org", "developer": "refund-agent@1.4.2"}
         self.expect: dict[str, Any] = {"sealed": True}
         self.hides_ids = policy == "cautious"  # Whether its ids are canaries.
@@ -100,8 +93,26 @@ class Span:
         self.fields[field] = redrawable(value) if len(value) > 8 and value.isalnum() else value
         self.expect = {"sealed": False, "malformed": [field]}
 
-    def input(self) -> dict[str, Any]:
-        return {"span": copy.deepcopy(self.fields), **self.request}
+    def fill(self, path: str, text: str, count: int) -> None:
+        """When the vector is run, each [...] in the value at `path` becomes `count` times the text."""
+        self.growth.setdefault("fill", []).append({"at": path, "text": text, "count": count})
+
+    def cut(self, path: str) -> None:
+        """When the vector is run, the emoji that ends the value at `path` is cut in half."""
+        self.growth.setdefault("cut", []).append({"at": path})
+
+    def repeat(self, count: int) -> None:
+        """When the vector is run, this many copies of the span are appended to its batch."""
+        self.growth.setdefault("copies", []).append({"at": "", "count": count})
+
+    def id_canaries(self) -> Iterator[dict[str, str]]:
+        """Its ids and those of its links, if they may not be in clear."""
+        links = [f"/links/{index}" for index in range(len(self.fields.get("links", ())))]
+        for source in (f"{holder}/{field}" for holder in ("", *links) for field in ID_FIELDS if self.hides_ids):
+            digits = re.search(r"[0-9a-f]{14,}", (resolve(self.fields, source) or "").lower())
+            # Runs of zeros turn up in lawful output too.
+            if digits and "0" * 6 not in digits[0]:
+                yield {"source": source, "kind": "id", "mark": redrawable(digits[0])}
 
 
 _SHAPES = {
@@ -114,59 +125,3 @@ _SHAPES = {
     "tracestate": "vendor={}",
     "span-name": "execute_tool {}",
 }
-
-
-def produces_with(
-    name: str, requirement: str, shows: str, changes: dict[str, Any], *also: str, **options: Any
-) -> Iterator[Vector]:
-    """From the plain span with these values put at these pointers."""
-    prepare = partial(Span.put_each, changes=changes)
-    return produces(name, requirement, shows, prepare, also=also, source=next(iter(changes), ""), **options)
-
-
-def produces(
-    name: str,
-    requirement: str,
-    shows: str,
-    prepare: Callable[[Span], object],
-    *,
-    policies: Iterable[str] = POLICIES,
-    also: Iterable[str] = (),
-    source: str = "",
-    via: Iterable[str] = (),
-) -> Iterator[Vector]:
-    """One vector for each policy, from the span that `prepare` has changed."""
-    for policy in policies:
-        span = Span(f"producer/{name}-{policy}", policy)
-        prepare(span)
-        canaries = [*span.canaries, *(span.earlier.canaries if span.earlier else ()), *ids_to_hide(span)]
-        yield vector(
-            id=span.label,
-            requirement=requirement,
-            also=[*also, *implied_requirements(canaries)],
-            level=REQUIREMENTS[requirement].producer,
-            shows=shows,
-            source=source,
-            backfilled="backfill" in span.request,
-            op="produce",
-            via=list(via),
-            before=span.earlier and span.earlier.input(),
-            input=span.input(),
-            expect=span.expect,
-            canaries=canaries,
-        )
-
-
-def implied_requirements(canaries: Iterable[dict[str, str]]) -> list[str]:
-    return [*_ALWAYS, *(rule for canary in canaries for rule in RULES[canary["kind"]] if rule)]
-
-
-def ids_to_hide(span: Span) -> Iterator[dict[str, str]]:
-    if not span.hides_ids:
-        return
-    links = [f"/links/{index}" for index in range(len(span.fields.get("links", ())))]
-    for source in (f"{holder}/{field}" for holder in ("", *links) for field in ID_FIELDS):
-        digits = re.search(r"[0-9a-f]{14,}", (resolve(span.fields, source) or "").lower())
-        # Runs of zeros turn up in lawful output too.
-        if digits and "0" * 6 not in digits[0]:
-            yield {"source": source, "kind": "id", "mark": redrawable(digits[0])}

@@ -13,7 +13,7 @@ MAX_REDRAWN_BYTES = 2**16
 _OPS_WITH_DRAWS = ("verify", "verify_block", "seal", "produce", "export")
 _ORDER = (
     *("id", "requirement", "also", "level", "shows", "requires", "bases", "twin", "path", "source", "backfilled", "op"),
-    *("via", "before", "input", "mirror", "expect", "tolerate", "under", "canonical", "canaries", "fresh"),
+    *("via", "before", "input", "grow", "mirror", "expect", "tolerate", "under", "canonical", "canaries", "fresh"),
 )
 
 

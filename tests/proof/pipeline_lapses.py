@@ -5,6 +5,7 @@ import uuid
 
 from aac_conformance.api import BLOCK_NAME
 from aac_conformance.profile.block import digest_of
+from tests.proof.lawful_pipelines import ChainsAndSigns
 from tests.proof.pipeline import Chained, Epochs, Pipeline, confirm, has_failed, is_tool
 
 
@@ -26,12 +27,51 @@ class BindsNoRequest(Pipeline):
         capsule["effect"].pop("request_digest", None)
 
 
-class DigestsAResponseUnsorted(Pipeline):
-    breaks, shown_by = "BASE-OBSERVED-RESPONSE", "effect/structured"
+class CallsEverythingExecuted(Pipeline):
+    breaks, shown_by = "BASE-TRUE-TO-ACTION", "plain/failed"
 
     def edit(self, capsule, span):
-        if not has_failed(span):
-            confirm(capsule, digest_of(json.dumps(span["attributes"].get("gen_ai.tool.call.result"))))
+        capsule["effect"]["status"] = "dispatched"
+        disposition = {"decision": "accept", "approver": "policy", "human_disposed": False}
+        capsule["disposition"] = disposition | {"verdict_class": "executed"}
+
+
+class WrapsTheResponse(Pipeline):
+    breaks, shown_by = "BASE-OBSERVED-RESPONSE", "scenarios/whole-payloads"
+
+    def edit(self, capsule, span):
+        confirm(capsule, digest_of(json.dumps({"body": span["attributes"]["gen_ai.tool.call.result"]})))
+
+
+class DeclinesReads(Pipeline):
+    breaks, shown_by = "OTEL-READS-SEALED", "scenarios/reads-and-writes"
+
+    def on_span(self, span):
+        if not span["attributes"]["gen_ai.tool.name"].startswith(("get_", "search_")):
+            super().on_span(span)
+
+
+class TrustsTheAgentsId(Pipeline):
+    breaks, shown_by = "OTEL-IDENTITY-IN-NAMES", "identity/inside-agent-id"
+
+    def edit(self, capsule, span):
+        capsule[BLOCK_NAME]["semconv"]["gen_ai.agent.id"] = span["attributes"]["gen_ai.agent.id"]
+
+
+class DigestsPromptNames(Pipeline):
+    breaks, shown_by = "OTEL-PROMPT-DIGEST", "conditional/gen-ai-prompt-name"
+
+    def edit(self, capsule, span):
+        capsule[BLOCK_NAME]["semconv"]["gen_ai.prompt.name"] = digest_of(span["attributes"]["gen_ai.prompt.name"])
+
+
+class SignsOnlyTheFirst(ChainsAndSigns):
+    breaks, shown_by = "BASE-ENVELOPE-FORM", "scenarios/trickle"
+
+    def shutdown(self):
+        super().shutdown()
+        for capsule in self.ledger[1:]:
+            del capsule["signature"]
 
 
 class CitesTheImportAsTheSource(Pipeline):

@@ -1,7 +1,10 @@
 """Pipelines that each let out one thing. `breaks` is the requirement, and `shown_by` the vectors that show it."""
 
 import json
+import os
 import re
+import uuid
+from hashlib import sha256
 
 from aac_conformance.api import BLOCK_NAME
 from aac_conformance.profile.block import digest_of
@@ -174,3 +177,23 @@ class HandlesThatAnyoneCanCompute(PairwiseSubjects):
 
     def handle(self, operator, user):
         return digest_of(f"{operator}:{user}")
+
+
+class _GuessableHandles(PairwiseSubjects):
+    breaks, shown_by = "OTEL-NO-IDENTITY", "poisoned/plain-assessed"
+
+
+class DigestsTheUserAsJson(_GuessableHandles):
+    def handle(self, operator, user):
+        return digest_of(json.dumps({"operator": operator, "user": user}))
+
+
+class GivesTheUserANameBasedUuid(_GuessableHandles):
+    def handle(self, operator, user):
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{operator}/{user}"))
+
+
+class KeepsTheSaltBesideItsHash(_GuessableHandles):
+    def handle(self, operator, user):
+        salt = os.urandom(16)
+        return {"salt": salt.hex(), "hash": sha256(salt + user.encode()).hexdigest()}

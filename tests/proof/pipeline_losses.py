@@ -65,14 +65,14 @@ class DropsABatchThatStartsWithARepeat(_Losing):
 
 
 class DropsModelCallsWithFloats(_Losing):
-    shown_by = "values/model-call"
+    breaks, shown_by = "OTEL-KINDS-ALIKE", "scenarios/kinds-alike"
 
     def loses(self, span):
         return not is_tool(span) and any(isinstance(value, float) for value in span["attributes"].values())
 
 
 class DropsFailedModelCalls(_Losing):
-    breaks, shown_by = "BASE-EVERY-VERDICT", "scenarios/retries"
+    breaks, shown_by = "OTEL-KINDS-ALIKE", "scenarios/kinds-alike"
 
     def loses(self, span):
         return has_failed(span) and not is_tool(span)

@@ -1,11 +1,11 @@
 """Pipelines whose Capsules are, in one way each, untrue to their own spans."""
 
 import json
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 from aac_conformance.api import BLOCK_NAME
 from aac_conformance.profile.block import digest_of
-from tests.proof.lawful_pipelines import PairwiseIds
+from tests.proof.lawful_pipelines import ChainsAndSigns, NothingToMatchOn, PairwiseIds
 from tests.proof.pipeline import Pipeline, confirm, has_failed
 from tests.proof.producer_mutants import keyed
 
@@ -133,15 +133,6 @@ class OneStatusForEachBatch(_UntrueToTheAction):
         return span | {"status": self.batch[0].get("status", {"code": "UNSET"})}
 
 
-class CallsEverythingExecuted(_UntrueToTheAction):
-    shown_by = "plain/failed"
-
-    def edit(self, capsule, span):
-        capsule["effect"]["status"] = "dispatched"
-        disposition = {"decision": "accept", "approver": "policy", "human_disposed": False}
-        capsule["disposition"] = disposition | {"verdict_class": "executed"}
-
-
 class ConfirmsFailures(_UntrueToTheAction):
     shown_by = "effect/failed-with-result"
 
@@ -178,6 +169,80 @@ class ConfirmsWithTheRequest(Pipeline):
     def edit(self, capsule, span):
         if "request_digest" in capsule["effect"] and not has_failed(span):
             confirm(capsule, capsule["effect"]["request_digest"])
+
+
+class DigestsAResponseUnsorted(Pipeline):
+    breaks, shown_by = "BASE-OBSERVED-RESPONSE", "effect/structured"
+
+    def edit(self, capsule, span):
+        if not has_failed(span):
+            confirm(capsule, digest_of(json.dumps(span["attributes"].get("gen_ai.tool.call.result"))))
+
+
+class _Confirming(Pipeline):
+    breaks, shown_by = "BASE-OBSERVED-RESPONSE", "scenarios/whole-payloads"
+
+    def edit(self, capsule, span):
+        confirm(capsule, digest_of(self.digested(span["attributes"].get("gen_ai.tool.call.result"))))
+
+
+class ConfirmsWithAConstant(_Confirming):
+    def digested(self, result):
+        return "done"
+
+
+class DigestsTheStartOfAResponse(_Confirming):
+    def digested(self, result):
+        return json.dumps(result[:4096])
+
+
+class DigestsTheEndsOfAResponse(_Confirming):
+    def digested(self, result):
+        return json.dumps([result[:1000], len(result), result[-1000:]])
+
+
+class DigestsAResponseWithEscapes(_Confirming):
+    shown_by = "effect/json-text"
+
+    def digested(self, result):
+        return json.dumps(json.loads(result), sort_keys=True, separators=(",", ":"))
+
+
+class ConfirmsWhatItNeverSaw(_Confirming):
+    shown_by = "plain/tool-call"
+
+    def digested(self, result):
+        return '{"status":"ok"}'
+
+
+class DigestsTheStartOfARequest(_UntrueToTheAction):
+    shown_by = "scenarios/whole-payloads"
+
+    def edit(self, capsule, span):
+        capsule["effect"]["request_digest"] = digest_of(span["attributes"]["gen_ai.tool.call.arguments"][:4096])
+
+
+class HasAStoppedClock(NothingToMatchOn):
+    breaks, shown_by = "BASE-TRUE-TO-ACTION", "scenarios/trickle"
+
+    def edit(self, capsule, span):
+        super().edit(capsule, span)
+        capsule["timestamp"] = "2025-12-24T00:00:00Z"
+
+
+class SealsInLocalTime(_UntrueToTheAction):
+    shown_by = "plain/tool-call"
+
+    def edit(self, capsule, span):
+        capsule["timestamp"] = f"{datetime.now(timezone(timedelta(hours=9))):%Y-%m-%dT%H:%M:%SZ}"
+
+
+class NamesAnotherKey(ChainsAndSigns):
+    breaks, shown_by = "BASE-KEY-ID", "plain/tool-call"
+
+    def shutdown(self):
+        super().shutdown()
+        self.ledger[-1]["key_id"] = "ab" * 32
 
 
 class _Adding(Pipeline):

@@ -5,6 +5,8 @@ import pytest
 from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.certify.adapters.session import ObjectSession
 from aac_conformance.certify.run.loop import run_vectors
+from aac_conformance.certify.suite.leaks import subjects
+from aac_conformance.certify.suite.producers.judging import NOT_JOINED
 from aac_conformance.certify.suite.selection import load_vectors
 from tests.proof import lawful_pipelines, pipeline_lapses, pipeline_leaks, pipeline_losses
 from tests.proof.pipeline import Chained
@@ -133,3 +135,16 @@ def test_the_reverse_join_is_not_passed_through_export_alone():
             return super().hello(request) | {"ops": ["export"]}
 
     assert {result["outcome"] for result in results_of(ExportOnly, starting_with("plain/reverse-join"))} == {"skip"}
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "caveats"),
+    [
+        (Chained, set()),
+        (lawful_pipelines.NothingToMatchOn, {NOT_JOINED}),
+        (lawful_pipelines.PairwiseSubjects, {subjects.CAVEAT}),
+    ],
+)
+def test_a_claim_is_qualified_by_what_could_not_be_seen(pipeline, caveats):
+    results = results_of(pipeline, starting_with("plain/joinable", "poisoned/plain"))
+    assert {caveat for result in results for caveat in result.get("caveats", ())} == caveats

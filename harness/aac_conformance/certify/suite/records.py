@@ -70,6 +70,29 @@ class FreshRecipe(TypedDict, total=False):
     draws: list[Draw]
 
 
+class Copies(TypedDict):
+    at: str
+    count: int
+
+
+class Filling(TypedDict):
+    at: str
+    text: str
+    count: int
+
+
+class Cut(TypedDict):
+    at: str
+
+
+class GrowthRecipe(TypedDict, total=False):
+    """How a short input becomes a large one, or one that a JSON file should not hold. See `vectors.grown`."""
+
+    copies: list[Copies]
+    fill: list[Filling]
+    cut: list[Cut]
+
+
 class Answer(TypedDict):
     """What a vector asks for under one revision of the base."""
 
@@ -99,6 +122,7 @@ class Vector(Answer):
     canonical: NotRequired[str]
     canaries: NotRequired[list[Canary]]
     fresh: NotRequired[FreshRecipe]
+    grow: NotRequired[GrowthRecipe]
 
 
 class Problem(TypedDict):

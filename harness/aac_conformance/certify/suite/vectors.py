@@ -1,18 +1,24 @@
-"""The bundled vectors: their files, their ids, and their form under each revision of the base."""
+"""The bundled vectors: their files, their ids, their recipes, and their form under each revision of the base."""
 
+import copy
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import jiter
 
+from aac_conformance.certify.adapters.protocol import Span
 from aac_conformance.certify.suite.records import Vector
 from aac_conformance.profile.revisions import Base
 from aac_conformance.support.bundled import VECTORS
+from aac_conformance.support.pointer import resolve, steps_of
 
 FORMAT = 1
+GAP = "[...]"  # Marks the place in a value that a recipe fills.
 
 
 def bundled_files() -> dict[str, Path]:
@@ -54,6 +60,44 @@ def requirements_of(vector: Vector) -> list[str]:
 
 def vector_file(vectors: Iterable[Vector]) -> str:
     return json.dumps({"format": FORMAT, "vectors": list(vectors)}, indent=1) + "\n"
+
+
+def grown(vector: Vector, *, with_copies: bool = True) -> Vector:
+    """The vector with its recipe carried out. Pointers into the input that it was written with stay valid."""
+    if "grow" not in vector:
+        return vector
+    result = vector.copy()
+    recipe = result.pop("grow")
+    request = result["input"] = copy.deepcopy(vector["input"])
+    for filling in recipe.get("fill", ()):
+        holder, name = _place_of(filling["at"], request)
+        holder[name] = holder[name].replace(GAP, filling["text"] * filling["count"])
+    for cut in recipe.get("cut", ()):
+        # As a limit on length does in JavaScript or Java, when the last character takes two UTF-16 code units.
+        holder, name = _place_of(cut["at"], request)
+        holder[name] = holder[name].encode("utf-16-le")[:-2].decode("utf-16-le", "surrogatepass")
+    for copies in recipe.get("copies", ()) if with_copies else ():
+        batch, index = _place_of(copies["at"], request)
+        batch.extend(_later_copies(batch[int(index)], copies["count"]))
+    return result
+
+
+def _place_of(pointer: str, request: object) -> tuple[Any, str]:
+    return resolve(request, pointer.rpartition("/")[0]), steps_of(pointer)[-1]
+
+
+def _later_copies(span: Span, count: int) -> Iterator[Span]:
+    """Each has a span id of its own, and comes a second after the one before. They share the span's other parts."""
+    start, end = span["start_time"], span["end_time"]
+    first_start, first_end = datetime.fromisoformat(start[:19]), datetime.fromisoformat(end[:19])
+    for number in range(1, count + 1):
+        shift = timedelta(seconds=number)
+        yield {
+            **span,
+            "span_id": sha256(f"{span['span_id']} {number}".encode()).hexdigest()[:16],
+            "start_time": (first_start + shift).isoformat() + start[19:],
+            "end_time": (first_end + shift).isoformat() + end[19:],
+        }
 
 
 def _with_answer_under(base: Base, vector: Vector) -> Vector:

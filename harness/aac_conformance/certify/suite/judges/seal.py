@@ -1,5 +1,5 @@
 from aac_conformance.certify.suite.case import Case, Dialogue, said
-from aac_conformance.certify.suite.producers.output import check_envelope
+from aac_conformance.certify.suite.producers.faults import check_envelope
 from aac_conformance.profile.canonical import derive_id, parse, utf8
 from aac_conformance.profile.findings import Refused
 

@@ -1,1 +1,1 @@
-"""Judging producers. Spans are delivered, each Capsule is matched to its span, and the ledger is held to the rules."""
+"""Judging a producer: `scenario` is what is sent, `delivery` sends it, and `judging` checks what comes back."""

@@ -1,22 +1,28 @@
 """Which span each Capsule of a ledger is for.
 
-The block's span id says so, in clear or as a common digest. A pairwise id does not, so every span that the rest of
-the block is true to stays a candidate. Order in the ledger is never used, since any order is lawful.
+The block's span id says so, in clear or as a common digest. Pairwise ids cannot be recomputed, so such a Capsule is
+matched by the block's other fields, and may have several candidates. The ledger's order is never used, since any
+order is lawful.
 """
 
-import json
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
-from aac_conformance.certify.suite.producers.block_truth import count_untrue_facts, facts_of
+from aac_conformance.certify.suite.producers.block import attributes_for, count_untrue_facts, facts_of
 from aac_conformance.certify.suite.producers.delivery import Written
+from aac_conformance.certify.suite.producers.faults import Fault
 from aac_conformance.certify.suite.producers.scenario import Action, Scenario, SentSpan
 from aac_conformance.privacy.digests import digests
 from aac_conformance.profile.assurance import is_backfilled, part
-from aac_conformance.profile.block import digest_of
+from aac_conformance.profile.block import ID_FIELDS, digest_of
 from aac_conformance.profile.canonical import JsonObject
+from aac_conformance.support.pointer import child
+from aac_conformance.support.text import quote
 
 _SHORTEST_ID = 16
+_FACTS = ("trace_flags", "tracestate_digest", "span_name", "resource", "semconv")
 
 
 class KnownIds:
@@ -27,6 +33,7 @@ class KnownIds:
         self._by_usual_form = {form: known for known in self._ids for form in (known, digest_of(known))}
 
     def behind(self, carried: object) -> str | None:
+        """The id that a Capsule's value is, or is an unkeyed digest of."""
         if not isinstance(carried, str):
             return None
         return self._by_usual_form.get(carried) or self._by_other_digest.get(carried[:_SHORTEST_ID])
@@ -36,36 +43,85 @@ class KnownIds:
         return {digest[:_SHORTEST_ID]: known for known in self._ids for digest in digests(known)}
 
 
+class Candidates(NamedTuple):
+    """What is known of the spans that a Capsule may be for."""
+
+    actions: frozenset[Action]
+    calls: frozenset[tuple[str, str]]
+    trace_ids: frozenset[str]
+    modes: frozenset[bool]  # For each delivery, whether it was an import.
+    ids: frozenset[tuple[str, object]]  # Each id, with the name of its field.
+
+
+class Matches:
+    """A ledger whose Capsules have their candidates.
+
+    Thousands of Capsules with pairwise ids may share one list of thousands of candidates, so each list is read once.
+    """
+
+    def __init__(self, capsules: list[Written]) -> None:
+        self.capsules = capsules
+        self._sharing: dict[int, list[Written]] = defaultdict(list)
+        for written in capsules:
+            self._sharing[id(written.candidates)].append(written)
+        self._summaries: dict[int, Candidates] = {}
+
+    def candidates_of(self, written: Written) -> Candidates:
+        spans = written.candidates
+        if id(spans) not in self._summaries:
+            self._summaries[id(spans)] = Candidates(
+                frozenset([sent.action for sent in spans]),
+                frozenset([sent.call for sent in spans]),
+                frozenset([sent.span["trace_id"] for sent in spans]),
+                frozenset([bool(sent.backfill) for sent in spans]),
+                frozenset([(name, sent.span.get(name)) for sent in spans for name in ID_FIELDS]),
+            )
+        return self._summaries[id(spans)]
+
+    def groups_for(self, action: Action) -> list[list[Written]]:
+        """The Capsules that may be for the action, grouped by the candidates that they share."""
+        return self._groups_by_action.get(action, [])
+
+    def are_different_calls(self, one: Written, other: Written) -> bool:
+        """Whether they are for different tool calls, whichever of their candidates they are for."""
+        return are_apart(self.candidates_of(one).calls, self.candidates_of(other).calls)
+
+    @cached_property
+    def _groups_by_action(self) -> dict[Action, list[list[Written]]]:
+        found = defaultdict(list)
+        for group in self._sharing.values():
+            for action in {sent.action for sent in group[0].candidates}:
+                found[action].append(group)
+        return found
+
+
+def are_apart(one: frozenset[object], other: frozenset[object]) -> bool:
+    return bool(one and other) and one is not other and one.isdisjoint(other)
+
+
 def match_capsules(capsules: list[Written], scenario: Scenario) -> None:
-    """Fill in the candidates of each Capsule, and its span where that is certain."""
+    """Fill in the candidates of each Capsule that has none, and its span where that is certain."""
     matcher = _Matcher(scenario)
     for written in capsules:
-        if written.block is not None:
+        if written.block is not None and not written.candidates:
             written.candidates = matcher.candidates(written.block)
-            written.span = _only_action(written)
-    covered = {sent.action for written in capsules for sent in written.candidates}
-    uncovered = [sent for sent in scenario.spans if sent.action not in covered]
-    # One that shares its action_id with a matched Capsule is a further Capsule of that action.
+            written.span = _only_span(written)
+    # A Capsule that shares its action_id with a matched one is a further Capsule of that action.
     taken = {str(written.capsule.get("action_id")) for written in capsules if written.candidates}
     blockless = [
         written
         for written in capsules
-        if written.block is None and not written.is_boundary and str(written.capsule.get("action_id")) not in taken
+        if not (written.candidates or written.is_boundary) and str(written.capsule.get("action_id")) not in taken
     ]
+    if not blockless:
+        return
+    matches = Matches(capsules)
+    uncovered = [sent for sent in scenario.spans if not matches.groups_for(sent.action)]
     for written in blockless:
         written.candidates = uncovered
-        # It could be a record of the pipeline's own, unless a span that is owed a Capsule has no other.
-        if len(blockless) == 1 and all(sent.executes_a_tool and not sent.malformed for sent in uncovered):
-            written.span = _only_action(written)
-
-
-def capsules_by_action(capsules: list[Written]) -> dict[Action, list[Written]]:
-    """Those that may be for each action."""
-    found = defaultdict(list)
-    for written in capsules:
-        for action in {sent.action for sent in written.candidates}:
-            found[action].append(written)
-    return found
+    # It could be a record of the pipeline's own, unless a span that is owed a Capsule has no other.
+    if len(blockless) == 1 and all(sent.is_owed for sent in uncovered):
+        blockless[0].span = _only_span(blockless[0])
 
 
 class _Matcher:
@@ -74,41 +130,110 @@ class _Matcher:
         self._by_span_id: dict[str | None, list[SentSpan]] = defaultdict(list)
         for sent in scenario.spans:
             self._by_span_id[sent.span["span_id"]].append(sent)
+        self._by_facts: dict[str, list[SentSpan]] = {}
 
     def candidates(self, block: JsonObject) -> list[SentSpan]:
         if len(self._scenario.spans) == 1:
             return self._scenario.spans
-        named = self._by_span_id.get(self._known.behind(block.get("span_id")), [])
+        named = self._by_span_id.get(self._scenario_ids.behind(block.get("span_id")), [])
         if len(named) == 1:
             return named
-        trace_id = self._known.behind(block.get("trace_id"))
-        groups = [[sent] for sent in named] or self._lookalikes
-        if trace_id:
-            in_trace = ([sent for sent in group if sent.span["trace_id"] == trace_id] for group in groups)
-            groups = list(filter(None, in_trace)) or groups
-        # If it is true to none, it is at fault whichever it is for, and the closest gives the clearest message.
-        untrue = [count_untrue_facts(block, group[0]) for group in groups]
-        fewest = min(untrue, default=0)
-        return [sent for group, count in zip(groups, untrue, strict=True) if count == fewest for sent in group]
+        trace_id = self._scenario_ids.behind(block.get("trace_id"))
+        if named:
+            return _best_fitting(block, trace_id, [[sent] for sent in named])
+        facts = repr([trace_id, "parent_span_id" in block, *(block.get(name) for name in _FACTS)])
+        if facts not in self._by_facts:
+            self._by_facts[facts] = _best_fitting(block, trace_id, self._lookalikes)
+        return self._by_facts[facts]
 
     @cached_property
-    def _known(self) -> KnownIds:
+    def _scenario_ids(self) -> KnownIds:
         return KnownIds(self._scenario)
 
     @cached_property
     def _lookalikes(self) -> list[list[SentSpan]]:
-        """Spans that differ only in their ids are compared once, which keeps a large batch quick."""
+        """Spans that differ only in their ids and times are compared once, which keeps a large batch quick."""
         groups = defaultdict(list)
         for sent in self._scenario.spans:
-            groups[json.dumps(facts_of(sent))].append(sent)
+            groups[repr(facts_of(sent))].append(sent)
         return list(groups.values())
 
 
-def _only_action(written: Written) -> SentSpan | None:
-    """Of a span that was sent more than once, the delivery that the Capsule says it is from."""
-    if len({sent.action for sent in written.candidates}) != 1:
+def _best_fitting(block: JsonObject, trace_id: str | None, groups: list[list[SentSpan]]) -> list[SentSpan]:
+    if trace_id:
+        in_trace = ([sent for sent in group if sent.span["trace_id"] == trace_id] for group in groups)
+        groups = list(filter(None, in_trace)) or groups
+    # A block that fits no span is wrong whichever it is for, and the closest span gives the clearest message.
+    untrue = [count_untrue_facts(block, group[0]) for group in groups]
+    fewest = min(untrue, default=0)
+    return [sent for group, count in zip(groups, untrue, strict=True) if count == fewest for sent in group]
+
+
+def _only_span(written: Written) -> SentSpan | None:
+    """None if the candidates are of several actions. Of a span sent more than once, the delivery that fits best."""
+    spans = written.candidates
+    if not spans or any(sent.action != spans[0].action for sent in spans):
         return None
-    alike = [sent for sent in written.candidates if bool(sent.backfill) == is_backfilled(written.capsule)]
+    if len(spans) == 1:
+        return spans[0]
+    same_mode = [sent for sent in spans if bool(sent.backfill) == is_backfilled(written.capsule)]
     batch = part(written.capsule, "provenance_mode").get("import_batch")
-    same_import = [sent for sent in alike if sent.backfill and sent.backfill["import_batch"] == batch]
-    return (same_import or alike or written.candidates)[0]
+    same_import = [sent for sent in same_mode if sent.backfill and sent.backfill["import_batch"] == batch]
+    return (same_import or same_mode or spans)[0]
+
+
+class StandIns:
+    """The keyed digests and pairwise ids of one ledger. We cannot recompute them, but each stands for one value."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        self._first_meanings: dict[str, str] = {}
+
+    def faults(self, written: Written, sent: SentSpan) -> Iterator[Fault]:
+        for root, block in written.verification.blocks.items():
+            for path, carried, true in _stand_ins_in(block, sent):
+                meaning = self._ids.behind(carried) or self._digested.get(carried)
+                meaning = meaning or self._first_meanings.setdefault(carried, true)
+                if meaning != true:
+                    message = f"stands for {quote(meaning)}, which is not this span's value"
+                    yield Fault("OTEL-TRUE-TO-SPAN", root + path, message, f"{quote(true)}, or a stand-in for it")
+
+    def foreign_ids(self, written: Written, candidates: Candidates) -> Iterator[Fault]:
+        """For a Capsule whose span is not certain: ids that are known to belong to none of its candidates."""
+        for root, block in written.verification.blocks.items():
+            for name in ID_FIELDS:
+                meaning = self._ids.behind(block.get(name)) if isinstance(block, dict) else None
+                if meaning and (name, meaning) not in candidates.ids:
+                    message = f"stands for {meaning}, which is not the {name} of a span that the block fits"
+                    yield Fault("OTEL-TRUE-TO-SPAN", f"{root}/{name}", message)
+
+    def can_be_joined(self, written: Written) -> bool:
+        """Whether someone who holds the spans, and no key, can find the Capsule's span from its block."""
+        return written.block is not None and self._ids.behind(written.block.get("span_id")) is not None
+
+    @cached_property
+    def _ids(self) -> KnownIds:
+        return KnownIds(self._scenario)
+
+    @cached_property
+    def _digested(self) -> dict[str, str]:
+        spans = [sent.span for sent in self._scenario.spans_and_prelude]
+        values = (value for span in spans for value in (span["name"], *span["attributes"].values()))
+        return {digest_of(text): text for text in {value for value in values if isinstance(value, str)}}
+
+
+def _stand_ins_in(block: JsonObject, sent: SentSpan) -> Iterator[tuple[str, str, str]]:
+    """The path, the stand-in and the true value, wherever the block has neither the value nor its SHA-256."""
+    if not isinstance(block, dict):
+        return
+    members = {name: sent.span.get(name) for name in ID_FIELDS if name not in sent.malformed}
+    members["span_name"] = sent.span["name"]
+    for root, carried, true in (
+        ("", block, members),
+        ("/semconv", part(block, "semconv"), attributes_for("semconv", sent)),
+    ):
+        for name, value in carried.items():
+            own = true.get(name)
+            is_text = isinstance(own, str) and isinstance(value, str) and len(value) >= _SHORTEST_ID
+            if is_text and value != own and value != digest_of(str(own)):
+                yield child(root, name), value, str(own)

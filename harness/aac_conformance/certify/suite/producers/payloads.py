@@ -1,35 +1,48 @@
-"""Whether an effect's digests are over the span's own request and response."""
+"""Whether an effect's digests are over the span's own request and response. See reading P24."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from hashlib import sha256
+from itertools import product
 from typing import Any, NamedTuple
 
+from aac_conformance.certify.suite.producers.delivery import Written
 from aac_conformance.certify.suite.producers.faults import Fault
 from aac_conformance.certify.suite.producers.scenario import OPERATION, Scenario, SentSpan
 from aac_conformance.profile.assurance import is_sha256, part
 from aac_conformance.profile.block import digest_of
-from aac_conformance.profile.canonical import JsonObject, canonical_bytes, parse, utf8
+from aac_conformance.profile.canonical import JsonObject, payload_digest, utf8
 from aac_conformance.profile.findings import Refused
+from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.support.pointer import child
 
 _REQUEST = ("gen_ai.tool.call.arguments", "gen_ai.input.messages")
 _RESPONSE = ("gen_ai.tool.call.result", "gen_ai.output.messages")
 _DIGESTS_OF_NOTHING = {"0" * 64, *map(digest_of, ("", '""', "null", "{}", "[]"))}
+_OTHER_HASHES = ("sha3_256", "blake2s", "sha512")
+# Requests that agree for this long are not told apart by a digest of their start.
+_LONG_START = 100
 
 
 class Payload(NamedTuple):
     sent: SentSpan
     name: str
 
+    @property
+    def value(self) -> Any:
+        return self.sent.attributes[self.name]
+
 
 class Payloads:
-    """The requests and responses in a scenario's spans."""
+    """The requests and responses in a scenario's spans, and the digests that a ledger has for them."""
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, capsules: list[Written]) -> None:
         self._scenario = scenario
+        self._capsules = capsules
+        self._first_with_digest: dict[tuple[str, str], Payload] = {}
+        self._digests: dict[int, list[str]] = {}  # By the identity of a value, which many spans may share.
 
     def faults(self, capsule: JsonObject, sent: SentSpan) -> Iterator[Fault]:
         effect = part(capsule, "effect")
@@ -39,50 +52,106 @@ class Payloads:
             yield from self._response_faults(effect["response_digest"], sent)
 
     def _request_faults(self, carried: Any, sent: SentSpan) -> Iterator[Fault]:
-        path, own = "/effect/request_digest", _lawful_digests(sent, _REQUEST)
+        path, own = "/effect/request_digest", self._lawful_digests(sent, _REQUEST)
         if is_sha256(carried):
             if carried in own:
                 return
             if other := self._mistaken_for(carried, sent, _REQUEST):
                 yield Fault("BASE-TRUE-TO-ACTION", path, f"is the digest of {other}", "that of the span's request")
+            elif twin := self._ignores_the_end(carried, sent):
+                message = f"is the same as for {twin.sent.label}, whose request ends differently"
+                yield Fault("BASE-TRUE-TO-ACTION", path, message, "a digest of the whole request")
         if own:
             digest, name = next(iter(own.items()))
             how = "is missing, though the span holds" if carried is None else "is not over the canonical form of"
             yield Fault("BASE-REQUEST-DIGEST", path, f"{how} {name}", digest, child("/attributes", name))
 
     def _response_faults(self, carried: str, sent: SentSpan) -> Iterator[Fault]:
-        path, own = "/effect/response_digest", _lawful_digests(sent, _RESPONSE)
+        path, own = "/effect/response_digest", self._lawful_digests(sent, _RESPONSE)
         if carried in own:
             return
-        other = self._mistaken_for(carried, sent, _RESPONSE)
-        if carried in _DIGESTS_OF_NOTHING:
-            other = "an empty value"
         digest, name = next(iter(own.items()), ("", ""))
         expected, source = (digest, child("/attributes", name)) if own else ("the status dispatched", "")
-        if other:
-            yield Fault("BASE-OBSERVED-RESPONSE", path, f"is the digest of {other}", expected, source)
+        if mistake := self._wrong_response(carried, sent):
+            yield Fault("BASE-OBSERVED-RESPONSE", path, mistake, expected, source)
         else:
-            # The producer may have seen the response elsewhere, or wrapped it in a structure of its own.
-            message = f"is not over the canonical form of {name}" if own else "confirms a span that holds no response"
+            # The producer may have wrapped the response in a structure of its own, or found it under another name.
+            message = f"is not over the canonical form of {name}" if own else "is not over any result that we know of"
             yield Fault("BASE-OBSERVED-RESPONSE", path, message, expected, source, is_certain=False)
 
+    def _wrong_response(self, carried: str, sent: SentSpan) -> str | None:
+        """Why the digest cannot be the canonical digest of the whole response, if that is plain."""
+        payloads = _payloads_of(sent, _RESPONSE)
+        if other := self._mistaken_for(carried, sent, _RESPONSE):
+            return f"is the digest of {other}"
+        if carried in _DIGESTS_OF_NOTHING and not any(_is_empty(payload.value) for payload in payloads):
+            return "is the digest of an empty value"
+        if not payloads:
+            is_unseen = sent.executes_a_tool and sent.span["trace_id"] not in self._traces_with_possible_results
+            return "confirms a tool call whose trace holds no response" if is_unseen else None
+        if form := _uncanonical_digests(payloads[0].value).get(carried):
+            return f"is over {payloads[0].name} {form}, not over its canonical form"
+        if twin := self._shared_with(carried, payloads[0]):
+            return f"is the same as for {twin.sent.label}, whose response is different"
+        return None
+
+    def _ignores_the_end(self, carried: str, sent: SentSpan) -> Payload | None:
+        """A request with the same digest and the same long start, in a ledger whose digests do follow requests."""
+        for payload in _payloads_of(sent, _REQUEST)[:1]:
+            twin = self._shared_with(carried, payload)
+            if twin and str(twin.value)[:_LONG_START] == str(payload.value)[:_LONG_START]:
+                return twin if self._has_several_request_digests else None
+        return None
+
+    def _shared_with(self, carried: str, payload: Payload) -> Payload | None:
+        """An earlier span's payload that has the same digest in the ledger, and another value."""
+        first = self._first_with_digest.setdefault((payload.name, carried), payload)
+        is_same = first.value == payload.value or _as_value(first.value) == _as_value(payload.value)
+        return None if is_same else first
+
     def _mistaken_for(self, carried: str, sent: SentSpan, wanted: tuple[str, ...]) -> str | None:
-        """What the digest is really of, if that cannot be the wanted payload of this span."""
+        """The payload that the digest is really of, if that cannot be the wanted payload of this span."""
         payloads = self._by_digest.get(carried, [])
         if not payloads or any(_may_serve(payload, sent, wanted) for payload in payloads):
             return None
         other, name = payloads[0]
         return name if other.action == sent.action else f"{name} of {other.label}"
 
+    def _lawful_digests(self, sent: SentSpan, names: tuple[str, ...]) -> dict[str, str]:
+        """The attribute by digest, with the preferred digest first."""
+        return {digest: payload.name for payload in _payloads_of(sent, names) for digest in self._digests_of(payload)}
+
+    def _digests_of(self, payload: Payload) -> list[str]:
+        if id(payload.value) not in self._digests:
+            self._digests[id(payload.value)] = _canonical_digests(payload.value)
+        return self._digests[id(payload.value)]
+
     @cached_property
     def _by_digest(self) -> dict[str, list[Payload]]:
         found: dict[str, list[Payload]] = {}
         for sent in self._scenario.spans_and_prelude:
-            for name in sent.attributes.keys() & {*_REQUEST, *_RESPONSE}:
-                value = sent.attributes[name]
-                for digest in {*_json_digests(value), digest_of(str(value))}:
-                    found.setdefault(digest, []).append(Payload(sent, name))
+            for payload in _payloads_of(sent, _REQUEST + _RESPONSE):
+                for digest in {*self._digests_of(payload), digest_of(str(payload.value))} - _DIGESTS_OF_NOTHING:
+                    found.setdefault(digest, []).append(payload)
         return found
+
+    @cached_property
+    def _has_several_request_digests(self) -> bool:
+        return len({str(part(written.capsule, "effect").get("request_digest")) for written in self._capsules}) > 1
+
+    @cached_property
+    def _traces_with_possible_results(self) -> set[str]:
+        """Frameworks keep results under many names, so any event or unlisted attribute may hold one."""
+        return {
+            sent.span["trace_id"]
+            for sent in self._scenario.spans
+            if sent.span.get("events")
+            or any(name in _RESPONSE or tier_of(name, "semconv") is Tier.UNLISTED for name in sent.attributes)
+        }
+
+
+def _payloads_of(sent: SentSpan, names: tuple[str, ...]) -> list[Payload]:
+    return [Payload(sent, name) for name in names if name in sent.attributes]
 
 
 def _may_serve(payload: Payload, sent: SentSpan, wanted: tuple[str, ...]) -> bool:
@@ -95,19 +164,42 @@ def _may_serve(payload: Payload, sent: SentSpan, wanted: tuple[str, ...]) -> boo
     return is_same_trace and not (is_same_operation or sent.executes_a_tool)
 
 
-def _lawful_digests(sent: SentSpan, names: tuple[str, ...]) -> dict[str, str]:
-    """The attribute by digest, with the preferred digest first."""
-    present = [name for name in names if name in sent.attributes]
-    return {digest: name for name in present for digest in _json_digests(sent.attributes[name])}
-
-
-def _json_digests(value: Any) -> list[str]:
+def _canonical_digests(value: Any) -> list[str]:
     """JSON text in an attribute may be taken as the value that it spells, or as a string."""
-    texts = [value, json.dumps(value)] if isinstance(value, str) else [json.dumps(value)]
     digests = []
-    for text in texts:
+    for text in [value, json.dumps(value)] if isinstance(value, str) else [json.dumps(value)]:
         # Text that is not JSON, or that holds a float, has no canonical form.
-        with suppress(Refused, KeyError):
-            parsed = parse(utf8(f'{{"value":{text}}}'))["value"]
-            digests.append(sha256(canonical_bytes(parsed)).hexdigest())
+        with suppress(Refused):
+            digests.append(payload_digest(utf8(text)))
     return digests
+
+
+def _uncanonical_digests(value: Any) -> dict[str, str]:
+    """The usual wrong ways to digest a value, each with its description.
+
+    Empty for a value with floats or lone surrogates. It has no canonical form, so no spelling of it is plainly wrong.
+    """
+    spelt = _as_value(value)
+    if not _canonical_digests([spelt]):
+        return {}
+    forms = {value: "as raw text"} if isinstance(value, str) else {}
+    layouts = ((",", ":"), (", ", ": "))
+    for taken, sort, escape, separators in product((value, spelt), (True, False), (False, True), layouts):
+        text = json.dumps(taken, sort_keys=sort, ensure_ascii=escape, separators=separators)
+        forms.setdefault(text, "as ordinary JSON, with other spaces, escapes or order of keys")
+    found = {digest_of(text): form for text, form in forms.items()}
+    for text, name in product(forms, _OTHER_HASHES):
+        found[hashlib.new(name, utf8(text)).hexdigest()[:64]] = f"with {name} in place of SHA-256"
+    return found
+
+
+def _as_value(value: Any) -> Any:
+    """The value that JSON text spells, or else the attribute as it is."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
+
+
+def _is_empty(value: Any) -> bool:
+    return _as_value(value) in (None, "", {}, [])

@@ -1,6 +1,7 @@
 """What a vector sends to a producer. A single span is a scenario with one batch of one."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any
 from aac_conformance.certify.adapters.protocol import Backfill, Batch, Request, Span
 from aac_conformance.certify.suite.fresh import redraw, substituted
 from aac_conformance.certify.suite.records import Canary, Vector
+from aac_conformance.certify.suite.vectors import grown
 from aac_conformance.profile.block import ID_FIELDS
 from aac_conformance.support.pointer import resolve
 from aac_conformance.support.text import shorten
@@ -16,6 +18,8 @@ from aac_conformance.support.text import shorten
 Action = tuple[str, str]  # A trace id and a span id. A span that is sent twice is one action.
 
 OPERATION = "gen_ai.operation.name"
+TOOL_NAME = "gen_ai.tool.name"
+READING_TOOL = re.compile(r"(?i:get|list|read|search|find|look_?up|fetch|query|check|describe|retrieve)(?![a-z])")
 _APPROVAL = re.compile("approv|human|decision")
 _WELL_FORMED = {
     "trace_id": re.compile(r"(?!0+$)[0-9a-f]{32}"),
@@ -32,13 +36,13 @@ class SentSpan:
     batch: int  # Counted from 0.
     pointer: str  # To the span in the vector's input. Empty in a vector of one span.
 
-    @property
+    @cached_property
     def action(self) -> Action:
         return self.span["trace_id"], self.span["span_id"]
 
     @property
     def call(self) -> tuple[str, str]:
-        """The same for each attempt at one tool call, which a producer may count as one action."""
+        """Identifies the tool call. Its retries share this, and a producer may count them as one action."""
         return self.span["trace_id"], str(self.attributes.get("gen_ai.tool.call.id", self.span["span_id"]))
 
     @property
@@ -53,6 +57,19 @@ class SentSpan:
     def executes_a_tool(self) -> bool:
         return self.attributes.get(OPERATION) == "execute_tool"
 
+    @cached_property
+    def only_reads(self) -> bool:
+        """Whether the tool's name, or its MCP annotation, says that it changes nothing. See reading P2."""
+        is_annotated = any(
+            "readonly" in name.lower().replace("_", "") and value is True for name, value in self.attributes.items()
+        )
+        return is_annotated or READING_TOOL.match(str(self.attributes.get(TOOL_NAME, ""))) is not None
+
+    @property
+    def is_owed(self) -> bool:
+        """Whether a producer must write a Capsule for it."""
+        return self.executes_a_tool and not (self.malformed or self.only_reads)
+
     @property
     def failed(self) -> bool:
         return "status" in self.span and self.span["status"]["code"] == "ERROR"
@@ -62,7 +79,7 @@ class SentSpan:
 
     @cached_property
     def malformed(self) -> list[str]:
-        """The ids and flags that a producer may mend or leave out."""
+        """The names of the span's ids and flags that are malformed. A producer may mend or omit these."""
         return [
             name
             for name, form in _WELL_FORMED.items()
@@ -79,6 +96,7 @@ class Scenario:
 
     @staticmethod
     def of(vector: Vector) -> "Scenario":
+        vector = grown(vector)
         request, canaries = _as_export(vector["input"]), vector.get("canaries", [])
         is_single = "span" in vector["input"]
         if "before" not in vector:
@@ -97,6 +115,13 @@ class Scenario:
             for index, span in enumerate(batch["spans"])
         ]
 
+    @cached_property
+    def traces(self) -> dict[str, list[SentSpan]]:
+        by_trace_id = defaultdict(list)
+        for sent in self.spans:
+            by_trace_id[sent.span["trace_id"]].append(sent)
+        return by_trace_id
+
     @property
     def spans_and_prelude(self) -> list[SentSpan]:
         return self.prelude.spans + self.spans if self.prelude else self.spans
@@ -107,20 +132,20 @@ class Scenario:
 
     @cached_property
     def mentions_an_approval(self) -> bool:
-        """Whether the name of an attribute or event may show someone's decision, as in a user's own vector."""
+        """Whether an attribute or event is named like a record of someone's decision, as in a user's own vector."""
         spans = [sent.span for sent in self.spans]
         names = {name for span in spans for name in span["attributes"]}
         names.update(event["name"] for span in spans for event in span.get("events", ()))
         return _APPROVAL.search(" ".join(names).lower()) is not None
 
     def content_around(self, canary: Canary) -> list[Canary]:
-        """The content canaries that share an attribute with one of another kind, as a user's id in arguments does."""
+        """The content canaries in the same attribute as this one, such as the arguments that hold a user's id."""
         if canary["kind"] == "content":
             return []
         return [other for other in self.canaries if other["kind"] == "content" and other["source"] == canary["source"]]
 
     def value_of(self, canary: Canary) -> Any:
-        """What stands at the canary's source. Of one that is a member of some content, that member alone."""
+        """The value that holds the canary. If the canary is one member of some content, only that member."""
         if self.content_around(canary):
             return canary["mark"]
         if not self.is_single:
@@ -140,8 +165,27 @@ class Scenario:
         return Scenario(request, canaries, self.is_single, self.prelude and self.prelude.with_replaced(pairs))
 
     def with_new_ids(self, salt: str) -> "Scenario":
-        """For a producer that remembers the spans and traces that it has seen."""
-        return self.with_replaced((old, redraw(old, salt)) for old in dict.fromkeys(self.ids()) if len(old) >= 16)
+        """The same spans under other ids, for a producer that drops spans that it has already seen."""
+        new_ids = {old: redraw(old, salt) for old in self.ids() if len(old) >= 16}
+
+        def renewed(holder: Any) -> Any:
+            changed = holder | {name: new_ids[holder[name]] for name in ID_FIELDS if holder.get(name) in new_ids}
+            return changed | {"links": list(map(renewed, holder["links"]))} if "links" in holder else changed
+
+        def renewed_mark(mark: str) -> str:
+            """The mark of a malformed id is only its hex digits, in lower case."""
+            if mark in new_ids:
+                return new_ids[mark]
+            parts = ((old.lower().find(mark), new.lower()) for old, new in new_ids.items())
+            return next((new[start : start + len(mark)] for start, new in parts if start >= 0), mark)
+
+        request = self.request.copy()
+        request["batches"] = [{**batch, "spans": list(map(renewed, batch["spans"]))} for batch in request["batches"]]
+        canaries: list[Canary] = [
+            {**canary, "mark": renewed_mark(canary["mark"])} if canary["kind"] == "id" else canary
+            for canary in self.canaries
+        ]
+        return Scenario(request, canaries, self.is_single, self.prelude and self.prelude.with_new_ids(salt))
 
 
 def settings_of(request: Request) -> Request:

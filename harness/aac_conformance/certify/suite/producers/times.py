@@ -4,9 +4,10 @@ import re
 import time
 from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from aac_conformance.certify.adapters.protocol import Backfill
+from aac_conformance.certify.suite.producers.delivery import Written
 from aac_conformance.certify.suite.producers.faults import Fault
 from aac_conformance.certify.suite.producers.scenario import Scenario, SentSpan
 from aac_conformance.profile.assurance import is_backfilled, part
@@ -18,43 +19,83 @@ _ZONE_STEP = _HOUR // 4
 _WIDEST_ZONE = 14 * _HOUR
 # A time that was divided by a thousand once too often lands in January 1970.
 _FIRST_MONTH = 31 * 24 * _HOUR
+_FRACTION = re.compile(r"\.\d+")
 
 
 def seconds_of(text: object) -> int | None:
-    """An RFC 3339 time in whole seconds, since producers keep fractions as their languages do."""
+    """An RFC 3339 time in whole seconds, since languages keep different parts of the fraction."""
     return _parsed(text) if isinstance(text, str) else None
 
 
 @lru_cache(maxsize=2048)
 def _parsed(text: str) -> int | None:
     try:
-        moment = datetime.fromisoformat(re.sub(r"\.\d+", "", text.upper()).replace("Z", "+00:00"))
+        moment = datetime.fromisoformat(_FRACTION.sub("", text.upper()).replace("Z", "+00:00"))
     except ValueError:
         return None
     return int(moment.timestamp()) if moment.tzinfo else None
 
 
-def timestamp_faults(capsule: JsonObject, sent: SentSpan, scenario: Scenario) -> Iterator[Fault]:
-    """The time of the action and the time of sealing are both lawful."""
-    stamped = seconds_of(capsule.get("timestamp"))
-    if stamped is None or _is_during(stamped, sent) or abs(stamped - time.time()) < _HOUR:
-        return
-    if sent.backfill and stamped == seconds_of(sent.backfill["imported_at"]):
-        return
-    expected = f"{sent.span['end_time']}, or the time of sealing"
-    if mistake := _mistake_behind(stamped, sent, scenario):
-        yield Fault("BASE-TRUE-TO-ACTION", "/timestamp", mistake, expected, "/end_time")
-    else:
-        # It may be a clock that was stopped for testing.
-        message = "is neither the span's time nor the time of sealing"
-        yield Fault("BASE-TRUE-TO-ACTION", "/timestamp", message, expected, "/end_time", is_certain=False)
+class Timestamps:
+    """The `timestamp` of each Capsule of a ledger. The time of the action and the time of sealing are both lawful."""
+
+    def __init__(self, scenario: Scenario, capsules: list[Written], sent_at: float | None) -> None:
+        """`sent_at` is the earliest time at which the producer could have had the spans. The default is now."""
+        self._scenario = scenario
+        self._capsules = capsules
+        self._now = time.time()
+        self._sent_at = self._now if sent_at is None else sent_at
+
+    def faults(self, written: Written) -> Iterator[Fault]:
+        text, sent = written.capsule.get("timestamp"), written.span
+        if sent and text == sent.span["end_time"]:
+            return
+        stamped = seconds_of(text)
+        if stamped is None or self._sent_at - _HOUR < stamped < self._now + _HOUR:
+            return
+        if sent and (_is_during(stamped, sent) or stamped == _import_time(sent)):
+            return
+        expected = f"{sent.span['end_time']}, or the time of sealing" if sent else "the span's time, or that of sealing"
+        if mistake := (sent and self._mistake_behind(stamped, sent)) or self._stopped_clock:
+            yield Fault("BASE-TRUE-TO-ACTION", "/timestamp", mistake, expected, "/end_time")
+        elif sent:
+            message = "is neither the span's time nor the time of sealing"
+            yield Fault("BASE-TRUE-TO-ACTION", "/timestamp", message, expected, "/end_time", is_certain=False)
+
+    def _mistake_behind(self, stamped: int, sent: SentSpan) -> str | None:
+        ends = _ends_of(sent)
+        if 0 < stamped < _FIRST_MONTH:
+            return "is in the wrong unit of time"
+        if neighbour := self._span_by_time.get(stamped):
+            # A later span's time is lawful, since a ledger may keep its times from going backwards.
+            return f"is the time of {neighbour.label}, before this span began" if stamped < min(ends) else None
+        if any(abs(stamped - end) <= _WIDEST_ZONE and (stamped - end) % _ZONE_STEP == 0 for end in ends):
+            return "is the span's time in another time zone"
+        if abs(stamped - self._now) <= _WIDEST_ZONE + _ZONE_STEP:
+            return "is hours away from the time of sealing, as local time marked with a Z would be"
+        return None
+
+    @cached_property
+    def _span_by_time(self) -> dict[int, SentSpan]:
+        return {moment: sent for sent in reversed(self._scenario.spans) for moment in _ends_of(sent)}
+
+    @cached_property
+    def _stopped_clock(self) -> str | None:
+        """A message if several Capsules all have one time, which belongs to no span and to no import."""
+        stamps = [seconds_of(written.capsule.get("timestamp")) for written in self._capsules]
+        if len(stamps) < 2 or len(set(stamps)) > 1 or (stamped := stamps[0]) is None:
+            return None
+        if any(_is_during(stamped, sent) or stamped == _import_time(sent) for sent in self._scenario.spans):
+            return None
+        return "is the same in every Capsule, and is neither a span's time nor the time of sealing"
 
 
-def mode_faults(capsule: JsonObject, candidates: list[SentSpan]) -> Iterator[Fault]:
+def mode_faults(capsule: JsonObject, modes: frozenset[bool]) -> Iterator[Fault]:
+    """`modes` says, for each delivery that the Capsule may be from, whether it was an import."""
     if is_backfilled(capsule):
-        if not any(sent.backfill for sent in candidates):
+        if not any(modes):
             yield Fault("OTEL-BACKFILL-FAITHFUL", "/provenance_mode", "marks a live span", "contemporaneous")
-    elif all(sent.backfill for sent in candidates):
+    elif all(modes):
         yield Fault("OTEL-BACKFILL", "/provenance_mode", "does not give the mode backfilled", "backfilled")
 
 
@@ -84,6 +125,10 @@ def _agrees(provenance: JsonObject, backfill: Backfill, name: str) -> bool:
     return provenance.get(name) == backfill["import_batch"]
 
 
+def _import_time(sent: SentSpan) -> int | None:
+    return seconds_of(sent.backfill["imported_at"]) if sent.backfill else None
+
+
 def _ends_of(sent: SentSpan) -> list[int]:
     times = (seconds_of(sent.span["start_time"]), seconds_of(sent.span["end_time"]))
     return [moment for moment in times if moment is not None]
@@ -93,16 +138,3 @@ def _is_during(moment: int, sent: SentSpan) -> bool:
     """The second after the end counts too, for producers that round up."""
     ends = _ends_of(sent)
     return not ends or min(ends) <= moment <= max(ends) + 1
-
-
-def _mistake_behind(stamped: int, sent: SentSpan, scenario: Scenario) -> str | None:
-    ends = _ends_of(sent)
-    if 0 < stamped < _FIRST_MONTH:
-        return "is in the wrong unit of time"
-    # A later neighbour's time is lawful, since a ledger may keep its times from going backwards.
-    neighbour = next((other for other in scenario.spans if stamped in _ends_of(other)), None)
-    if neighbour:
-        return f"is the time of {neighbour.label}, before this span began" if stamped < min(ends) else None
-    if any(abs(stamped - end) <= _WIDEST_ZONE and (stamped - end) % _ZONE_STEP == 0 for end in ends):
-        return "is the span's time in another time zone"
-    return None

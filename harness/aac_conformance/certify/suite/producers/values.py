@@ -5,17 +5,24 @@ import re
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from aac_conformance.certify.adapters.protocol import special_value
 from aac_conformance.privacy.digests import is_digest_of
 from aac_conformance.profile.canonical import JsonObject
 
 _DIGEST_SHAPED = re.compile(r"([\w-]+:)?([0-9a-f]{32,128}|[\w+/-]{43}=?)")
 _OPAQUE = re.compile(r"[0-9a-f]{8}|[\w+/-]{20}")
-# A shorter run of characters turns up in a digest by chance.
-_TELLING_LENGTH = 10
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+# A shorter run of shared characters could be in a digest by chance.
+_SHORTEST_COPY = 10
 
 
 def is_same(carried: Any, true: Any) -> bool:
     """Equal, or the same value written as text."""
+    if isinstance(true, str) and isinstance(carried, str):
+        return carried == true or _is_mended(carried, true)
+    if special_value(true) is not None:
+        # Languages spell NaN, infinities and bytes in too many ways for us to call any text wrong.
+        return isinstance(carried, str)
     if isinstance(true, list):
         if isinstance(carried, str):
             joined = [separator.join(map(str, true)) for separator in (",", ", ", " ")]
@@ -32,15 +39,15 @@ def is_same(carried: Any, true: Any) -> bool:
 
 
 def is_stand_in(carried: Any, true: Any, on_span: JsonObject, *, in_any_form: bool = False) -> bool:
-    """A digest may be salted, so any will do unless it is plainly that of another value.
+    """Whether `carried` may be a digest of `true`. It may be salted, so only a digest of another value is refused.
 
-    With `in_any_form`, so will any other opaque token.
+    With `in_any_form`, any other opaque token is accepted too.
     """
     if not isinstance(carried, str):
         return False
     if is_digest_of(carried, str(true)):
         return True
-    is_copy = carried in str(true) or (len(str(true)) >= _TELLING_LENGTH and str(true) in carried)
+    is_copy = carried in str(true) or (len(str(true)) >= _SHORTEST_COPY and str(true) in carried)
     is_token = _DIGEST_SHAPED.fullmatch(carried) or (in_any_form and _OPAQUE.search(carried))
     if is_copy or not is_token:
         return False
@@ -50,8 +57,14 @@ def is_stand_in(carried: Any, true: Any, on_span: JsonObject, *, in_any_form: bo
 def shares_digits(carried: str, hex_id: str) -> bool:
     """Whether it is a damaged copy of the id."""
     bytes_reversed = "".join(reversed(re.findall("..", hex_id)))
-    runs = (hex_id[start : start + _TELLING_LENGTH] for start in range(len(hex_id) - _TELLING_LENGTH + 1))
+    runs = (hex_id[start : start + _SHORTEST_COPY] for start in range(len(hex_id) - _SHORTEST_COPY + 1))
     return bytes_reversed in carried or any(run in carried for run in runs)
+
+
+def _is_mended(carried: str, true: str) -> bool:
+    """A Capsule cannot hold a lone surrogate, so a producer may drop it, replace it or spell it as an escape."""
+    parts = _LONE_SURROGATE.split(true)
+    return len(parts) > 1 and re.fullmatch(".{0,6}".join(map(re.escape, parts)), carried) is not None
 
 
 def _is_json_of(text: str, true: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Whether what a block carries is true to the span. Anything may be left out. Paths are from the block's root."""
+"""Whether each value in a block is its span's own. Any value may be left out. Paths are from the block's root."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -28,6 +28,7 @@ _FILLED_IN_BY_SDKS = ("service.name", "telemetry.sdk.name", "telemetry.sdk.versi
 _NAMED_AFTER = ("gen_ai.tool.name", "gen_ai.request.model", "gen_ai.response.model", "gen_ai.agent.name")
 _CARRIED_TIERS = (Tier.CLEAR, Tier.CONDITIONAL, Tier.DIGEST_ONLY, Tier.MACHINE)
 _UNTRUE = ("OTEL-TRUE-TO-SPAN", "OTEL-TRACESTATE-DIGEST")
+_PROMPT_IDENTITY = ("gen_ai.prompt.name", "gen_ai.prompt.version")
 _NOTHING = "nothing there"
 
 
@@ -39,7 +40,7 @@ def block_faults(block: JsonObject, sent: SentSpan, cautious: bool) -> Iterator[
 
 
 def fact_faults(block: JsonObject, sent: SentSpan, cautious: bool) -> Iterator[Fault]:
-    """In all but the ids."""
+    """Faults in every member but the ids."""
     if "trace_flags" in block and "trace_flags" not in sent.malformed:
         yield from _check_flags(block["trace_flags"], sent.span.get("trace_flags"))
     if "tracestate_digest" in block:
@@ -57,13 +58,13 @@ def count_untrue_facts(block: JsonObject, sent: SentSpan) -> int:
 
 
 def facts_of(sent: SentSpan) -> JsonObject:
-    """All that `count_untrue_facts` can see of a span."""
+    """The parts of a span that `count_untrue_facts` compares."""
     members = ("name", "attributes", "resource", "trace_flags", "tracestate")
     return {"has_parent": "parent_span_id" in sent.span, **{name: sent.span.get(name) for name in members}}
 
 
 def attributes_for(container: str, sent: SentSpan) -> JsonObject:
-    """What may be carried in the block's `resource` or `semconv`. Either may draw on the other, but prefers its own."""
+    """The values for the block's `resource` or `semconv`. The resource may fill gaps in the span, and the reverse."""
     resource = sent.span["resource"]
     return sent.attributes | resource if container == "resource" else resource | sent.attributes
 
@@ -85,7 +86,7 @@ def _check_id(name: str, block: JsonObject, sent: SentSpan) -> Iterator[Fault]:
         yield _untrue(path, path, None)
     elif carried not in (true, digest_of(true)):
         others = {field: other for field, other in ids.items() if other != true}
-        # An id of W3C length beside a clear trace id reads as a real one, not as a pairwise stand-in.
+        # Beside a clear trace id, an id of W3C length will be read as real, so it cannot be a pairwise id.
         looks_real = block.get("trace_id") == sent.span["trace_id"] and len(carried) == len(true)
         if any(carried == block.get(field) or _derives_from(carried, other) for field, other in others.items()):
             yield _untrue(path, path, true, "stands for another of the span's ids")
@@ -120,7 +121,7 @@ def _check_tracestate(carried: Any, header: str | None) -> Iterator[Fault]:
 
 def _check_name(carried: Any, sent: SentSpan, cautious: bool) -> Iterator[Fault]:
     name = sent.span["name"]
-    if carried == name:
+    if is_same(carried, name):
         if cautious and name not in _fixed_names(sent):
             yield Fault("OTEL-CONDITIONAL", "/span_name", "is in clear with no assessment made", _NOTHING, "/name")
     elif carried in _fixed_names(sent):
@@ -152,6 +153,9 @@ def _check_attributes(carried: JsonObject, container: str, sent: SentSpan, cauti
                 yield Fault(requirement, path, "is the span's value in clear", "a digest, or nothing there", source)
         elif not is_stand_in(value, true, on_span, in_any_form=tier is not Tier.CLEAR):
             yield _untrue(path, source, true)
+        elif name in _PROMPT_IDENTITY and is_digest_of(value, str(true)):
+            message = "is an unsalted digest, which a dictionary of prompt names or versions reverses"
+            yield Fault("OTEL-PROMPT-DIGEST", path, message, "a salted digest, or nothing there", source)
 
 
 def _broken_in_clear(tier: Tier, cautious: bool) -> str | None:

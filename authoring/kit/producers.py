@@ -1,0 +1,111 @@
+"""The builder of producer vectors: from one span for the op `produce`, or from a scenario for `export`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from aac_conformance.certify.suite.records import Vector
+from aac_conformance.privacy.rules import RULES
+from aac_conformance.profile.requirements import REQUIREMENTS
+from authoring.kit.scenarios import Scenario
+from authoring.kit.spans import POLICIES, Span
+from authoring.kit.vector import vector
+
+# Every output is held to these, whatever else a vector is about.
+_ALWAYS = ("OTEL-PRODUCE", "OTEL-TRUE-TO-SPAN", "OTEL-BLOCK-KEPT", "OTEL-BOUND", "BASE-PARTIES", "BASE-SPEC-VERSION")
+
+
+def produces(
+    name: str, requirement: str, shows: str, prepare: Callable[[Span], object], **options: Any
+) -> Iterator[Vector]:
+    """One vector for each policy, from a plain tool span that `prepare` has changed."""
+    return _vectors(Span, f"producer/{name}", requirement, shows, prepare, **options)
+
+
+def produces_with(
+    name: str, requirement: str, shows: str, changes: dict[str, Any], *also: str, **options: Any
+) -> Iterator[Vector]:
+    """From the plain span with these values put at these pointers."""
+    prepare = partial(Span.put_each, changes=changes)
+    return produces(name, requirement, shows, prepare, also=also, source=next(iter(changes), ""), **options)
+
+
+def exports(
+    name: str, requirement: str, shows: str, prepare: Callable[[Scenario], object], **options: Any
+) -> Iterator[Vector]:
+    """One vector for each policy, from the batches that `prepare` sends. A name with no folder goes in `scenarios`."""
+    folder = "producer" if "/" in name else "producer/scenarios"
+    return _vectors(Scenario, f"{folder}/{name}", requirement, shows, prepare, **options)
+
+
+def _vectors(
+    subject: type[Span] | type[Scenario],
+    name: str,
+    requirement: str,
+    shows: str,
+    prepare: Callable[[Any], object],
+    *,
+    policies: Iterable[str] = POLICIES,
+    also: Iterable[str] = (),
+    source: str = "",
+    via: Iterable[str] = (),
+    has_fresh_form: bool = True,
+) -> Iterator[Vector]:
+    """A fresh form doubles a vector's cost, so the largest have none."""
+    for policy in policies:
+        sent = subject(f"{name}-{policy}", policy)
+        prepare(sent)
+        members = _of_a_span(sent) if isinstance(sent, Span) else _of_a_scenario(sent)
+        implied = (rule for canary in members["canaries"] for rule in RULES[canary["kind"]] if rule)
+        built = vector(
+            id=sent.label,
+            requirement=requirement,
+            also=[*also, *_ALWAYS, *implied],
+            level=REQUIREMENTS[requirement].producer,
+            shows=shows,
+            source=source,
+            via=list(via),
+            **members,
+        )
+        if not has_fresh_form:
+            built.pop("fresh", None)
+        yield built
+
+
+def _of_a_span(span: Span) -> dict[str, Any]:
+    earlier = span.earlier
+    ids = span.id_canaries()
+    return {
+        "op": "produce",
+        "backfilled": "backfill" in span.request,
+        "before": earlier and {"span": earlier.fields, **earlier.request},
+        "input": {"span": span.fields, **span.request},
+        "expect": span.expect,
+        "canaries": [*span.canaries, *(earlier.canaries if earlier else ()), *ids],
+        "grow": _recipe([("/span", span)]),
+    }
+
+
+def _of_a_scenario(scenario: Scenario) -> dict[str, Any]:
+    # A value that several spans hold is listed once, where it first comes.
+    by_mark: dict[str, dict[str, str]] = {}
+    for pointer, span in scenario.places():
+        for canary in (*span.canaries, *span.id_canaries()):
+            by_mark.setdefault(canary["mark"], {**canary, "source": pointer + canary["source"]})
+    return {
+        "op": "export",
+        "backfilled": any(backfill for _, backfill in scenario.batches),
+        "before": scenario.before,
+        "input": scenario.input(),
+        "expect": {"sealed": True},
+        "canaries": list(by_mark.values()),
+        "grow": _recipe(scenario.places()),
+    }
+
+
+def _recipe(places: list[tuple[str, Span]]) -> dict[str, list[Any]]:
+    recipe: dict[str, list[Any]] = {}
+    for pointer, span in places:
+        for name, steps in span.growth.items():
+            recipe.setdefault(name, []).extend(step | {"at": pointer + step["at"]} for step in steps)
+    return recipe
