@@ -1,27 +1,42 @@
 import json
 
 import pytest
-import rfc8785
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from aac_conformance.profile.canonical import MAX_SAFE_INTEGER, canonical_bytes, derive_id, parse, parse_with_id
+from aac_conformance.profile.canonical import MAX_SAFE_INTEGER, bulk_canonical_bytes, canonical_bytes, parse
 from aac_conformance.profile.findings import Refused
 
 # The ends of the ranges in which code point order and UTF-16 order differ, and what needs escaping.
 texts = st.text() | st.text('a"\\:\x00\x7f\ud7ff\ue000\uffff\U00010000\U0010ffff', max_size=4)
+numbers = st.integers(-MAX_SAFE_INTEGER, MAX_SAFE_INTEGER) | st.sampled_from([2**53, -(2**53), 2**64, 1.0])
 values = st.recursive(
-    st.none() | st.booleans() | st.integers(-MAX_SAFE_INTEGER, MAX_SAFE_INTEGER) | texts,
+    st.none() | st.booleans() | numbers | texts,
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(texts, inner, max_size=5),
     max_leaves=8,
 )
 
 
-@settings(max_examples=300)
+def answer(canonicalise, value):
+    try:
+        return canonicalise(value)
+    except Refused as refusal:
+        return refusal.findings
+
+
+def nested(levels):
+    return {"a": json.loads("[" * (levels - 1) + "]" * (levels - 1))}
+
+
+@settings(max_examples=200, derandomize=True)
 @given(st.dictionaries(texts, values, max_size=6), st.booleans())
 @example({'\U00010000"': 1, "\ue000": 2}, False)
-def test_the_fast_path_gives_the_bytes_of_rfc8785(value, escaped):
-    assert canonical_bytes(parse(json.dumps(value, ensure_ascii=escaped).encode())) == rfc8785.dumps(value)
+@example({"a": [{"\U00010000": 1, "\uffff": 2}]}, True)
+@example(nested(128), False)
+@example(nested(129), False)
+def test_the_bulk_form_gives_the_same_bytes_and_the_same_refusals(value, escaped):
+    parsed = parse(json.dumps(value, ensure_ascii=escaped).encode())
+    assert answer(bulk_canonical_bytes, parsed) == answer(canonical_bytes, parsed)
 
 
 @pytest.mark.parametrize("name", ["arrays", "french", "unicode", "weird"])
@@ -36,22 +51,7 @@ def test_refuses_the_published_inputs_that_hold_floats(samples, name):
         canonical_bytes(parse((samples / "jcs" / "input" / f"{name}.json").read_bytes()))
 
 
-def compact(value):
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-names = st.sampled_from(["", "a", "capsule_id", "signature", "key_id"])
-
-
-@settings(max_examples=300)
-@given(st.lists(st.tuples(names, values), max_size=5), st.sampled_from(["", "\n", "\r\n"]), st.booleans())
-@example([("", 0), ("", 0)], "", False)
-@example([("key_id", 0), ("key_id", "")], "", False)
-def test_the_quick_way_to_an_id_finds_every_repeated_key(members, line_end, nested):
-    text = "{" + ",".join(f"{compact(name)}:{compact(value)}" for name, value in members) + "}"
-    text = ((f'{{"signature":{text}}}' if nested else text) + line_end).encode()
-    if len(dict(members)) < len(members):
-        with pytest.raises(Refused, match="repeats a key"):
-            parse_with_id(text)
-    else:
-        assert parse_with_id(text) == (parse(text), derive_id(parse(text)))
+@pytest.mark.parametrize("text", ['{"":0,"":0}', '{"key_id":0,"key_id":""}\r\n', '{"signature":{"a":1,"\\u0061":1}}'])
+def test_a_repeated_key_is_refused_even_outside_the_id(text):
+    with pytest.raises(Refused, match="repeats a key"):
+        parse(text.encode())

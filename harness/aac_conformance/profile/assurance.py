@@ -1,4 +1,4 @@
-"""Modes and rungs, derived from a Capsule's own evidence."""
+"""Derives the assurance modes that a Capsule's own members support, whatever it claims."""
 
 from typing import Any
 

@@ -9,27 +9,38 @@ from aac_conformance.profile.assurance import part
 from aac_conformance.profile.canonical import JsonObject, utf8
 from aac_conformance.profile.findings import Finding, decisive
 from aac_conformance.profile.structure import check_structure
-from aac_conformance.profile.tiers import NEVER_ENTERS, RESOURCE, SEMCONV, SESSION_IDS, Tier, tier_of
+from aac_conformance.profile.tiers import (
+    MEMBERS,
+    NEVER_ENTERS,
+    RESOURCE,
+    RESOURCE_MEMBER,
+    SEMCONV,
+    SEMCONV_MEMBER,
+    SESSION_IDS,
+    SOURCE,
+    Tier,
+    tier_of,
+)
 from aac_conformance.support.pointer import child, leaves, resolve, steps_of
-from aac_conformance.support.schemas import schema
 
 BlockStatus = Literal["absent", "accepted", "refused"]
 
 BLOCK_NAME = "org.agentactioncapsule.otel"
 TOP_PATH = f"/{BLOCK_NAME}"
 NESTED_PATH = f"/model_attestation/compute_attestation/{BLOCK_NAME}"
-ID_FIELDS = ("trace_id", "span_id", "parent_span_id")
+ID_FIELDS = tuple(member.name for member in MEMBERS if member.form == "id")
 SPAN_ATTRIBUTE = "aac.capsule_id"
 
 _NAMESPACED = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*[.:].", re.DOTALL)
 _DIGEST = re.compile(r"(?:[\w-]+:)?[0-9a-f]{64,128}")
 _REVISION = re.compile(r"\b(?:[0-9a-f]{7,}|v?\d[\w.-]*)\b")
 # The names that may hold any value.
-_FREE = {
-    "block": frozenset(schema("block")["properties"]),
+_UNRESTRICTED = {
+    "block": frozenset(member.name for member in MEMBERS),
     "resource": frozenset(RESOURCE[Tier.CLEAR]),
-    "semconv": frozenset(("source", *SEMCONV[Tier.CLEAR], *SEMCONV[Tier.CONDITIONAL])),
+    "semconv": frozenset((SOURCE, *SEMCONV[Tier.CLEAR], *SEMCONV[Tier.CONDITIONAL])),
 }
+_PATHS = {"block": "", "resource": f"/{RESOURCE_MEMBER.name}", "semconv": f"/{SEMCONV_MEMBER.name}"}
 _FORBIDDEN = {
     Tier.IDENTITY: ("OTEL-NO-IDENTITY", "identifies a user or a session"),
     Tier.CONTENT: ("OTEL-NO-CONTENT", "is content"),
@@ -46,7 +57,7 @@ _UNLISTED = {
 
 
 def find_blocks(capsule: JsonObject) -> dict[str, Any]:
-    """The block at each of its two paths that is taken, by JSON Pointer."""
+    """The blocks that the Capsule has at the two lawful paths, keyed by JSON Pointer."""
     blocks = {TOP_PATH: capsule[BLOCK_NAME]} if BLOCK_NAME in capsule else {}
     model = capsule.get("model_attestation")
     compute = model.get("compute_attestation") if type(model) is dict else None
@@ -68,20 +79,21 @@ def check_blocks(blocks: dict[str, Any]) -> tuple[BlockStatus, list[Finding]]:
 
 
 def check_block(block: Any, root: str = "") -> list[Finding]:
-    """Findings whose paths are from the block's own root, with `root` put before them."""
+    """The block's breaches of the extension. Each path is `root`, followed by the path within the block."""
     findings = check_structure(block, "block", root)
     if type(block) is not dict:
         return findings
-    resource, semconv = part(block, "resource"), part(block, "semconv")
-    if not _FREE["block"].issuperset(block):
+    resource, semconv = part(block, RESOURCE_MEMBER.name), part(block, SEMCONV_MEMBER.name)
+    if not _UNRESTRICTED["block"].issuperset(block):
         findings += _check_names(block, "block", root)
-    if not _FREE["resource"].issuperset(resource):
+    if not _UNRESTRICTED["resource"].issuperset(resource):
         findings += _check_names(resource, "resource", root)
-    if not _FREE["semconv"].issuperset(semconv):
+    if not _UNRESTRICTED["semconv"].issuperset(semconv):
         findings += _check_names(semconv, "semconv", root)
-    source = semconv.get("source")
+    source = semconv.get(SOURCE)
     if type(source) is str and not _names_a_revision(source):
-        findings.append(Finding("OTEL-SEMCONV-SOURCE", f"{root}/semconv/source", "lacks a repository or a revision"))
+        path = child(root + _PATHS["semconv"], SOURCE)
+        findings.append(Finding("OTEL-SEMCONV-SOURCE", path, "lacks a repository or a revision"))
     return findings
 
 
@@ -94,21 +106,21 @@ def within_block(path: str) -> str | None:
 
 
 def refused_paths(findings: list[Finding]) -> list[str]:
-    """JSON Pointers from the block's root to what refuses it."""
+    """The members for which the block is refused, as JSON Pointers from the block's root."""
     return sorted({within_block(finding.path) or "" for finding in decisive(findings)})
 
 
 def is_stray_name(finding: Finding, capsule: JsonObject) -> bool:
-    """Whether it is a never-enters name that a verifier may overlook with a warning. See reading V6."""
+    """Whether the finding is a never-enters name that a verifier may accept with only a warning (reading V6)."""
     if finding.requirement not in _NEVER_ENTERS_RULES:
         return False
     name, *deeper = steps_of(within_block(finding.path) or "")
-    is_firm = bool(deeper) or name in (*SESSION_IDS, "baggage", "tracestate")
-    return not is_firm or resolve(capsule, finding.path) is None
+    must_refuse = bool(deeper) or name in (*SESSION_IDS, "baggage", "tracestate")
+    return not must_refuse or resolve(capsule, finding.path) is None
 
 
 def digest_of(text: str) -> str:
-    """How the block carries what may not be in clear: SHA-256 of the UTF-8 text."""
+    """SHA-256 of the UTF-8 text, which the block carries in place of a value that may not be in clear."""
     return sha256(utf8(text)).hexdigest()
 
 
@@ -117,7 +129,7 @@ def is_digest(value: Any) -> bool:
 
 
 def _check_names(members: JsonObject, container: str, root: str) -> list[Finding]:
-    findings, free = [], _FREE[container]
+    findings, free = [], _UNRESTRICTED[container]
     for name in members:
         if name not in free:
             if_clear, if_digested = _restriction(container, name, root)
@@ -129,9 +141,9 @@ def _check_names(members: JsonObject, container: str, root: str) -> list[Finding
 # A deployment writes the same few names again and again.
 @lru_cache(maxsize=1024)
 def _restriction(container: str, name: str, root: str) -> tuple[Finding | None, Finding | None]:
-    """What is found if the name holds a clear value, and if it holds a digest."""
+    """The finding if this name holds a clear value, and the finding if it holds a digest."""
     tier = tier_of(name, container)
-    path = child(root if container == "block" else f"{root}/{container}", name)
+    path = child(root + _PATHS[container], name)
     if tier is Tier.DIGEST_ONLY:
         return Finding("OTEL-DIGEST-ONLY", path, "is digest-only but is not a digest"), None
     if tier is Tier.MACHINE:

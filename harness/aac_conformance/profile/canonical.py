@@ -1,35 +1,32 @@
-"""Strict JSON in, RFC 8785 bytes and the derived id out."""
+"""Parses strict JSON, writes its canonical form (RFC 8785), and derives a Capsule's id from that form."""
 
 import codecs
 import re
+from collections.abc import Callable
 from hashlib import sha256
 from typing import Any
 
 import jiter
 import orjson
+import rfc8785
 
 from aac_conformance.profile.findings import Finding, Refused
 from aac_conformance.support.pointer import pointer
 
 JsonObject = dict[str, Any]
+Canonicaliser = Callable[[Any], bytes]
 
 MAX_DEPTH = 128
 MAX_SAFE_INTEGER = 2**53 - 1
 OUTSIDE_THE_ID = ("capsule_id", "signature", "key_id")
 
-_OUTSIDE_LENGTHS = [(name, len(f'"{name}":"",')) for name in OUTSIDE_THE_ID]
-_FIRST_MEMBER_BYTES = 64
-_LINE_END_BYTES = 2  # Too few for a repeated key, which takes at least five: "":0,
-_CANONICAL = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
-# One pattern for each first byte of a character beyond the BMP: a literal start is found ten times as fast as a class.
-_KEY_BEYOND_BMP = {
-    first: re.compile(bytes([first]) + rb'[^"\\\xf0-\xf4]*(?:\\.[^"\\\xf0-\xf4]*)*":') for first in range(0xF0, 0xF5)
-}
+_SORTED_AND_SAFE = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
+_BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
 _TOO_DEEP = Finding("BASE-DEPTH", "", f"nests deeper than {MAX_DEPTH} levels")
 MALFORMED = Finding("BASE-JSON", "", "is not well-formed JSON in UTF-8")
 _SURROGATE = Finding("BASE-I-JSON", "", "holds a lone surrogate")
 _DUPLICATE_KEY = Finding("BASE-I-JSON", "", "repeats a key")
-# By how jiter's message starts. The message itself may quote the text, so it goes no further.
+# Keyed by how jiter's message starts. The message itself is never shown, since it may quote the text.
 _PARSE_FAULTS = {
     "Detected duplicate key": _DUPLICATE_KEY,
     "lone leading surrogate": _SURROGATE,
@@ -62,57 +59,47 @@ def utf8(text: str | bytes | bytearray | memoryview) -> bytes:
 
 
 def canonical_bytes(value: Any) -> bytes:
-    """RFC 8785 for a parsed value with no floats and only safe integers."""
+    """RFC 8785, for a parsed value. Raises Refused for a float, an unsafe integer or nesting beyond the limit."""
+    if findings := _unsafe_numbers(value, ()):
+        raise Refused(findings)
+    if _depth(value) > MAX_DEPTH:
+        raise Refused([_TOO_DEEP])
+    return rfc8785.dumps(value)
+
+
+def bulk_canonical_bytes(value: Any) -> bytes:
+    """The same answer as `canonical_bytes`, 30 times as fast, for whole ledgers. A property test holds the two equal.
+
+    `value` must come from `parse`, since orjson refuses a Decimal but would write a Python float.
+    """
     try:
-        canonical = orjson.dumps(value, option=_CANONICAL)
+        encoded = orjson.dumps(value, option=_SORTED_AND_SAFE)
     except TypeError:
-        raise Refused(_unsafe_numbers(value, ()) or [_TOO_DEEP]) from None
+        return canonical_bytes(value)
     # Removing the brackets is a quicker way to count them than `count`.
-    containers = len(canonical) - len(canonical.replace(b"{", b"").replace(b"[", b""))
+    containers = len(encoded) - len(encoded.replace(b"{", b"").replace(b"[", b""))
     if containers > MAX_DEPTH and _depth(value) > MAX_DEPTH:
         raise Refused([_TOO_DEEP])
-    # orjson sorts by code point. UTF-16 order differs only between U+E000..U+FFFF and what lies beyond.
-    if (0xEF in canonical or 0xEE in canonical) and _has_key_beyond_bmp(canonical):
-        import rfc8785  # Rarely needed, and it would add to every start-up.
-
-        return rfc8785.dumps(value)
-    return canonical
-
-
-def derive_id(capsule: JsonObject) -> str:
-    return sha256(_covered_bytes(capsule)[0]).hexdigest()
+    # orjson sorts keys by code point, and RFC 8785 by UTF-16 code unit. The orders differ only between a character
+    # in U+E000..U+FFFF, whose UTF-8 starts with 0xEE or 0xEF, and one beyond U+FFFF.
+    if (0xEF in encoded or 0xEE in encoded) and _BEYOND_BMP.search(_all_keys([value])):
+        return canonical_bytes(value)
+    return encoded
 
 
-def parse_with_id(text: bytes) -> tuple[JsonObject, str]:
-    """`parse` and `derive_id` in one, and quicker for the compact JSON that ledgers hold.
-
-    Looking for repeated keys is a third of the cost of parsing. No text is shorter than the canonical form of its
-    value, and a repeated key makes it longer. So a text with no bytes to spare has none.
-    """
-    if b'": ' not in text[:_FIRST_MEMBER_BYTES]:
-        try:
-            capsule = jiter.from_json(text, allow_inf_nan=False, cache_mode="keys", float_mode="decimal")
-            if type(capsule) is dict:
-                covered, uncovered_length = _covered_bytes(capsule)
-                if len(text) - len(covered) - uncovered_length <= _LINE_END_BYTES:
-                    return capsule, sha256(covered).hexdigest()
-        except (ValueError, ArithmeticError):
-            pass  # The strict way, below, names the fault.
-    capsule = parse(text)
-    return capsule, derive_id(capsule)
-
-
-def _covered_bytes(capsule: JsonObject) -> tuple[bytes, int]:
-    """What the id is the hash of, and the least number of bytes that the other members take in a text."""
-    covered, uncovered_length = capsule.copy(), 0
-    for name, length_when_empty in _OUTSIDE_LENGTHS:
-        value = covered.pop(name, None)
-        if type(value) is str:
-            uncovered_length += length_when_empty + len(value)
-        elif value is not None and _depth(value) >= MAX_DEPTH:
-            # The limit on nesting holds for the whole text.
+def covered_members(capsule: JsonObject) -> JsonObject:
+    """The part of a Capsule that its id is the hash of."""
+    covered = capsule.copy()
+    for name in OUTSIDE_THE_ID:
+        value = covered.pop(name, "")
+        # The limit on nesting holds for the whole text.
+        if type(value) is not str and _depth(value) >= MAX_DEPTH:
             raise Refused([_TOO_DEEP])
-    return canonical_bytes(covered), uncovered_length
+    return covered
+
+
+def derive_id(capsule: JsonObject, canonicalise: Canonicaliser = canonical_bytes) -> str:
+    return sha256(canonicalise(covered_members(capsule))).hexdigest()
 
 
 def payload_digest(text: bytes) -> str:
@@ -139,11 +126,12 @@ def _parse_fault(text: bytes, error: Exception) -> Finding:
     return known[0] if known else MALFORMED
 
 
-def _has_key_beyond_bmp(canonical: bytes) -> bool:
-    for first, key in _KEY_BEYOND_BMP.items():
-        if (start := canonical.find(first)) >= 0 and key.search(canonical, start):
-            return True
-    return False
+def _all_keys(holder: JsonObject | list[Any]) -> str:
+    keys = "".join(holder) if isinstance(holder, dict) else ""
+    for member in holder.values() if isinstance(holder, dict) else holder:
+        if type(member) is dict or type(member) is list:
+            keys += _all_keys(member)
+    return keys
 
 
 def _unsafe_numbers(value: Any, steps: tuple[str | int, ...]) -> list[Finding]:

@@ -44,7 +44,7 @@ class _Origin(NamedTuple):
 
 
 def step_of(capsule: JsonObject) -> Step | None:
-    """None for the many Capsules of which check 6 needs only the id and the parent."""
+    """None for a Capsule that neither supersedes another nor is an open or expired item, as most are."""
     verdict = part(capsule, "disposition").get("verdict_class")
     supersedes = chain_parent(capsule) if part(capsule, "chain").get("relation") == "supersedes" else None
     if not supersedes and verdict not in _BINDING_VERDICTS:
@@ -67,7 +67,7 @@ class Chains:
         self.superseded: set[str] = set()
 
     def check_link(self, parent: str, step: Step | None) -> list[Finding]:
-        """Call this in ledger order, since the first sound supersedes over a parent is the one that counts."""
+        """Call this in ledger order, since only the first valid Capsule that supersedes a parent counts."""
         if parent not in self._ids:
             return [_NO_PARENT]
         if step is None or not step.supersedes:
@@ -98,12 +98,12 @@ class Chains:
         return findings
 
     def _item(self, capsule_id: str) -> Step | None:
-        """The step with this id, if it binds the Capsule that supersedes it."""
+        """The step with this id, if it is an open or expired item."""
         step = self._steps.get(capsule_id)
         return step if step and step.verdict in _BINDING_VERDICTS else None
 
     def _origin(self, item_id: str) -> _Origin:
-        """Each answer is kept, so that a long run of escalations is climbed only once."""
+        """Follows the item's parents to the first commitment. Answers are cached, so a chain is followed once."""
         climbed: list[tuple[str, Step]] = []
         above: str | None = item_id
         while above and above not in self._origins and (item := self._item(above)):

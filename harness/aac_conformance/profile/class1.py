@@ -82,7 +82,7 @@ def unregistered_values(capsule: JsonObject) -> list[Finding]:
 
 
 def unresolved_references(capsule: JsonObject) -> list[Finding]:
-    """The base profile declares one type of reference, and we accept no other declaration."""
+    """References of any type but a Capsule, which is the only type that the base profile declares."""
     return [
         Finding("BASE-FINDINGS-UNRESOLVED", f"/references/{index}/type", "is not a declared artifact type")
         for index, reference in enumerate(references_of(capsule))
@@ -91,7 +91,7 @@ def unresolved_references(capsule: JsonObject) -> list[Finding]:
 
 
 def _check_effect(effect: JsonObject, disposition: JsonObject, mode: str) -> list[Finding]:
-    """The effect's status, the verdict and the attestation, each against the derived mode."""
+    """Checks that the effect's status, the verdict and the attestation each agree with the derived effect mode."""
     found = []
     status = effect.get("status")
     if status == "confirmed":

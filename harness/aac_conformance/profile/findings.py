@@ -1,3 +1,5 @@
+"""A breach of a requirement, and the exception that carries such breaches."""
+
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -24,7 +26,7 @@ def decisive(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def check_of(finding: Finding) -> int:
-    """The Class 1 check that reports it."""
+    """The number of the Class 1 check that reports the finding."""
     return REQUIREMENTS[finding.requirement].check or 1
 
 
@@ -35,7 +37,7 @@ def stated_by(base: Base, findings: Iterable[Finding]) -> list[Finding]:
 
 
 class Refused(ValueError):
-    """Nothing lawful can be made of the input."""
+    """The input cannot be made into a result that the drafts allow. `findings` says why."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:
         self.findings = tuple(findings)

@@ -1,4 +1,4 @@
-"""What a verifier can say of a whole ledger. Each list holds positions in it, and only sound Capsules count."""
+"""Questions about a whole ledger. Each list holds positions in it, and only Capsules that verify are counted."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from aac_conformance.profile.block import SPAN_ATTRIBUTE, digest_of
 from aac_conformance.profile.chains import OPEN_VERDICTS
 from aac_conformance.profile.envelope import verify_envelope
 from aac_conformance.profile.revisions import Base
+from aac_conformance.profile.tiers import SPAN_ID, TRACE_ID
 from aac_conformance.profile.verifier import Verification, check_links, verify_each
 
 
@@ -18,14 +19,14 @@ class History:
 
     def count_actions(self, *, backfilled: bool) -> int:
         """A backfill that duplicates an earlier Capsule is not an action of its own."""
-        counted = {result.capsule_id for _, result in self._sound() if not _is_duplicate(result)}
-        imported = {result.capsule_id for _, result in self._sound() if is_backfilled(result.capsule)}
+        counted = {result.capsule_id for _, result in self._verified() if not _is_duplicate(result)}
+        imported = {result.capsule_id for _, result in self._verified() if is_backfilled(result.capsule)}
         return len(counted & imported if backfilled else counted - imported)
 
     def open_items(self) -> list[int]:
         return [
             position
-            for position, result in self._sound()
+            for position, result in self._verified()
             if part(result.capsule, "disposition").get("verdict_class") in OPEN_VERDICTS
             and result.capsule_id not in self._superseded
             and not _is_duplicate(result)
@@ -35,7 +36,7 @@ class History:
         """Capsules whose epoch_id is not the one that their operator opened last."""
         prevailing: dict[str, str | None] = {}
         outside = []
-        for position, result in self._sound():
+        for position, result in self._verified():
             operator, epoch = result.capsule["operator"], result.capsule.get("epoch_id")
             if result.relation == "epoch_opens":
                 prevailing[operator] = epoch
@@ -44,8 +45,8 @@ class History:
         return outside
 
     def authorized(self, keys: Container[bytes]) -> list[int]:
-        """Capsules with a sound envelope under one of the keys that the caller trusts."""
-        return [position for position, result in self._sound() if _signer(result) in keys]
+        """Capsules with a valid envelope under one of the keys that the caller trusts."""
+        return [position for position, result in self._verified() if _signer(result) in keys]
 
     def span_defects(self, spans: Iterable[Mapping[str, Any]]) -> list[int]:
         """Positions of the spans whose aac.capsule_id is not that of a Capsule that names them."""
@@ -53,7 +54,7 @@ class History:
         for result in self.results:
             if result.otel == "accepted":
                 for block in result.blocks.values():
-                    naming.setdefault((block["trace_id"], block["span_id"]), set()).add(result.capsule_id)
+                    naming.setdefault((block[TRACE_ID.name], block[SPAN_ID.name]), set()).add(result.capsule_id)
         defects = []
         for position, span in enumerate(spans):
             trace_id, span_id, claimed = span["trace_id"], span["span_id"], span["attributes"].get(SPAN_ATTRIBUTE)
@@ -65,9 +66,9 @@ class History:
     def corroborated(self) -> list[int]:
         """Only a counterparty corroborates. A span is the producer's own word."""
         rungs = ("acknowledged_receipt", "full_bilateral")
-        return [position for position, result in self._sound() if result.derived.get("cross_party_rung") in rungs]
+        return [position for position, result in self._verified() if result.derived.get("cross_party_rung") in rungs]
 
-    def _sound(self) -> Iterator[tuple[int, Verification]]:
+    def _verified(self) -> Iterator[tuple[int, Verification]]:
         return ((position, result) for position, result in enumerate(self.results) if result.ok)
 
 

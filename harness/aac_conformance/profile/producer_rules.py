@@ -1,4 +1,4 @@
-"""What a Capsule's own bytes show of the rules that bind only its producer."""
+"""The rules that bind a producer but not a verifier, as far as a Capsule alone can show a breach."""
 
 import re
 from collections.abc import Iterator
@@ -8,14 +8,10 @@ from aac_conformance.profile import BASE_DRAFT
 from aac_conformance.profile.assurance import is_sha256, part
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
+from aac_conformance.profile.tiers import MODEL_ATTESTATION, SEMCONV_MEMBER
 from aac_conformance.profile.verifier import Verification
 from aac_conformance.support.pointer import leaves, steps_of
 
-_COUNTERPARTS = {
-    "gen_ai.provider.name": "provider",
-    "gen_ai.request.model": "model_id",
-    "gen_ai.response.model": "model_id",
-}
 _RESULTS = ("pass", "fail", "n/a")
 _SEEDED_NAMES = ("value_grounded",)
 _DISCLOSURE_MEMBERS = {"_sd", "_sd_alg"}
@@ -32,10 +28,11 @@ def producer_findings(result: Verification) -> list[Finding]:
     model = part(result.capsule, "model_attestation")
     if "provider" in model or "model_id" in model:
         for root, block in result.blocks.items():
-            semconv = part(block, "semconv") if type(block) is dict else {}
+            semconv = part(block, SEMCONV_MEMBER.name) if type(block) is dict else {}
+            path = f"{root}/{SEMCONV_MEMBER.name}"
             findings += [
-                Finding("OTEL-NO-REPEAT", f"{root}/semconv/{name}", f"is also in model_attestation.{counterpart}")
-                for name, counterpart in _COUNTERPARTS.items()
+                Finding("OTEL-NO-REPEAT", f"{path}/{name}", f"is also in model_attestation.{counterpart}")
+                for name, counterpart in MODEL_ATTESTATION.items()
                 if name in semconv and counterpart in model
             ]
     if "constraints" in result.capsule:
@@ -46,7 +43,7 @@ def producer_findings(result: Verification) -> list[Finding]:
 
 
 def disclosure_findings(capsule: JsonObject) -> list[Finding]:
-    """These are lawful for a producer that implements the companion draft, which a Capsule alone does not show."""
+    """Selective disclosure is lawful only for a producer that implements its draft, which the caller must know."""
     paths = [path for path, _ in leaves(capsule) if not _DISCLOSURE_MEMBERS.isdisjoint(steps_of(path))]
     message = "is for selective disclosure, which needs the feature selective_disclosure"
     return [Finding("BASE-SELECTIVE-DISCLOSURE", path, message) for path in paths[:1]]

@@ -1,8 +1,13 @@
-"""The extension draft's tables of attributes, as data. `*` stands for any run of characters."""
+"""The extension draft's tables as data: the block's members, and the tier of each attribute.
+
+In an attribute's name, `*` stands for any run of characters. `python -m authoring` writes schemas/block.schema.json and
+vectors/tiers.json from these tables.
+"""
 
 from enum import Enum
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
+from typing import Literal, NamedTuple
 
 
 class Tier(str, Enum):
@@ -17,6 +22,38 @@ class Tier(str, Enum):
     OUT_OF_SCOPE = "out of scope"
     UNLISTED = "unlisted"
 
+
+class Member(NamedTuple):
+    """A member that the draft defines for the block."""
+
+    name: str
+    span_field: str  # The field of the adapter protocol's span that it is made from.
+    form: Literal["id", "hex", "text", "attributes"]  # An id is hex digits that may be replaced by their digest.
+    tier: Tier | None  # None for an object of attributes, each of which has a tier of its own.
+    digits: int = 0
+    is_required: bool = False
+
+
+TRACE_ID = Member("trace_id", "trace_id", "id", Tier.CONDITIONAL, digits=32, is_required=True)
+SPAN_ID = Member("span_id", "span_id", "id", Tier.CONDITIONAL, digits=16, is_required=True)
+PARENT_SPAN_ID = Member("parent_span_id", "parent_span_id", "id", Tier.CONDITIONAL, digits=16)
+TRACE_FLAGS = Member("trace_flags", "trace_flags", "hex", Tier.CLEAR, digits=2)
+TRACESTATE_DIGEST = Member("tracestate_digest", "tracestate", "hex", Tier.DIGEST_ONLY, digits=64)
+SPAN_NAME = Member("span_name", "name", "text", Tier.CONDITIONAL)
+RESOURCE_MEMBER = Member("resource", "resource", "attributes", None)
+SEMCONV_MEMBER = Member("semconv", "attributes", "attributes", None)
+MEMBERS = (
+    TRACE_ID,
+    SPAN_ID,
+    PARENT_SPAN_ID,
+    TRACE_FLAGS,
+    TRACESTATE_DIGEST,
+    SPAN_NAME,
+    RESOURCE_MEMBER,
+    SEMCONV_MEMBER,
+)
+# The member of `semconv` that names the revision of the conventions which its attributes follow.
+SOURCE = "source"
 
 Table = dict[Tier, tuple[str, ...]]
 
@@ -108,12 +145,25 @@ SEMCONV: Table = {
     Tier.OUT_OF_SCOPE: ("gen_ai.evaluation.*", "gen_ai.client.*", "gen_ai.server.*", "mcp.*.session.duration"),
 }
 
+# Facts that belong in `model_attestation`, with their member there. The first attribute for a member is preferred.
+MODEL_ATTESTATION = {
+    "gen_ai.provider.name": "provider",
+    "gen_ai.response.model": "model_id",
+    "gen_ai.request.model": "model_id",
+}
+# The parameters that belong in `model_attestation.decoding`, each with its name there.
+DECODING = {
+    name: name.removeprefix("gen_ai.request.")
+    for name in SEMCONV[Tier.CLEAR]
+    if name.startswith("gen_ai.request.") and name not in MODEL_ATTESTATION
+}
+
 _TABLES: dict[str, Table] = {"block": {}, "resource": RESOURCE, "semconv": SEMCONV}
 
 
 @lru_cache(maxsize=4096)
 def tier_of(name: str, container: str) -> Tier:
-    """The tier of `name` as a member of "block", "resource" or "semconv"."""
+    """The tier of `name` in one of the tables "block", "resource" and "semconv"."""
     exact, wildcards = _rows(container)
     return exact.get(name) or next((tier for pattern, tier in wildcards if fnmatchcase(name, pattern)), Tier.UNLISTED)
 

@@ -1,4 +1,4 @@
-"""The reference verifier: Class 1, and the block beside it."""
+"""The reference verifier: the Class 1 checks of the base draft, and the extension's check of the block."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,17 @@ from typing import Any
 
 from aac_conformance.profile.assurance import chain_parent, derive
 from aac_conformance.profile.block import BlockStatus, check_blocks, find_blocks, refused_paths
-from aac_conformance.profile.canonical import MALFORMED, JsonObject, parse_loosely, parse_with_id, utf8
+from aac_conformance.profile.canonical import (
+    MALFORMED,
+    Canonicaliser,
+    JsonObject,
+    bulk_canonical_bytes,
+    canonical_bytes,
+    derive_id,
+    parse,
+    parse_loosely,
+    utf8,
+)
 from aac_conformance.profile.chains import Chains, step_of
 from aac_conformance.profile.class1 import check_semantics, unregistered_values, unresolved_references
 from aac_conformance.profile.findings import UNKNOWN_BASE, Finding, Refused, check_of, decisive, stated_by
@@ -25,7 +35,7 @@ _TEXT = (str, bytes, bytearray, memoryview)
 
 @dataclass(slots=True)
 class Verification:
-    """`ok` is the base verdict, and gates trust in all the rest. The block never changes it."""
+    """`ok` is the Class 1 verdict, which the block never changes. Trust no other field unless it is true."""
 
     ok: bool
     capsule_id: str | None  # As recomputed; None where no id can be.
@@ -47,7 +57,7 @@ class Verification:
 
     @property
     def relation(self) -> Any:
-        """To the parent; None without one."""
+        """The chain's relation, or None if the Capsule has no well-formed parent."""
         return self.parent and self.capsule["chain"].get("relation")
 
     @property
@@ -68,7 +78,7 @@ class Verification:
 
     @property
     def notices(self) -> list[Finding]:
-        """What is reported though it is no one's fault: unregistered values, and what could not be checked."""
+        """Findings that only inform: unregistered values, and checks that could not be run."""
         unchecked = unresolved_references(self.capsule)
         if "chain" in self.capsule and not self.had_store:
             unchecked.append(_NO_STORE)
@@ -81,7 +91,7 @@ def verify(text: str | bytes, store: Iterable[str | bytes] | None = None, *, bas
         return _unreadable([UNKNOWN_BASE], DEFAULT_BASE)
     if not isinstance(text, _TEXT):
         return _unreadable([Finding("BASE-JSON", "", f"is of type {type(text).__name__}, not str or bytes")], base)
-    [result] = verify_each([utf8(text)], base)
+    result = _verify_alone(utf8(text), base, canonical_bytes)
     if store is not None and result.parent is not None:
         try:
             earlier = verify_each([utf8(stored) for stored in store], base)
@@ -93,31 +103,8 @@ def verify(text: str | bytes, store: Iterable[str | bytes] | None = None, *, bas
 
 
 def verify_each(texts: Sequence[bytes], base: Base = DEFAULT_BASE) -> list[Verification]:
-    """All but the part of check 6 that needs a store. Each step runs over all texts, for the processor's cache."""
-    bound = [_bind(text) for text in texts]
-    capsules = [capsule for capsule, _, _ in bound if capsule is not None]
-    structures = [check_structure(capsule, "capsule") for capsule in capsules]
-    all_blocks = list(map(find_blocks, capsules))
-    steps = zip(structures, all_blocks, list(map(check_blocks, all_blocks)), strict=True)
-    results = []
-    for capsule, capsule_id, findings in bound:
-        if capsule is None:
-            results.append(_unreadable(findings, base))
-            continue
-        structure, blocks, (otel, block_findings) = next(steps)
-        findings += structure
-        if structure and any(finding.requirement in DECLARATIONS for finding in structure):
-            capsule_id = None
-        elif capsule_id and capsule_id != capsule.get("capsule_id"):
-            findings.append(_WRONG_ID)
-        parent = chain_parent(capsule)
-        findings += check_semantics(capsule, parent)
-        ok = True
-        if findings:
-            findings = stated_by(base, _within_format(findings))
-            ok = not decisive(findings)
-        results.append(Verification(ok, capsule_id, findings, otel, block_findings, capsule, blocks, parent, base))
-    return results
+    """`verify` without a store, for bulk work: the results are the same, and the canonicaliser is a faster one."""
+    return [_verify_alone(text, base, bulk_canonical_bytes) for text in texts]
 
 
 def check_links(results: Sequence[Verification], base: Base) -> Chains:
@@ -133,13 +120,32 @@ def check_links(results: Sequence[Verification], base: Base) -> Chains:
     return chains
 
 
-def _bind(text: bytes) -> tuple[JsonObject | None, str | None, list[Finding]]:
-    """The Capsule and its id; or what can be read of it, and why it has none."""
+def _verify_alone(text: bytes, base: Base, canonicalise: Canonicaliser) -> Verification:
+    """Every check but the part of check 6 that needs a store."""
     try:
-        capsule, capsule_id = parse_with_id(text)
-        return capsule, capsule_id, []
+        capsule = parse(text)
+        capsule_id, findings = derive_id(capsule, canonicalise), []
     except Refused as refusal:
-        return None if refusal.findings == (MALFORMED,) else parse_loosely(text), None, list(refusal.findings)
+        # The text has no id. If an ordinary parser can read it, its other faults are still worth naming.
+        capsule_id, findings = None, list(refusal.findings)
+        if findings == [MALFORMED] or (readable := parse_loosely(text)) is None:
+            return _unreadable(findings, base)
+        capsule = readable
+
+    findings += check_structure(capsule, "capsule")
+    if findings and any(finding.requirement in DECLARATIONS for finding in findings):
+        capsule_id = None
+    elif capsule_id and capsule_id != capsule.get("capsule_id"):
+        findings.append(_WRONG_ID)
+    parent = chain_parent(capsule)
+    findings += check_semantics(capsule, parent)
+    if findings:
+        findings = stated_by(base, _within_format(findings))
+    ok = not (findings and decisive(findings))
+
+    blocks = find_blocks(capsule)
+    otel, block_findings = check_blocks(blocks)
+    return Verification(ok, capsule_id, findings, otel, block_findings, capsule, blocks, parent, base)
 
 
 def _within_format(findings: list[Finding]) -> list[Finding]:
