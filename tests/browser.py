@@ -1,8 +1,10 @@
 """Pages as headless Chromium shows them, for tests marked `browser`."""
 
+import atexit
 import os
 import shutil
 from contextlib import contextmanager
+from functools import cache
 
 import pytest
 
@@ -14,22 +16,29 @@ _CUT_OFF = """() => [...document.querySelectorAll("main *")]
     .map((part) => part.outerHTML.slice(0, 80))"""
 
 
-@contextmanager
-def opened(path, *, width=WIDE, dark=False, place=""):
-    """A Playwright page on a local file. Script errors and requests for anything else fail the test."""
+@cache
+def _browser():
+    """One for all the tests, since starting it takes longer than most of them."""
     playwright = pytest.importorskip("playwright.sync_api")
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
     assert chromium, "Chromium is not on PATH; install it or set CHROMIUM"
+    driver = playwright.sync_playwright().start()
+    atexit.register(driver.stop)
+    return driver.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@contextmanager
+def opened(path, *, width=WIDE, dark=False, place=""):
+    """A Playwright page on a local file. Script errors and requests for anything else fail the test."""
     trouble = []
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-        page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme="dark" if dark else "light")
+    with _browser().new_page(
+        viewport={"width": width, "height": 900}, color_scheme="dark" if dark else "light"
+    ) as page:
         page.on("pageerror", trouble.append)
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
         page.goto(path.as_uri() + place)
         yield page
-        browser.close()
     assert trouble == []
 
 
@@ -53,6 +62,11 @@ def is_on_screen(locator):
     return locator.is_visible() and locator.evaluate(
         "(part) => (({top}) => top >= 0 && top < innerHeight)(part.getBoundingClientRect())"
     )
+
+
+def focused(page):
+    """The id of the element with the keyboard's focus, or of the nearest one around it that has an id."""
+    return page.evaluate("document.activeElement.closest('[id]')?.id")
 
 
 def column_name(cell):
