@@ -4,15 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from aac_conformance.certify.suite.canaries import requirements_tested
 from aac_conformance.certify.suite.records import Vector
-from aac_conformance.privacy.rules import RULES
 from aac_conformance.profile.requirements import REQUIREMENTS
 from authoring.kit.scenarios import Scenario
 from authoring.kit.spans import POLICIES, Span
 from authoring.kit.vector import vector
-
-# Every output is held to these, whatever else a vector is about.
-_ALWAYS = ("OTEL-PRODUCE", "OTEL-TRUE-TO-SPAN", "OTEL-BLOCK-KEPT", "OTEL-BOUND", "BASE-PARTIES", "BASE-SPEC-VERSION")
 
 
 def produces(
@@ -56,11 +53,10 @@ def _vectors(
         sent = subject(f"{name}-{policy}", policy)
         prepare(sent)
         members = _of_a_span(sent) if isinstance(sent, Span) else _of_a_scenario(sent)
-        implied = (rule for canary in members["canaries"] for rule in RULES[canary["kind"]] if rule)
         built = vector(
             id=sent.label,
             requirement=requirement,
-            also=[*also, *_ALWAYS, *implied],
+            also=[*also, *requirements_tested(canary["kind"] for canary in members["canaries"])],
             level=REQUIREMENTS[requirement].producer,
             shows=shows,
             source=source,

@@ -101,9 +101,9 @@ class Span:
         """When the vector is run, the emoji that ends the value at `path` is cut in half."""
         self.growth.setdefault("cut", []).append({"at": path})
 
-    def repeat(self, count: int) -> None:
+    def repeat(self, count: int, *, new_traces: bool) -> None:
         """When the vector is run, this many copies of the span are appended to its batch."""
-        self.growth.setdefault("copies", []).append({"at": "", "count": count})
+        self.growth.setdefault("copies", []).append({"at": "", "count": count, "new_traces": new_traces})
 
     def id_canaries(self) -> Iterator[dict[str, str]]:
         """Its ids and those of its links, if they may not be in clear."""

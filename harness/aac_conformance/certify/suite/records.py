@@ -73,6 +73,7 @@ class FreshRecipe(TypedDict, total=False):
 class Copies(TypedDict):
     at: str
     count: int
+    new_traces: NotRequired[bool]
 
 
 class Filling(TypedDict):

@@ -12,7 +12,7 @@ from typing import Any
 import jiter
 
 from aac_conformance.certify.adapters.protocol import Span
-from aac_conformance.certify.suite.records import Vector
+from aac_conformance.certify.suite.records import Copies, Vector
 from aac_conformance.profile.revisions import Base
 from aac_conformance.support.bundled import VECTORS
 from aac_conformance.support.pointer import resolve, steps_of
@@ -78,7 +78,7 @@ def grown(vector: Vector, *, with_copies: bool = True) -> Vector:
         holder[name] = holder[name].encode("utf-16-le")[:-2].decode("utf-16-le", "surrogatepass")
     for copies in recipe.get("copies", ()) if with_copies else ():
         batch, index = _place_of(copies["at"], request)
-        batch.extend(_later_copies(batch[int(index)], copies["count"]))
+        batch.extend(_later_copies(batch[int(index)], copies))
     return result
 
 
@@ -86,15 +86,17 @@ def _place_of(pointer: str, request: object) -> tuple[Any, str]:
     return resolve(request, pointer.rpartition("/")[0]), steps_of(pointer)[-1]
 
 
-def _later_copies(span: Span, count: int) -> Iterator[Span]:
+def _later_copies(span: Span, copies: Copies) -> Iterator[Span]:
     """Each has a span id of its own, and comes a second after the one before. They share the span's other parts."""
     start, end = span["start_time"], span["end_time"]
     first_start, first_end = datetime.fromisoformat(start[:19]), datetime.fromisoformat(end[:19])
-    for number in range(1, count + 1):
+    for number in range(1, copies["count"] + 1):
         shift = timedelta(seconds=number)
+        digits = sha256(f"{span['span_id']} {number}".encode()).hexdigest()
         yield {
             **span,
-            "span_id": sha256(f"{span['span_id']} {number}".encode()).hexdigest()[:16],
+            "trace_id": digits[32:] if copies.get("new_traces") else span["trace_id"],
+            "span_id": digits[:16],
             "start_time": (first_start + shift).isoformat() + start[19:],
             "end_time": (first_end + shift).isoformat() + end[19:],
         }

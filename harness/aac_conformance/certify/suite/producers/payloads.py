@@ -167,10 +167,12 @@ def _may_serve(payload: Payload, sent: SentSpan, wanted: tuple[str, ...]) -> boo
 def _canonical_digests(value: Any) -> list[str]:
     """JSON text in an attribute may be taken as the value that it spells, or as a string."""
     digests = []
-    for text in [value, json.dumps(value)] if isinstance(value, str) else [json.dumps(value)]:
-        # Text that is not JSON, or that holds a float, has no canonical form.
+    # Text that is not JSON, and a value that holds a float or nests too deeply, have no canonical form.
+    if isinstance(value, str):
         with suppress(Refused):
-            digests.append(payload_digest(utf8(text)))
+            digests.append(payload_digest(utf8(value)))
+    with suppress(Refused, RecursionError):
+        digests.append(payload_digest(utf8(json.dumps(value))))
     return digests
 
 
@@ -182,12 +184,14 @@ def _uncanonical_digests(value: Any) -> dict[str, str]:
     spelt = _as_value(value)
     if not _canonical_digests([spelt]):
         return {}
+    canonical = _canonical_digests(spelt)
     forms = {value: "as raw text"} if isinstance(value, str) else {}
     layouts = ((",", ":"), (", ", ": "))
     for taken, sort, escape, separators in product((value, spelt), (True, False), (False, True), layouts):
         text = json.dumps(taken, sort_keys=sort, ensure_ascii=escape, separators=separators)
         forms.setdefault(text, "as ordinary JSON, with other spaces, escapes or order of keys")
-    found = {digest_of(text): form for text, form in forms.items()}
+    # Text with repeated keys is not strict JSON, but the value that a parser makes of it has a canonical form.
+    found = {digest_of(text): form for text, form in forms.items() if digest_of(text) not in canonical}
     for text, name in product(forms, _OTHER_HASHES):
         found[hashlib.new(name, utf8(text)).hexdigest()[:64]] = f"with {name} in place of SHA-256"
     return found
