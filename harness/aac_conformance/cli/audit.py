@@ -5,7 +5,7 @@ from pathlib import Path
 from aac_conformance.cli import FAILED, PASSED
 from aac_conformance.cli.findings_output import add_output_options, check_output_files, without_reports, write_outputs
 from aac_conformance.cli.ledger_options import add_ledger_options, key_files, ledger_rules
-from aac_conformance.ledger.file_kinds import kind_of
+from aac_conformance.ledger.files import kind_of
 from aac_conformance.operate.audit import render
 from aac_conformance.operate.audit.findings import PLACES_PER_GROUP
 from aac_conformance.operate.audit.run import audit

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 
-from aac_conformance.ledger.file_kinds import holds_records, is_report
+from aac_conformance.ledger.files import holds_records, is_report
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import check_outputs, is_stream, write_atomically
 from aac_conformance.support.folders import files_under

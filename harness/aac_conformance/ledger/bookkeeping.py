@@ -1,4 +1,7 @@
-"""The lines that a store writes between Capsules. A label is not enough: the whole line must have its form."""
+"""Checks the lines that a store writes between Capsules.
+
+The whole line must match its schema, so that nobody can hide a record from the audit by adding a label to it.
+"""
 
 import json
 from hashlib import sha256
@@ -6,7 +9,7 @@ from hashlib import sha256
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.ledger.signatures import UNKNOWN_SIGNER, check_signature
 from aac_conformance.profile import cose
-from aac_conformance.profile.canonical import JsonObject, derive_id, parse
+from aac_conformance.profile.canonical import JsonObject, bulk_canonical_bytes, derive_id, parse
 from aac_conformance.profile.findings import Finding, Refused
 from aac_conformance.support.schemas import validator
 
@@ -29,7 +32,7 @@ def check_bookkeeping(text: bytes, label: str, rules: Rules) -> list[Finding]:
     """Why the line is not sound bookkeeping of that kind; empty if it is."""
     try:
         record = parse(text)
-        derive_id(record)  # Refuses floats and unsafe integers.
+        derive_id(record, bulk_canonical_bytes)  # Refuses floats and unsafe integers.
     except Refused as refusal:
         return list(refusal.findings)
     if not validator("bookkeeping", label).is_valid(record):
@@ -45,12 +48,12 @@ def check_bookkeeping(text: bytes, label: str, rules: Rules) -> list[Finding]:
 def _id_of(record: JsonObject, label: str) -> str:
     if label == "checkpoint_witness_backfill":
         return _digest(_without(record, "kind", "v", "capsule_id"))
-    return derive_id(_less_empty_members(record))
+    return derive_id(_without_empty_members(record), bulk_canonical_bytes)
 
 
-def _less_empty_members(record: JsonObject) -> JsonObject:
+def _without_empty_members(record: JsonObject) -> JsonObject:
     """Disclosure records are hashed by the rule from before format 4, which leaves out empty arrays and objects."""
-    members = {name: _less_empty_members(value) if type(value) is dict else value for name, value in record.items()}
+    members = {name: _without_empty_members(value) if type(value) is dict else value for name, value in record.items()}
     return {name: value for name, value in members.items() if value not in ([], {})}
 
 

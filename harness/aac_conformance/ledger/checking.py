@@ -19,7 +19,6 @@ from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.requirements import requirements_for
 from aac_conformance.profile.verifier import Verification, verify_each
 
-_AT_ONCE = 128  # As many parsed records as fit in the processor's cache.
 _BLOCK_MARKS = {"absent": 0, "accepted": marks.HAS_BLOCK, "refused": marks.HAS_BLOCK | marks.BLOCK_REFUSED}
 
 
@@ -52,13 +51,23 @@ class Checked:
 
 def check_batch(batch: Batch, rules: Rules, inspect: Callable[[Record], None]) -> Checked:
     """`inspect` is called with every record but sound bookkeeping, while it is still parsed."""
-    checked, texts = Checked(batch.file), batch.texts
-    filled = [index for index, text in enumerate(texts) if not text.isspace()]
-    for start in range(0, len(filled), _AT_ONCE):
-        records = _check_some(batch, filled[start : start + _AT_ONCE], rules, checked)
-        _keep(records, rules, checked)
-        for record in records:
-            inspect(record)
+    checked = Checked(batch.file)
+    binds_open_items = "BASE-DEFERRAL-ACTION" in requirements_for(rules.base)
+    for index, text in enumerate(batch.texts):
+        if text.isspace():
+            continue
+        [result] = verify_each([text], rules.base)
+        signature = signature_of(result, rules)
+        if batch.damage:
+            findings = [Finding("BASE-JSON", "", batch.damage)]
+        elif result.ok or not (label := bookkeeping_label(result.capsule)):
+            findings = _findings_of(result, signature)
+        elif not (findings := check_bookkeeping(text, label, rules)):
+            checked.bookkeeping += 1
+            continue
+        record = Record(len(checked.ids), index, batch.lines[index], result, signature, findings)
+        _keep(record, checked, binds_open_items)
+        inspect(record)
     # A plain link to a parent in the same batch is sound, and most links are of that kind.
     in_batch = set(checked.ids)
     checked.links = {
@@ -69,45 +78,29 @@ def check_batch(batch: Batch, rules: Rules, inspect: Callable[[Record], None]) -
     return checked
 
 
-def _check_some(batch: Batch, indexes: list[int], rules: Rules, checked: Checked) -> list[Record]:
-    texts, lines, first_row = batch.texts, batch.lines, len(checked.ids)
-    results = verify_each([texts[index] for index in indexes], rules.base)
-    signatures = [signature_of(result, rules) for result in results]
-    records: list[Record] = []
-    for index, result, signature in zip(indexes, results, signatures, strict=True):
-        if batch.damage:
-            findings = [Finding("BASE-JSON", "", batch.damage)]
-        elif not result.ok and (label := bookkeeping_label(result.capsule)):
-            findings = check_bookkeeping(texts[index], label, rules)
-            if not findings:
-                checked.bookkeeping += 1
-                continue
-        else:
-            findings = producer_findings(result) + unregistered_values(result.capsule)
-            if "references" in result.capsule:
-                findings += stated_by(rules.base, unresolved_references(result.capsule))
-            if signature is not None:
-                findings += signature.findings
-        records.append(Record(first_row + len(records), index, lines[index], result, signature, findings))
-    return records
+def _findings_of(result: Verification, signature: EnvelopeVerification | None) -> list[Finding]:
+    findings = producer_findings(result) + unregistered_values(result.capsule)
+    if "references" in result.capsule:
+        findings += stated_by(result.base, unresolved_references(result.capsule))
+    if signature is not None:
+        findings += signature.findings
+    return findings
 
 
-def _keep(records: list[Record], rules: Rules, checked: Checked) -> None:
-    binds_open_items = "BASE-DEFERRAL-ACTION" in requirements_for(rules.base)
-    for record in records:
-        result = record.verification
-        record_marks = _marks_of(result, record.signature)
-        checked.lines.append(record.line)
-        checked.ids.append(result.capsule_id)
-        checked.marks.append(record_marks)
-        if result.parent:
-            checked.links[record.row] = result.parent
-        if (binds_open_items or record_marks & marks.SUPERSEDES) and (step := step_of(result.capsule)):
-            checked.steps[record.row] = step
-        if not result.ok and (carried := result.capsule.get("capsule_id")) != result.capsule_id:
-            checked.wrong_ids[record.row] = str(carried) if is_sha256(carried) else ""
-    keys = [record.signature.public_key for record in records if record.signature is not None]
-    checked.keys.update(filter(None, keys))
+def _keep(record: Record, checked: Checked, binds_open_items: bool) -> None:
+    result = record.verification
+    record_marks = _marks_of(result, record.signature)
+    checked.lines.append(record.line)
+    checked.ids.append(result.capsule_id)
+    checked.marks.append(record_marks)
+    if result.parent:
+        checked.links[record.row] = result.parent
+    if (binds_open_items or record_marks & marks.SUPERSEDES) and (step := step_of(result.capsule)):
+        checked.steps[record.row] = step
+    if not result.ok and (carried := result.capsule.get("capsule_id")) != result.capsule_id:
+        checked.wrong_ids[record.row] = str(carried) if is_sha256(carried) else ""
+    if record.signature is not None and record.signature.public_key:
+        checked.keys[record.signature.public_key] += 1
 
 
 def _marks_of(result: Verification, signature: EnvelopeVerification | None) -> int:

@@ -80,7 +80,7 @@ def _lines(stream: io.BufferedReader, path: Path, start: int) -> Iterator[Batch]
                 raise CannotRun(
                     f"{file}, line {line}: the line is longer than the limit of {MAX_RECORD_BYTES >> 20} MiB"
                 )
-            if count := len(chunk) - len(chunk.replace(b"\n", b"")):  # Several times as fast as `count`.
+            if count := chunk.count(b"\n"):
                 cut = chunk.rfind(b"\n") + 1
                 size, sample = len(unfinished) + cut, (unfinished + chunk[: min(cut, HEAD_BYTES)])[:HEAD_BYTES]
                 extent = on_disk and Extent(on_disk, start, size, sample)

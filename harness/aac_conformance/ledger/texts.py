@@ -1,6 +1,6 @@
 """The text of each Capsule in a ledger, in ledger order: all at once, or as they are appended.
 
-Nothing is judged here, but that sound bookkeeping is left out.
+Valid bookkeeping lines are left out, and nothing else is checked.
 """
 
 import zlib
@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aac_conformance.ledger.bookkeeping import bookkeeping_label, check_bookkeeping
-from aac_conformance.ledger.file_kinds import kind_of
-from aac_conformance.ledger.files import in_ledger_order, ledger_files
+from aac_conformance.ledger.files import in_ledger_order, kind_of, ledger_files
 from aac_conformance.ledger.reading import read_batches
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.profile.canonical import parse_loosely
@@ -32,7 +31,7 @@ def capsule_texts(ledger: Path) -> list[bytes]:
     for batch in batches:
         if batch.damage:
             raise CannotRun(f"{batch.file}, line {batch.lines[0]}: the data {batch.damage}")
-    return _less_bookkeeping(text for batch in batches for text in batch.texts)
+    return _without_bookkeeping(text for batch in batches for text in batch.texts)
 
 
 class _Position(NamedTuple):
@@ -91,14 +90,14 @@ class Follower:
             file.seek(offset)
             lines = [line for line in file if line.endswith(b"\n")]
         self._positions[path] = _position_at(path, offset + sum(map(len, lines)))
-        return _less_bookkeeping(lines)
+        return _without_bookkeeping(lines)
 
     def _read_again(self, path: Path) -> list[bytes]:
         # Damage may only mean that the writer has not finished; the file is read again when it has.
         batches = [batch for batch in read_batches(path) if not (batch.damage or batch.is_unfinished)]
         if batches and isinstance(extent := batches[-1].content, Extent):
             self._positions[path] = _position_at(path, extent.start + extent.size)
-        texts = _less_bookkeeping(text for batch in batches for text in batch.texts)
+        texts = _without_bookkeeping(text for batch in batches for text in batch.texts)
         return [text for text in texts if hash(text) not in self._seen]
 
 
@@ -109,7 +108,7 @@ def _position_at(path: Path, offset: int) -> _Position:
         return _Position(offset, zlib.crc32(file.read(offset - start)))
 
 
-def _less_bookkeeping(lines: Iterable[bytes]) -> list[bytes]:
+def _without_bookkeeping(lines: Iterable[bytes]) -> list[bytes]:
     texts = (line.rstrip(b"\r\n") for line in lines if not line.isspace())
     return [text for text in texts if not _is_bookkeeping(text)]
 

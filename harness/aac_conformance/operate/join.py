@@ -22,11 +22,13 @@ from aac_conformance.profile.assurance import is_backfilled, is_sha256, part
 from aac_conformance.profile.block import NESTED_PATH, TOP_PATH, digest_of
 from aac_conformance.profile.canonical import utf8
 from aac_conformance.profile.class1 import NEVER_DISPATCH
+from aac_conformance.profile.tiers import PARENT_SPAN_ID, SPAN_ID, TRACE_ID
 from aac_conformance.support.workers import Workers, default_jobs
 
 NO_ID = 0
 
 _DIGEST_DIGITS, _TRACE_ID_DIGITS, _ID_BYTES = 64, 32, 32
+_ID_MEMBERS = (TRACE_ID.name, SPAN_ID.name, PARENT_SPAN_ID.name)
 _BLOCK_PATHS = (TOP_PATH, NESTED_PATH)
 _VERDICTS_OF_RUNNING = ("executed", "errored", "timeout")
 _VERDICTS_OF_NOT_RUNNING = (*NEVER_DISPATCH, "epoch_control")
@@ -119,7 +121,7 @@ class Join:
         for path, block in result.blocks.items() if with_blocks else ():
             if type(block) is dict:
                 # A block that is refused for its upper-case ids still has a span.
-                ids = [str(block.get(name) or "").lower() for name in ("trace_id", "span_id", "parent_span_id")]
+                ids = [str(block.get(name) or "").lower() for name in _ID_MEMBERS]
                 is_clear = len(ids[0]) == _TRACE_ID_DIGITS
                 self._blocks.extend((row, _BLOCK_PATHS.index(path), is_clear, *map(id_number, ids)))
 

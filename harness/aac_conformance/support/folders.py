@@ -17,20 +17,21 @@ def files_under(path: Path) -> list[Path]:
 
     Symbolic links are followed, and what several of them lead to comes once.
     """
-    return list(_walk(path, set()))
+    return list(_walk(path, os.path.realpath(path), set())) if is_folder(path) else [path]
 
 
-def _walk(path: Path, visited: set[str]) -> Iterator[Path]:
-    real = os.path.realpath(path)
-    if real in visited:
-        return
-    visited.add(real)
-    if not is_folder(path):
-        yield path
-        return
+def _walk(folder: Path, real_folder: str, visited: set[str]) -> Iterator[Path]:
+    visited.add(real_folder)
     try:
-        children = sorted(path.iterdir())
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
-        raise CannotRun(f"cannot read {path}: {error.strerror}") from error
-    for child in children:
-        yield from _walk(child, visited)
+        raise CannotRun(f"cannot read {folder}: {error.strerror}") from error
+    for entry in entries:
+        real = os.path.realpath(entry) if entry.is_symlink() else os.path.join(real_folder, entry.name)
+        if real in visited:
+            continue
+        if os.path.isdir(entry):
+            yield from _walk(folder / entry.name, real, visited)
+        else:
+            visited.add(real)
+            yield folder / entry.name

@@ -2,12 +2,14 @@
 
 import gzip
 import io
+import os
+import stat
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from aac_conformance.support import zstd
 from aac_conformance.support.errors import CannotRun
@@ -55,8 +57,15 @@ def open_input(path: Path) -> Iterator[io.BufferedReader]:
         except OSError as error:
             raise CannotRun(f"cannot read {path}: {error.strerror}") from error
         stored = _Metered(file, name_of(path))
-        stream: io.BufferedReader = io.BufferedReader(stored, BUFFER_BYTES)
+        stream: io.BufferedReader = io.BufferedReader(stored, BUFFER_BYTES if path == STDIN else _buffer_bytes(file))
         yield _unpacked(stream, stored) if stream.peek().startswith(_PACKED) else stream
+
+
+def _buffer_bytes(file: BinaryIO) -> int:
+    """Setting up a large buffer takes longer than reading a small file. A pipe has no size."""
+    status = os.fstat(file.fileno())
+    size = status.st_size if stat.S_ISREG(status.st_mode) else 0
+    return min(size + io.DEFAULT_BUFFER_SIZE, BUFFER_BYTES) if size else BUFFER_BYTES
 
 
 def unpacked(packed: bytes, name: str) -> io.BufferedReader:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
@@ -12,9 +13,10 @@ if TYPE_CHECKING:
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-# Beyond this the reader cannot keep them busy, and each costs memory.
+# The process that reads the input cannot keep more workers busy, and each costs memory.
 MAX_WORKERS = 4
 _BYTES_DONE_ALONE = 3 * 2**20
+_BYTES_PER_BUNDLE = 2**18
 
 
 def default_jobs() -> int:
@@ -47,12 +49,15 @@ class Workers:
         """
         tasks = iter(tasks)
         if size and not self._pool:
-            first = [] if self._jobs == 1 else _first_few(tasks, size)
+            first = [] if self._jobs == 1 else _take(tasks, size, _BYTES_DONE_ALONE)
             tasks = chain(first, tasks)
             if sum(map(size, first)) <= _BYTES_DONE_ALONE:
                 return ((task, work(task)) for task in tasks)
         self._pool = self._pool or self._start()
-        return self._pool.map(work, tasks, size)
+        if not size:
+            return self._pool.map(work, tasks, None)
+        bundles = self._pool.map(partial(_each, work), _bundled(tasks, size), lambda bundle: sum(map(size, bundle)))
+        return (pair for bundle, results in bundles for pair in zip(bundle, results, strict=True))
 
     def __enter__(self) -> "Workers":
         return self
@@ -67,11 +72,21 @@ class Workers:
         return WorkerPool(self._jobs, self._advice, self._running)
 
 
-def _first_few(tasks: Iterator[Task], size: Callable[[Task], int]) -> list[Task]:
-    """All of them, or enough to show that workers will pay."""
-    first, seen = [], 0
+def _bundled(tasks: Iterator[Task], size: Callable[[Task], int]) -> Iterator[list[Task]]:
+    """Sending a very small task to a worker takes longer than doing it, so many are sent together."""
+    while bundle := _take(tasks, size, _BYTES_PER_BUNDLE):
+        yield bundle
+
+
+def _each(work: Callable[[Task], Result], bundle: list[Task]) -> list[Result]:
+    return [work(task) for task in bundle]
+
+
+def _take(tasks: Iterator[Task], size: Callable[[Task], int], total: int) -> list[Task]:
+    """The next tasks, until their sizes add up to more than `total` or none is left."""
+    taken, seen = [], 0
     for task in tasks:
-        first.append(task)
-        if (seen := seen + size(task)) > _BYTES_DONE_ALONE:
+        taken.append(task)
+        if (seen := seen + size(task)) > total:
             break
-    return first
+    return taken

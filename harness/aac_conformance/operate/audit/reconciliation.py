@@ -14,6 +14,7 @@ from aac_conformance.operate.findings import Level, Place
 from aac_conformance.operate.join import NO_ID, Call, Join, Match, id_number, key_of
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.profile.findings import Finding as Breach
+from aac_conformance.profile.tiers import PARENT_SPAN_ID, TRACE_ID
 from aac_conformance.support import zstd
 from aac_conformance.traces import Span
 from aac_conformance.traces.conventions import Operation, Recogniser, count_once
@@ -227,9 +228,9 @@ class Reconciliation:
                 and own_id == spans.spans[span]
             ):
                 # Only a warning, since a collector may have rewritten the span.
-                found[Breach("OTEL-TRUE-TO-SPAN", f"{path}/parent_span_id", _WRONG_PARENT), "should"].append(row)
+                found[Breach("OTEL-TRUE-TO-SPAN", f"{path}/{PARENT_SPAN_ID.name}", _WRONG_PARENT), "should"].append(row)
             if trace_id_is_clear and trace in traces_with_identity:
-                found[Breach("OTEL-ASSESSMENT", f"{path}/trace_id", _KEY_TO_IDENTITY), "should"].append(row)
+                found[Breach("OTEL-ASSESSMENT", f"{path}/{TRACE_ID.name}", _KEY_TO_IDENTITY), "should"].append(row)
 
     def _whole_traces(self, wanted: set[int]) -> Iterator[dict[int, _Details]]:
         """Each by row. A trace is given as soon as its last span is met, so that few are in memory at once."""

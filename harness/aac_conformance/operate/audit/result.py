@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from aac_conformance.ledger.file_kinds import FileKind
+from aac_conformance.ledger.files import FileKind
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.operate.audit.advice import advice_for
 from aac_conformance.operate.audit.findings import AuditGroup

@@ -6,11 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from aac_conformance.ledger import marks
-from aac_conformance.ledger.file_kinds import FileKind
-from aac_conformance.ledger.files import ledger_files
+from aac_conformance.ledger.files import FileKind, altered_segments, ledger_files
 from aac_conformance.ledger.reading import Batch, read_batches
 from aac_conformance.ledger.rules import Rules
-from aac_conformance.ledger.segments import altered_segments
 from aac_conformance.ledger.signatures import UNSIGNED, needs_signatures
 from aac_conformance.ledger.store import Store
 from aac_conformance.operate.audit.findings import (
