@@ -25,7 +25,7 @@ def all_ended(folder):
         ("crash", "exited with code 3"),
         ("hang", "no reply line came within 3 s"),
         ("orphan", "exited with code 0"),
-        ("flood", "a line of more than 4 MiB"),
+        ("flood", "a line of more than 64 MiB"),
         ("flood-of-lines", "not JSON"),
         ("flood-of-stderr", "MiB to stderr"),
         ("stray-print", "debug: here"),

@@ -9,7 +9,7 @@ from aac_conformance.certify.adapters.launch import Launch
 from aac_conformance.certify.adapters.pipes import Pipes
 from aac_conformance.certify.adapters.replies import AdapterFault
 
-MAX_REPLY_BYTES = 4 * 2**20
+MAX_REPLY_BYTES = 64 * 2**20  # The reply to a burst holds thousands of Capsules.
 
 _POLL_SECONDS = 0.05
 _EXIT_SECONDS = 2.0
@@ -21,6 +21,7 @@ class Process:
         assert self._child.popen.stdin and self._child.popen.stdout
         self._pipes = Pipes(self._child.popen.stdin, self._child.popen.stdout)
         self._unread = bytearray()  # What came after the last line that was taken.
+        self._searched = 0  # How much of that is known to hold no line break.
 
     def send(self, lines: bytes) -> None:
         self._pipes.write(lines)
@@ -40,8 +41,7 @@ class Process:
                 has_exited = self._child.popen.poll() is not None
                 self._child.check_stderr_size()
             elif self._unread:
-                line, self._unread = bytes(self._unread), bytearray()  # Its last words, without their line break.
-                return line
+                self._unread += b"\n"  # Its last line lacked one.
             else:
                 raise AdapterFault(self._how_it_ended())
         return line
@@ -66,7 +66,8 @@ class Process:
     def _take_line(self) -> bytes:
         """Empty until a whole line has come."""
         while True:
-            end = self._unread.find(b"\n")
+            end = self._unread.find(b"\n", self._searched)
+            self._searched = len(self._unread) if end < 0 else 0
             if (len(self._unread) if end < 0 else end) > MAX_REPLY_BYTES:
                 raise AdapterFault(f"stdout had a line of more than {MAX_REPLY_BYTES // 2**20} MiB")
             if end < 0:
