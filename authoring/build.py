@@ -12,6 +12,7 @@ from aac_conformance.profile import tiers
 from aac_conformance.profile.requirements import REQUIREMENTS
 from authoring import cases
 from authoring.core import core_of
+from authoring.disputed import with_successors
 from authoring.manual import coverage_page, with_readings
 
 ROOT = Path(__file__).parent.parent
@@ -29,7 +30,7 @@ def all_vectors() -> list[Vector]:
     ]
     # Capsules that differ only in the id they carry are one body to a sealer.
     first_with_body = {vector["input"]["body"]: vector for vector in reversed(vectors) if vector["op"] == "seal"}
-    return [v for v in vectors if v["op"] != "seal" or first_with_body[v["input"]["body"]] is v]
+    return list(with_successors([v for v in vectors if v["op"] != "seal" or first_with_body[v["input"]["body"]] is v]))
 
 
 def generated_files() -> dict[Path, str]:

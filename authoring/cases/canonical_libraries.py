@@ -175,6 +175,19 @@ def escapes() -> Iterator[Vector]:
     yield from binds(twin, twin.sealed.respelled('"4"', '"\\u0034"').respelled('"jcs"', '"j\\u0063s"'))
 
 
+def spelled_escapes() -> Iterator[Vector]:
+    """A backslash and `u2028` are six characters. The likely bug is to mend a library's output by replacing text."""
+    endings = ("u2028", "u2029", "u003c", "u003e", "u0026", "u0027", "u003d", "u0008", "u000c", "u001F", "u007f", "/")
+    for name, what, texts in (
+        ("escapes", "escapes that libraries write and RFC 8785 does not", [f"\\{ending}" for ending in endings]),
+        ("surrogates", "lone surrogates and a NUL", ["\\ud800", "\\uDC00x", "\\\\\\ud83d", "\\u0000"]),
+        ("before-characters", "a backslash before characters that libraries escape", ["\\\u2028", "\\<", "\\\b"]),
+    ):
+        body = changed(PLAIN, DATA, {text: text for text in texts})
+        shows = f"Keys and values spell out {what}, and are kept as plain text."
+        yield from binds(Passing(f"binding/libraries/spelled-{name}", "BASE-JCS-VALUES", shows, body), path=DATA)
+
+
 def numbers() -> Iterator[Vector]:
     """A number is judged by its spelling. The likely bug is to judge it after a parser has rounded or wrapped it."""
     twin = Passing(

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from aac_conformance.certify.suite.records import Vector
-from authoring.kit.capsules import ABSENT, PLAIN, acting, chained, changed, reference
+from authoring.kit.binding import binds
+from authoring.kit.capsules import ABSENT, PLAIN, Body, acting, chained, changed, reference
 from authoring.kit.values import hex_value, slug
 from authoring.kit.verify import Changes, Passing, described
 
@@ -80,6 +81,26 @@ def references() -> Iterator[Vector]:
     yield from twin.breaks_each("BASE-RETENTION", unbounded)
 
 
+def log_coordinates() -> Iterator[Vector]:
+    """Log coordinates have all three members. This proof names its leaf_index, so that no verifier can object to it.
+
+    Likely bug: a leaf_index of 0 is taken for a missing one, or a large one overflows 32 bits.
+    """
+    path = "/references/0/log_coordinates"
+    twin = Passing(
+        "class1/references/indexed-proof",
+        "BASE-REFERENCE",
+        "The log coordinates are complete, and they and their proof have a leaf_index of 0.",
+        PLAIN | {"references": [reference("first", log_coordinates=_coordinates(0))]},
+    )
+    shows = "The log coordinates and their proof have a leaf_index of 2^32."
+    body = changed(twin.body, path, _coordinates(2**32) | {"log_id": "https://log.example/2027"})
+    yield from binds(twin)
+    yield from binds(Passing("class1/references/indexed-proof-32-bits", "BASE-REFERENCE", shows, body))
+    missing = tuple((f"indexed-proof-no-{slug(name)}", f"{path}/{name}", ABSENT) for name in _coordinates(0))
+    yield from twin.breaks_each("BASE-REFERENCE", missing)
+
+
 def registries() -> Iterator[Vector]:
     """A value outside a registry is reported, and never fails a Capsule (check 8).
 
@@ -115,3 +136,8 @@ def registries() -> Iterator[Vector]:
     unknown = Passing("class1/registries/type-unregistered", "", "", changed(body, "/effect/type", "something_new"))
     shows = "An unregistered effect type still needs its attestation."
     yield unknown.breaks("unregistered-still-checked", "BASE-ATTESTATION", shows, "/effect/effect_attestation", ABSENT)
+
+
+def _coordinates(leaf_index: int) -> Body:
+    proof = {"leaf_index": leaf_index, "path": [hex_value("sibling", 64)]}
+    return {"log_id": "log.example", "leaf_index": leaf_index, "inclusion_proof": proof}

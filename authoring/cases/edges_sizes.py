@@ -21,6 +21,7 @@ BROKEN_ENTRIES: dict[str, tuple[str, str, Any]] = {
     "no-declarant": ("BASE-RETENTION", "/retention", {"not_retained_after": "2033-01-31T12:00:00Z"}),
     "parent": ("BASE-REFERENCE-PARENT", "/digest", _PARENT),
 }
+BUFFER_SIZES = (*(2**power for power in range(6, 17)), 2000, 4000, 8000, 10_000)
 # The length of the list, and the entry that matters.
 POSITIONS = {"only": (1, 0), "first": (3, 0), "middle": (3, 1), "last": (3, 2), "of-many": (280, 140)}
 
@@ -49,6 +50,28 @@ def large_capsules() -> Iterator[Vector]:
     )
     shows = "A Capsule of more than 1 MiB may be refused, but accepting it is preferred."
     yield Passing("binding/sizes/mebibyte", "BASE-SIZE", shows, changed(PLAIN, DATA, "x" * 2**20)).vector()
+
+
+def characters_across_buffers() -> Iterator[Vector]:
+    """A character stays whole. The likely bug is to decode, encode or hash a text one buffer at a time."""
+    # This member comes first in the text and in the canonical form, so a place in it is the same in both.
+    key = "ac.example.text"
+    opening = len(f'{{"{key}":"')
+    # How long an emoji is, how much of it is before the buffer's end, and the largest buffer.
+    for name, units, width, before_the_end, largest in (
+        ("bytes", "bytes", 4, 1, 2**16),
+        ("utf-16", "UTF-16 code units", 2, 1, 2**14),
+        ("escaped", "bytes, between its two escapes", 12, 6, 2**13),
+    ):
+        text, length = "", 0
+        # A buffer may start where the Capsule does, or where the string does.
+        for end in sorted(size - start for size in BUFFER_SIZES if size <= largest for start in (opening, 0)):
+            gap = end - before_the_end - length
+            text, length = f"{text}{'x' * gap}\U0001f600", length + gap + width
+        shows = f"An emoji lies across the end of each common size of buffer, counted in {units}."
+        twin = Passing(f"binding/buffers/{name}", "BASE-JCS-VALUES", shows, {key: text} | PLAIN)
+        written = twin.sealed.text.replace("\U0001f600", "\\ud83d\\ude00") if name == "escaped" else twin.sealed.text
+        yield from binds(twin, twin.sealed._replace(text=written), path=f"/{key}")
 
 
 def every_reference() -> Iterator[Vector]:

@@ -68,7 +68,8 @@ def any_parent() -> Iterator[Vector]:
     stored |= {spelling: spelled(PARENT, spelling) for spelling in ("reversed", "spaced", "escaped")}
     for name, parent in stored.items():
         shows, body = f"The parent is in the store ({name}).", chained(parent.capsule_id)
-        yield Passing(f"edges/stores/parent-{name}", _RULE, shows, body, store=[parent, NEIGHBOUR]).vector()
+        rule = "BASE-CHAIN-OTHER-OPERATOR" if name == "of-another-operator" else _RULE
+        yield Passing(f"edges/stores/parent-{name}", rule, shows, body, store=[parent, NEIGHBOUR]).vector()
     yield CHILD.vector()
     yield replace(
         CHILD, name="edges/stores/parent-twice", shows="The parent is stored twice.", store=[PARENT, PARENT]

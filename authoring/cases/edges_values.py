@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from hashlib import sha256
+from itertools import cycle
 
 from aac_conformance.certify.suite.records import Vector
 from authoring.kit.binding import binds
 from authoring.kit.blocks import ATTRIBUTES, PATHS
 from authoring.kit.capsules import BACKFILL, BLOCK, DATA, PLAIN, acting, changed, reference, with_changes
-from authoring.kit.members import FULL, HOLDERS, WITNESS
+from authoring.kit.members import COORDINATES, FULL, HOLDERS, WITNESS
 from authoring.kit.texts import MALFORMED_TIMES, TEXTS, TIMES, ZONED_TIMES
 from authoring.kit.values import any_integer, any_text, hex_value, slug
 from authoring.kit.verify import Passing
@@ -36,6 +37,15 @@ def texts() -> Iterator[Vector]:
         body = changed(PLAIN, list(PATHS.values())[number % 2], block)
         shows = f"Every free text of the block is {what}."
         yield Passing(f"edges/block-texts/{name}", "OTEL-ACCEPT", shows, body, otel="accepted").vector()
+
+
+def different_texts() -> Iterator[Vector]:
+    """Each member keeps its own text. The likely bug is a sealer that tidies the members that it knows."""
+    awkward = (TEXTS[name][1] for name in cycle(("padded", "scripts", "address", "backslashes", "controls")))
+    body = with_changes(FULL, dict(zip(FREE_TEXT, awkward, strict=False)))
+    body = changed(body, "/references/0/log_coordinates/inclusion_proof/leaf_index", COORDINATES["leaf_index"])
+    shows = "The free texts have white space, several scripts, escapes and control characters."
+    yield from binds(Passing("binding/texts/different", "BASE-JCS-VALUES", shows, body))
 
 
 def drawn_values() -> Iterator[Vector]:

@@ -33,7 +33,7 @@ def accepted() -> Iterator[Vector]:
     for twin in (MINIMAL, EVERY_HEX_FIELD, WITH_ATTRIBUTES):
         yield from twin.vectors()
     for name, shows, block, around in (
-        ("w3c-example", "The draft's positive example, as a whole Capsule with its id.", W3C_EXAMPLE, None),
+        ("w3c-example", "A block with the ids of the example in W3C Trace Context.", W3C_EXAMPLE, None),
         ("everything", "Every field and every admitted attribute at once.", FULL, acting("confirmed", "executed")),
         ("blocked-action", "A Capsule for an action that never ran has a block too.", IDS, acting(None, "blocked")),
         ("backfilled", "A backfilled Capsule's block is read like any other.", ATTRIBUTES, BACKFILL),
@@ -48,6 +48,28 @@ def accepted() -> Iterator[Vector]:
         ("forbidden-name-as-value", "Only names are forbidden, not words in values.", "/span_name", "clear baggage"),
     ):
         yield from MINIMAL.allows(f"otel/accept/{name}", "OTEL-ACCEPT", shows, path, value)
+
+
+def draft_examples() -> Iterator[Vector]:
+    """The four examples of the draft's section "Conformance Vectors", each in a whole Capsule with its id.
+
+    Our copy of the draft lacks its figures, so they are rebuilt from a description. The ids are W3C's examples.
+    """
+    block = W3C_EXAMPLE | {
+        "resource": {"service.name": "support-agent", "deployment.environment.name": "local"},
+        "semconv": {"source": SOURCE, "gen_ai.operation.name": "execute_tool"},
+    }
+    twin = Accepted("otel/draft/positive", "OTEL-ACCEPT", "The draft's positive example must be accepted.", block)
+    yield from twin.vectors()
+    short_id = redrawable("4BF92f3577b34da6a3ce929d0e0e473")
+    messages = [{"role": "user", "content": "Where is my order?"}]
+    for name, requirement, what, path, value in (
+        ("trace-id", "OTEL-HEX-LENGTH", "a trace_id of 31 digits in mixed case", "/trace_id", short_id),
+        ("tracestate", "OTEL-NO-TRACESTATE", "tracestate in clear", "/tracestate", "congo=t61rcWkgMzE"),
+        ("messages", "OTEL-NO-CONTENT", "gen_ai.input.messages", "/semconv/gen_ai.input.messages", messages),
+    ):
+        shows = f"The draft's must-fail example with {what}; the block must be refused."
+        yield from twin.breaks(f"otel/draft/{name}", requirement, shows, path, value)
 
 
 def shape() -> Iterator[Vector]:

@@ -4,9 +4,11 @@ import re
 from datetime import datetime
 
 import cbor2
+import rfc8785
 
 from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.support.pointer import leaves, resolve
+from tests.proof.binding_mutants import hashing
 from tests.proof.variants import Variant, overlooking, verifier
 from tests.proof.verifier_mutants import refusing, rejecting
 
@@ -94,7 +96,24 @@ def trusting_the_carried_id(result, request):
     return is_deep and {"ok": True}
 
 
+def hashing_in_pieces(size, encoding):
+    """It converts the canonical text one buffer at a time, which spoils a character that lies across two."""
+
+    def serialise(body):
+        units = rfc8785.dumps(body).decode().encode(encoding)
+        return "".join(units[start : start + size].decode(encoding, "replace") for start in range(0, len(units), size))
+
+    return hashing(serialise)
+
+
 MUTANTS = [
+    ("binding/buffers", "decodes 64 KiB at a time", hashing_in_pieces(2**16, "utf-8")),
+    ("binding/buffers", "encodes 4,000 UTF-16 units at a time", hashing_in_pieces(2 * 4000, "utf-16-le")),
+    (
+        "binding/libraries",
+        "undoes Go's escape of U+2028 by replacing text",
+        hashing(lambda body: rfc8785.dumps(body).decode().replace("\\u2028", "\u2028")),
+    ),
     ("combined/checks", "stops at a refused block", passing(lambda result: result.otel == "refused")),
     ("combined/checks", "trusts what is signed", passing(lambda result: "signature" in result.capsule)),
     (

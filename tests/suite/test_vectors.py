@@ -15,6 +15,7 @@ from aac_conformance.profile.revisions import REVISIONS
 from aac_conformance.support.bundled import SCHEMAS, VECTORS
 from aac_conformance.support.pointer import is_within, leaves
 from aac_conformance.support.schemas import schema, violation
+from authoring import disputed
 from authoring.build import generated_files
 from authoring.coverage import side_of, sides
 from authoring.released import RELEASED, fingerprint
@@ -148,7 +149,8 @@ def test_only_the_tiniest_and_the_largest_requests_have_no_fresh_form():
 def test_a_verifier_and_a_sealer_get_the_same_canonical_forms():
     sealed = {vector["canonical"] for vector in bundled() if vector["op"] == "seal" and "canonical" in vector}
     accepted = [v for v in bundled() if v["id"].startswith("binding/") and v["expect"]["ok"] and v["level"] == "must"]
-    assert [vector["id"] for vector in accepted if vector["canonical"] not in sealed] == []
+    # A successor's original is still put to sealers, which must give it the right id if they seal it.
+    assert [v["id"] for v in accepted if v["canonical"] not in sealed and not v["id"].endswith(disputed.SUFFIX)] == []
 
 
 def test_no_request_reveals_its_vector():

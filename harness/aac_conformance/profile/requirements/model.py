@@ -8,8 +8,9 @@ _STRONGEST_FIRST: tuple[Level, ...] = ("must", "should", "open")
 # What makes a requirement a must. Besides the key words of RFC 2119:
 # - "exclusive MAY": the draft writes "only these MAY" or "no field MAY", which forbids the rest.
 # - "normative check": one of the nine Class 1 checks, which the base declares normative as a whole.
+# - "definition": the draft defines the format so, with no key word. RFC 8174 says that such text is normative too.
 # - "protocol": neither draft demands it. It is a rule of this suite's adapter protocol.
-Keyword = Literal["MUST", "MUST NOT", "REQUIRED", "exclusive MAY", "normative check", "protocol"]
+Keyword = Literal["MUST", "MUST NOT", "REQUIRED", "exclusive MAY", "normative check", "definition", "protocol"]
 
 
 class Amendment(TypedDict, total=False):
@@ -18,6 +19,7 @@ class Amendment(TypedDict, total=False):
     verifier: Level | None
     producer: Level | None
     text: str
+    keyword: Keyword
 
 
 class Requirement(NamedTuple):
@@ -28,8 +30,8 @@ class Requirement(NamedTuple):
     verifier: Level | None
     producer: Level | None
     text: str
-    tier: int = 2
-    reading: str = ""
+    tier: int = 2  # 1 for the rules on canonical bytes and the id, which all payload profiles share.
+    reading: str = ""  # The id of the reading that says how we interpret the text.
     check: int | None = None  # The Class 1 check that reports a breach.
     tolerated: bool = False  # A breach is reported, but the preferred answer is still to accept.
     untestable: str = ""  # Why no program can test it, where none can.

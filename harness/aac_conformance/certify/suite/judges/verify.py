@@ -33,8 +33,7 @@ def judge(case: Case) -> Dialogue[None]:
         if _DECLARATIONS_FIRST in case.vector.get("also", ()):
             _check_no_id_computed(case, reply)
         return
-    # An exit code is all that the `check` driver sees of its subject.
-    if "capsule_id" in expect and case.implementation.get("driver") != "check":
+    if "capsule_id" in expect and not case.evidence.verdict_only:
         case.compare("capsule_id", reply.get("capsule_id"), tested.id if tested.tier == 1 else "BASE-ID")
     if "otel" in case.features and "otel" in expect:
         yield from check_block_answer(case, reply)
