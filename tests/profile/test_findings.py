@@ -50,7 +50,9 @@ def findings_of(vector, base="05"):
 def test_each_refusal_is_for_the_vectors_own_requirement_at_its_own_path(base):
     for vector in verify_vectors(base, "refuse"):
         result, findings = findings_of(vector, base)
-        wanted = SEEN_AS.get(vector["requirement"], (vector["requirement"],))
+        # Where the proof is disputed, `also` holds the requirement that the vector was written for.
+        tested = vector["also"] if vector["requirement"] == "BASE-PROOF-INDEX" else [vector["requirement"]]
+        wanted = [seen for name in tested for seen in SEEN_AS.get(name, (name,))]
         paths = [finding.path for finding in findings if finding.requirement in wanted]
         assert paths, (vector["id"], findings)
         if vector["expect"]["ok"] and "refused_paths" in vector["expect"]:

@@ -129,6 +129,10 @@ def _doubts_about_capsule(text: str, store: list[str], result: Verification) -> 
         yield Finding("BASE-CHAIN-PARENT-INTACT", "", "has a record in its store that is not sound")
     if any(reference["digest"] == result.parent for reference in references_of(result.capsule)):
         yield Finding("BASE-REFERENCE-ALGORITHM", "/references", "has the parent's digits under another algorithm")
+    if any("log_coordinates" in reference for reference in references_of(result.capsule)):
+        yield Finding("BASE-PROOF-INDEX", "/references", "has an inclusion_proof, which has no defined format")
+    if any(verify(stored).capsule.get("operator") != result.capsule["operator"] for stored in store):
+        yield Finding("BASE-CHAIN-OTHER-OPERATOR", "", "has a Capsule of another operator in its store")
     if _NEGATIVE_ZERO.search(text):
         yield Finding("BASE-NEGATIVE-ZERO", "", "may hold -0")
     if len(text) > _SURELY_SMALL:
