@@ -143,7 +143,7 @@ def test_a_fresh_form_follows_its_seed_and_shares_no_canary_with_the_pinned_one(
 
 def test_only_the_tiniest_and_the_largest_requests_have_no_fresh_form():
     fixed = [vector for vector in bundled() if (freshen(vector, 1) or vector)["input"] == vector["input"]]
-    assert [v["id"] for v in fixed if "grow" not in v and 30 < len(json.dumps(v["input"])) < 50_000] == []
+    assert [v["id"] for v in fixed if "/sizes/" not in v["id"] and 30 < len(json.dumps(v["input"])) < 50_000] == []
 
 
 def test_a_verifier_and_a_sealer_get_the_same_canonical_forms():

@@ -11,7 +11,7 @@ CATALOGUE = (
       keyword="MUST"),
     R("BASE-CLASS-2", "Class 2 verification", "must", None,
       "A Class 2 verifier checks evidence and thresholds against the producer's manifest.",
-      untestable="The manifest is private and has no public format.", keyword="MUST"),
+      untestable="The manifest is private and has no public format.", keyword="definition"),
     R("BASE-REGISTRATION", "Registration and Receipts", "must", "must",
       "Registration uses a Signed Statement of its own, and anchored is reported only once its receipt holds.",
       untestable="It needs a Transparency Service. Vectors check only that anchored is not derived without one.",
