@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from aac_conformance.producer.block import Policy, build_block
-from aac_conformance.producer.capsules import Backfill, produce, seal
+from aac_conformance.producer.block import Policy
+from aac_conformance.producer.capsules import Backfill, Placement, build_block, produce, seal
 from aac_conformance.profile.block import BLOCK_NAME, SPAN_ATTRIBUTE, check_block
 from aac_conformance.profile.envelope import EnvelopeVerification, sign_envelope, verify_envelope
 from aac_conformance.profile.findings import Finding, Refused
@@ -30,6 +30,7 @@ __all__ = [
     "Base",
     "EnvelopeVerification",
     "Finding",
+    "Placement",
     "Policy",
     "Refused",
     "Verification",

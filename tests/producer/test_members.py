@@ -32,3 +32,7 @@ def test_so_is_a_part_of_an_id_and_a_never_enters_name(members):
 
 def test_a_longer_number_that_merely_holds_it_is_not():
     assert "refund/710425" in produce("1042", {"action_id": "refund/710425"})
+
+
+def test_a_count_that_equals_a_short_id_by_chance_is_not():
+    assert '"com.example.attempt":1' in produce("1", {"com.example.attempt": 1})

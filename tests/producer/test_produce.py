@@ -1,4 +1,5 @@
 import json
+import re
 from hashlib import sha256
 
 import pytest
@@ -14,6 +15,10 @@ BACKFILL = {"import_batch": "onboarding", "imported_at": "2026-12-01T00:00:00Z"}
 
 def produced(given, **options):
     return json.loads(api.produce(given, **PARTIES, **options))
+
+
+def tool_span(attributes):
+    return span(attributes={"gen_ai.operation.name": "execute_tool", **attributes})
 
 
 def exported(*batches):
@@ -52,6 +57,8 @@ def test_other_statuses_are_no_failure(status):
         (span(attributes=[{"key": "a", "value": {}}]), "/attributes"),
         (span(resource={1: 2}), "/resource"),
         (span(resource={"attributes": {"service.name": "nested"}}), "/resource"),
+        (span(events=["exception"]), "/events"),
+        (span(links=[{"attributes": 1}]), "/links"),
         (span(status={"code": "FAILED"}), "/status"),
         (span(status={"ok": False}), "/status"),
     ],
@@ -76,6 +83,77 @@ def test_a_value_that_no_capsule_can_hold_does_not_cost_the_capsule():
 def test_a_capsule_commits_to_the_tools_arguments(arguments):
     capsule = produced(span(attributes={"gen_ai.tool.call.arguments": arguments}))
     assert capsule["effect"]["request_digest"] == sha256('{"a":"é","b":1}'.encode()).hexdigest()
+
+
+@pytest.mark.parametrize(
+    ("result", "digested"),
+    [
+        ('{"b": 1, "a": 2}', '{"a":2,"b":1}'),
+        ("[]", "[]"),
+        ("refunded", '"refunded"'),
+        ('{"amount": 9.5}', '"{\\"amount\\": 9.5}"'),
+        ({"amount": 9.5}, None),
+        ("__REDACTED__", None),
+        ("\"[Scrubbed due to 'auth']\"", None),
+        ('{"rows": [1, 2', None),
+        (b"\xff", None),
+    ],
+)
+def test_an_effect_is_confirmed_only_by_the_whole_result(result, digested):
+    capsule = produced(tool_span({"gen_ai.tool.call.result": result}))
+    expected = ("confirmed", "confirmed") if digested else ("dispatched", "dispatched_unconfirmed")
+    assert (capsule["effect"]["status"], capsule["assurance"]["effect_mode"]) == expected
+    assert capsule["effect"].get("response_digest") == (digested and sha256(digested.encode()).hexdigest())
+
+
+def test_a_result_confirms_no_call_that_failed():
+    given = tool_span({"gen_ai.tool.call.result": "declined"})
+    errored = {"decision": "accept", "approver": "policy", "human_disposed": False, "verdict_class": "errored"}
+    assert produced(given | {"status": 2}, members={"epoch_id": "e1"})["effect"]["status"] == "failed"
+    assert produced(given, members={"disposition": errored})["effect"]["status"] == "dispatched"
+
+
+def test_a_call_that_only_paused_for_an_approval_is_planned():
+    capsule = produced(tool_span({"error.type": "GraphInterrupt", "gen_ai.tool.call.arguments": "{}"}))
+    assert capsule["effect"] == {"type": "gen_ai.execute_tool", "status": "planned"}
+
+
+CHAT = {
+    "gen_ai.operation.name": "chat",
+    "gen_ai.provider.name": "openai",
+    "gen_ai.request.model": "gpt-5",
+    "gen_ai.response.model": "gpt-5-2026-01-01",
+    "gen_ai.request.temperature": 0.7,
+    "gen_ai.response.id": "chatcmpl-8f3a61c2",
+}
+
+
+def test_the_model_is_in_model_attestation_and_not_in_the_block():
+    capsule = produced(span(attributes=CHAT))
+    expected = {"provider": "openai", "model_id": "gpt-5-2026-01-01", "decoding": {"temperature": "0.7"}}
+    assert (capsule["model_attestation"], capsule["effect"]["type"]) == (expected, "inference_completion")
+    assert capsule[api.BLOCK_NAME]["semconv"].keys() == {"source", "gen_ai.operation.name", "gen_ai.response.id"}
+
+
+def test_the_nested_placement_holds_the_same_block_beside_the_callers_own_attestation():
+    given, members = span(attributes=CHAT), {"model_attestation": {"compute_attestation": {"com.example.tee": "snp"}}}
+    nested = produced(given, placement="nested", members=members)
+    expected = {"com.example.tee": "snp", api.BLOCK_NAME: produced(given)[api.BLOCK_NAME]}
+    assert (nested["model_attestation"]["compute_attestation"], api.BLOCK_NAME in nested) == (expected, False)
+    assert nested["model_attestation"]["provider"] == "openai"
+
+
+@pytest.mark.parametrize("policy", ["cautious", "assessed"])
+def test_pairwise_capsules_share_no_handle_with_plain_ones_or_with_another_operators(policy):
+    given = span(attributes=CHAT, parent_span_id="a" * 16, tracestate="congo=t61rcWkgMzE")
+
+    def handles(operator, key):
+        options = {"policy": policy, "pairwise_key": key, "backfill": BACKFILL}
+        return set(re.findall("[0-9a-f]{16,}", api.produce(given, operator=operator, developer="agent", **options)))
+
+    ours = handles("one", b"k" * 32)
+    assert (len(ours), ours) == (6, handles("one", b"k" * 32))
+    assert not ours & (handles("two", b"k" * 32) | handles("one", b"j" * 32) | handles("one", None))
 
 
 def test_the_base_decides_what_is_lawful():

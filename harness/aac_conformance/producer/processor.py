@@ -4,34 +4,59 @@ import logging
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from opentelemetry import baggage
+from opentelemetry import baggage, trace
+from opentelemetry.context import Context
 from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
-from opentelemetry.trace import format_span_id, format_trace_id
+from opentelemetry.sdk.trace.sampling import Sampler
 
-from aac_conformance.producer.block import Policy, check_policy
-from aac_conformance.producer.capsules import Producer
+from aac_conformance.producer.block import Policy
+from aac_conformance.producer.capsules import Placement, Producer
 from aac_conformance.producer.ledger_file import LedgerFile
 from aac_conformance.producer.pipeline import Pipeline
-from aac_conformance.producer.spans import rfc3339
+from aac_conformance.producer.spans import action_of, checked_span, rfc3339
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.profile.findings import Refused
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 
+_ANCESTORS_KEPT = 16
+_TRIAL_SPAN = {
+    "trace_id": "4bf92f3577b34da6a3ce929d0e0e4736",
+    "span_id": "00f067aa0ba902b7",
+    "end_time": "2026-01-01T00:00:00Z",
+    "attributes": {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "trial", "user.id": "u-trial-1042"},
+}
+_SAMPLER_WARNING = (
+    "The tracer provider's sampler drops the spans of a request whose traceparent is not sampled, and a dropped span "
+    "gets no Capsule, so any caller can switch sealing off. Use TracerProvider(sampler=ALWAYS_ON), or wrap your "
+    "sampler in AlwaysRecordSampler, which exports no more spans than before."
+)
+
 logger = logging.getLogger("aac_conformance")
 
 
-def is_gen_ai(span: ReadableSpan) -> bool:
-    return any(name.startswith("gen_ai.") for name in span.attributes or ())
+def is_agent_action(span: ReadableSpan) -> bool:
+    """A span with a `gen_ai.*` attribute, or an agent run or a call by any convention that `gate` knows."""
+    if any(name.startswith("gen_ai.") for name in span.attributes or ()):
+        return True
+    return action_of(checked_span(_described(span))).kind not in (None, "workflow")
+
+
+class _Surroundings(NamedTuple):
+    """Where a span started. A user's id is often only there, and must stay out of the Capsule all the same."""
+
+    ancestors: tuple[ReadableSpan, ...] = ()  # In this process, outermost first.
+    baggage: Mapping[str, object] = {}
 
 
 class CapsuleSpanProcessor(SpanProcessor):
     """Seals, signs and appends a Capsule as each selected span ends, and names the Capsule on the span.
 
-    `members` gives a span's further top-level members, as for `produce`. Once it is made, it never raises: a span that
-    cannot be sealed is logged, and counted in `failures`.
+    `members` gives a span's further top-level members, as for `produce`. A wrong setting raises at once. After that it
+    never raises: a span that cannot be sealed is logged, and counted in `failures`.
     """
 
     def __init__(
@@ -43,26 +68,46 @@ class CapsuleSpanProcessor(SpanProcessor):
         developer: str,
         policy: Policy = "cautious",
         base: Base = DEFAULT_BASE,
-        select: Callable[[ReadableSpan], bool] = is_gen_ai,
-        members: Callable[[ReadableSpan], Mapping[str, Any] | None] = lambda span: None,
+        placement: Placement = "top",
+        pairwise_key: bytes | None = None,
+        select: Callable[[ReadableSpan], bool] = is_agent_action,
+        members: Callable[[ReadableSpan], Mapping[str, Any] | None] | None = None,
     ) -> None:
-        check_policy(policy)
+        if not callable(select) or not (members is None or callable(members)):
+            raise TypeError("select and members are to be functions that take a span")
+        producer = Producer(operator, developer, policy, base, placement, pairwise_key)
+        # Sealing one span that goes nowhere loads all that sealing needs. A later import could deadlock after a fork.
+        Pipeline(producer, lambda sealed: None).record(_TRIAL_SPAN)
         self._ledger = LedgerFile(Path(ledger), key)
-        self._pipeline = Pipeline(Producer(operator, developer, policy, base), self._ledger.append)
+        self._pipeline = Pipeline(producer, self._ledger.append)
         self._select, self._members = select, members
-        self._ending: set[tuple[int, int]] = set()  # The ids of spans that `on_end` is to leave alone.
+        self._surroundings: WeakKeyDictionary[ReadableSpan, _Surroundings] = WeakKeyDictionary()
+        self._already_seen: set[tuple[int, int | None]] = set()  # By `_on_ending`, so `on_end` is to skip them.
+        self._has_checked_sampler = False
         self.failures = 0
+
+    def on_start(self, span: Span, parent_context: Context | None = None) -> None:
+        ancestors: tuple[ReadableSpan, ...] = ()
+        if isinstance(parent := trace.get_current_span(parent_context), ReadableSpan):
+            above = self._surroundings.get(parent, _Surroundings()).ancestors
+            ancestors = (*above[: _ANCESTORS_KEPT - 1], parent)
+        self._surroundings[span] = _Surroundings(ancestors, baggage.get_all(parent_context))
+        if not self._has_checked_sampler:
+            self._has_checked_sampler = True
+            # The SDK has no public way from a processor to its provider's sampler.
+            if _obeys_unsampled_callers(getattr(span, "_sampler", None)):
+                logger.warning(_SAMPLER_WARNING)
 
     def _on_ending(self, span: Span) -> None:
         """The SDK's last call before the span is frozen, and so before any processor can export it."""
-        self._ending.add(_ids_of(span))
+        self._already_seen.add(_identity_of(span))
         if (capsule_id := self._seal(span)) and span.is_recording():
             span.set_attribute(SPAN_ATTRIBUTE, capsule_id)
 
     def on_end(self, span: ReadableSpan) -> None:
         """Older SDKs, and processors that wrap this one, make only this call. The span is sealed all the same."""
         try:
-            self._ending.remove(_ids_of(span))
+            self._already_seen.remove(_identity_of(span))
         except KeyError:
             self._seal(span)
 
@@ -78,37 +123,61 @@ class CapsuleSpanProcessor(SpanProcessor):
 
     def _seal(self, span: ReadableSpan) -> str | None:
         try:
-            if self._select(span):
-                return self._pipeline.record(_described(span), members=self._members(span))
+            start = self._surroundings.pop(span, _Surroundings())
+            if not self._select(span):
+                return None
+            described = _described(span)
+            described["baggage"] = {name: str(value) for name, value in {**start.baggage, **baggage.get_all()}.items()}
+            members = self._members(span) if self._members else None
+            return self._pipeline.record(described, members=members, ancestors=list(map(_of_ancestor, start.ancestors)))
         except Exception as error:
             self.failures += 1
             # The text of any other error could quote the span.
             cause = error if isinstance(error, Refused | OSError) else type(error).__name__
-            logger.error("No Capsule was written for span %016x: %s", _ids_of(span)[1], cause)
-        return None
+            logger.error("No Capsule was written for span %016x: %s", span.context and span.context.span_id, cause)
+            return None
 
 
-def _ids_of(span: ReadableSpan) -> tuple[int, int]:
-    return (span.context.trace_id, span.context.span_id) if span.context else (0, 0)
+def _obeys_unsampled_callers(sampler: Sampler | None) -> bool:
+    # The highest trace id, which a sampler by ratio is sure to drop.
+    caller = trace.SpanContext(2**128 - 1, 1, is_remote=True, trace_flags=trace.TraceFlags(trace.TraceFlags.DEFAULT))
+    context = trace.set_span_in_context(trace.NonRecordingSpan(caller), Context())
+    try:
+        answer = sampler and sampler.should_sample(context, caller.trace_id, "", trace.SpanKind.SERVER, {}, ())
+    except Exception:  # It is the application's own sampler, and our question must not break the application.
+        return False
+    return answer is not None and not answer.decision.is_recording()
+
+
+def _identity_of(span: ReadableSpan) -> tuple[int, int | None]:
+    """`on_end` gets a copy of the span, with the same context object. Ids would not do, since spans may share them."""
+    return id(span.context), span.end_time
 
 
 def _described(span: ReadableSpan) -> dict[str, Any]:
-    """In the shape that `produce` takes, with all that `members` must be kept from copying."""
+    """In the shape that `produce` takes, with every part that may hold a private value."""
     assert span.context and span.end_time is not None
     scope = span.instrumentation_scope
     return {
-        "name": span.name,
-        "trace_id": format_trace_id(span.context.trace_id),
-        "span_id": format_span_id(span.context.span_id),
-        "parent_span_id": format_span_id(span.parent.span_id) if span.parent else None,
+        "name": str(span.name),
+        "trace_id": trace.format_trace_id(span.context.trace_id),
+        "span_id": trace.format_span_id(span.context.span_id),
+        "parent_span_id": trace.format_span_id(span.parent.span_id) if span.parent else None,
         "trace_flags": f"{span.context.trace_flags:02x}",
-        "tracestate": span.context.trace_state.to_header(),
-        "end_time": rfc3339(span.end_time),
+        "tracestate": span.context.trace_state.to_header() if span.context.trace_state else "",
+        "start_time": rfc3339(int(span.start_time or 0)),
+        "end_time": rfc3339(int(span.end_time)),
         "attributes": dict(span.attributes or {}),
+        "attribute_length_limit": getattr(getattr(span, "_limits", None), "max_span_attribute_length", None),
         "resource": dict(span.resource.attributes),
         "events": [{"name": event.name, "attributes": dict(event.attributes or {})} for event in span.events],
         "links": [{"attributes": dict(link.attributes or {})} for link in span.links],
         "scope": {"name": scope.name, "attributes": dict(scope.attributes or {})} if scope else None,
-        "baggage": {name: str(value) for name, value in baggage.get_all().items()},
         "status": {"code": span.status.status_code.name, "message": span.status.description},
     }
+
+
+def _of_ancestor(span: ReadableSpan) -> dict[str, Any]:
+    """Reads an open span without its locks, which this thread may hold if the garbage collector interrupted it."""
+    attributes: Any = span.attributes or {}
+    return {"name": str(span.name), "attributes": attributes.copy()}

@@ -21,7 +21,11 @@ MAX_SAFE_INTEGER = 2**53 - 1
 OUTSIDE_THE_ID = ("capsule_id", "signature", "key_id")
 
 _SORTED_AND_SAFE = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
-_BEYOND_BMP = re.compile("[\U00010000-\U0010ffff]")
+# Each matches from a key's last character beyond U+FFFF to its colon. One pattern for each first byte of such a
+# character is found ten times as fast as one pattern that starts with a class.
+_KEYS_BEYOND_BMP = {
+    first: re.compile(bytes([first]) + rb'[^"\\\xf0-\xf4]*(?:\\.[^"\\\xf0-\xf4]*)*":') for first in range(0xF0, 0xF5)
+}
 _TOO_DEEP = Finding("BASE-DEPTH", "", f"nests deeper than {MAX_DEPTH} levels")
 MALFORMED = Finding("BASE-JSON", "", "is not well-formed JSON in UTF-8")
 _SURROGATE = Finding("BASE-I-JSON", "", "holds a lone surrogate")
@@ -80,9 +84,9 @@ def bulk_canonical_bytes(value: Any) -> bytes:
     containers = len(encoded) - len(encoded.replace(b"{", b"").replace(b"[", b""))
     if containers > MAX_DEPTH and _depth(value) > MAX_DEPTH:
         raise Refused([_TOO_DEEP])
-    # orjson sorts keys by code point, and RFC 8785 by UTF-16 code unit. The orders differ only between a character
-    # in U+E000..U+FFFF, whose UTF-8 starts with 0xEE or 0xEF, and one beyond U+FFFF.
-    if (0xEF in encoded or 0xEE in encoded) and _BEYOND_BMP.search(_all_keys([value])):
+    # orjson sorts keys by code point, and RFC 8785 by UTF-16 code unit. The orders differ only between a key with a
+    # character in U+E000..U+FFFF, whose UTF-8 starts with 0xEE or 0xEF, and a key with one beyond U+FFFF.
+    if (0xEF in encoded or 0xEE in encoded) and _has_key_beyond_bmp(encoded):
         return canonical_bytes(value)
     return encoded
 
@@ -126,12 +130,8 @@ def _parse_fault(text: bytes, error: Exception) -> Finding:
     return known[0] if known else MALFORMED
 
 
-def _all_keys(holder: JsonObject | list[Any]) -> str:
-    keys = "".join(holder) if isinstance(holder, dict) else ""
-    for member in holder.values() if isinstance(holder, dict) else holder:
-        if type(member) is dict or type(member) is list:
-            keys += _all_keys(member)
-    return keys
+def _has_key_beyond_bmp(encoded: bytes) -> bool:
+    return any(first in encoded and key.search(encoded) for first, key in _KEYS_BEYOND_BMP.items())
 
 
 def _unsafe_numbers(value: Any, steps: tuple[str | int, ...]) -> list[Finding]:

@@ -91,7 +91,7 @@ def verify(text: str | bytes, store: Iterable[str | bytes] | None = None, *, bas
         return _unreadable([UNKNOWN_BASE], DEFAULT_BASE)
     if not isinstance(text, _TEXT):
         return _unreadable([Finding("BASE-JSON", "", f"is of type {type(text).__name__}, not str or bytes")], base)
-    result = _verify_alone(utf8(text), base, canonical_bytes)
+    result = _check(*_bind(utf8(text), canonical_bytes), base)
     if store is not None and result.parent is not None:
         try:
             earlier = verify_each([utf8(stored) for stored in store], base)
@@ -104,7 +104,8 @@ def verify(text: str | bytes, store: Iterable[str | bytes] | None = None, *, bas
 
 def verify_each(texts: Sequence[bytes], base: Base = DEFAULT_BASE) -> list[Verification]:
     """`verify` without a store, for bulk work: the results are the same, and the canonicaliser is a faster one."""
-    return [_verify_alone(text, base, bulk_canonical_bytes) for text in texts]
+    bound = [_bind(text, bulk_canonical_bytes) for text in texts]
+    return [_check(capsule, capsule_id, findings, base) for capsule, capsule_id, findings in bound]
 
 
 def check_links(results: Sequence[Verification], base: Base) -> Chains:
@@ -120,18 +121,19 @@ def check_links(results: Sequence[Verification], base: Base) -> Chains:
     return chains
 
 
-def _verify_alone(text: bytes, base: Base, canonicalise: Canonicaliser) -> Verification:
-    """Every check but the part of check 6 that needs a store."""
+def _bind(text: bytes, canonicalise: Canonicaliser) -> tuple[JsonObject | None, str | None, list[Finding]]:
+    """The Capsule and its id. For a text that has no id: what an ordinary parser reads in it, and why it has none."""
     try:
         capsule = parse(text)
-        capsule_id, findings = derive_id(capsule, canonicalise), []
+        return capsule, derive_id(capsule, canonicalise), []
     except Refused as refusal:
-        # The text has no id. If an ordinary parser can read it, its other faults are still worth naming.
-        capsule_id, findings = None, list(refusal.findings)
-        if findings == [MALFORMED] or (readable := parse_loosely(text)) is None:
-            return _unreadable(findings, base)
-        capsule = readable
+        return None if refusal.findings == (MALFORMED,) else parse_loosely(text), None, list(refusal.findings)
 
+
+def _check(capsule: JsonObject | None, capsule_id: str | None, findings: list[Finding], base: Base) -> Verification:
+    """Every check but the part of check 6 that needs a store."""
+    if capsule is None:
+        return _unreadable(findings, base)
     findings += check_structure(capsule, "capsule")
     if findings and any(finding.requirement in DECLARATIONS for finding in findings):
         capsule_id = None
