@@ -1,0 +1,1 @@
+"""`backfill`: exported telemetry in, signed Capsules appended to a ledger."""
