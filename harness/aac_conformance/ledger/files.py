@@ -26,7 +26,7 @@ _LONGEST_COUNTER = 4  # Digits. A longer number after a rotated file's name is a
 
 
 # As in ledger.jsonl, ledger.jsonl.2.gz and ledger.jsonl-20260301.
-_JSON_LINES_NAME = re.compile(r"(?P<live>.*\.(jsonl|ndjson))([.-](?P<rotation>[\d_-]+))?(\.(gz|zst|bz2|xz))?", re.I)
+JSON_LINES_NAME = re.compile(r"(?P<live>.*\.(jsonl|ndjson))([.-](?P<rotation>[\d_-]+))?(\.(gz|zst|bz2|xz))?", re.I)
 
 # A member that only Capsules have, also where its quotes are escaped or doubled, or a chunk ends before its colon.
 _CAPSULE_MEMBER = re.compile(rb'"(?:capsule_id|spec_version|canonicalization_id)[\\"]+\s*(?::|\Z)')
@@ -76,7 +76,7 @@ def in_ledger_order(paths: Iterable[Path]) -> list[Path]:
 
 def _age(path: Path) -> tuple[list[str], str, tuple[int, int, str]]:
     folders = [_by_number(name) for name in path.parts[:-1] if name != _ARCHIVE]
-    name = _JSON_LINES_NAME.fullmatch(path.name)
+    name = JSON_LINES_NAME.fullmatch(path.name)
     live, rotation = (name["live"], name["rotation"]) if name else (path.name, None)
     if not rotation:
         age = (2, 0, "")
@@ -102,7 +102,7 @@ def kind_of(path: Path) -> FileKind:
     except Damaged:
         return "ledger"  # Reading it reports the damage in its place.
     is_json = head.startswith((b"{", b"["))
-    is_named_as_a_ledger = bool(_JSON_LINES_NAME.fullmatch(path.name))
+    is_named_as_a_ledger = bool(JSON_LINES_NAME.fullmatch(path.name))
     if is_named_as_a_ledger and not is_json and not _PACKED_OTHERWISE.match(head):
         return "ledger"  # An empty or a damaged one.
     if not has_capsules:

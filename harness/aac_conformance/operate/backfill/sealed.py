@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from aac_conformance.ledger.file_kinds import JSON_LINES_NAME
+from aac_conformance.ledger.files import JSON_LINES_NAME
 from aac_conformance.ledger.reading import read_batches
 from aac_conformance.operate.join import span_key
 from aac_conformance.producer.capsules import ACTION_ID_PREFIX
