@@ -64,7 +64,11 @@ class Agent:
         """Everything up to the policy's decision. True if that asks for approval."""
         risk = "high" if request.amount > APPROVAL_ABOVE else "low"
         self._telemetry.event(
-            "task.received", workflow_version=VERSIONS["workflow_version"], channel="web", risk_class=risk
+            "task.received",
+            workflow_version=VERSIONS["workflow_version"],
+            channel="web",
+            risk_class=risk,
+            input_class="refund_request",
         )
         if request.amount <= 0:
             raise Failure("input_invalid")
@@ -116,6 +120,8 @@ class Agent:
                 tool_name=tool,
                 target_class="payment",
                 action_class="financial",
+                tool_version="refunds-2",
+                target_scope="one_order",
                 argument_hash=sha256(f"{request.order}:{request.amount}".encode()).hexdigest(),
             )
             self._telemetry.event(
@@ -163,6 +169,7 @@ class Agent:
                 status=status,
                 latency_ms=self._telemetry.spend(2000 if status == "timeout" else 300),
                 replay=key in self._paid,
+                **({"external_reference": f"payout-{request.order}"} if status == "ok" else {}),
             )
             self._telemetry.seal("executed" if status == "ok" else "errored")
         if status in ("ok", "timeout"):

@@ -5,12 +5,11 @@ import json
 
 import tomli
 
-from aac_conformance.ledger.capsules import valid_capsules
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.operate.gate.config import GateConfig, config_from
-from aac_conformance.operate.gate.reading.chunks import read_chunk
-from aac_conformance.operate.gate.reading.export import Export
+from aac_conformance.operate.gate.reading.export import Export, read_chunk
 from aac_conformance.operate.gate.run import gate
+from aac_conformance.operate.join import read_join
 from aac_conformance.traces import Event, LogRecord, Span
 
 MS = 10**6
@@ -98,11 +97,11 @@ def result_of(records, config=None, *, ledgers=(), baseline=None, chunk_size=3):
     """The chunks are tiny, so that most traces and tasks straddle several."""
     config, records = config or GateConfig(), list(records)
     chunks = (read_chunk(config, records[start : start + chunk_size]) for start in range(0, len(records), chunk_size))
-    return gate(Export(chunks), config, valid_capsules(ledgers, Rules()) if ledgers else None, baseline)
+    return gate(Export(chunks), config, read_join(ledgers, Rules()) if ledgers else None, baseline)
 
 
 def report_of(records, config=None, **options):
-    return result_of(records, config, **options).report()
+    return result_of(records, config, **options).report
 
 
 def failed(report):

@@ -107,7 +107,7 @@ def spans(draw):
 @given(st.lists(spans(), max_size=5))
 def test_any_spans_give_a_valid_report(export):
     result = result_of(export)
-    report = result.report()
+    report = result.report
     assert violation(json.loads(json.dumps(report, allow_nan=False)), "gate-report") is None
     assert report["verdict"].upper().encode() in terminal.render(report).encode()
-    assert b"Release gate" in html.render(result, report).encode()
+    assert b"Release gate" in html.render(result).encode()

@@ -126,7 +126,7 @@ def test_a_waiver_changes_the_exit_code_and_not_the_verdict():
         waivers = [{ check = "privacy", attribute = "session.*", reason = "Random, and kept for a day" }]
     """)
     result = result_of(task(attributes={"session.id": "s-1234"}), config)
-    report = result.report()
+    report = result.report
     assert (result.lets_through, report["verdict"], report["checks"]["privacy"]) == (True, "fail", "fail")
     assert "Waived: Random, and kept for a day" in terminal.render(report)
     assert not result_of(task(attributes={"session.id": "s-1234", "user.id": "u-1234"}), config).lets_through

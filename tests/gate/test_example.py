@@ -7,7 +7,6 @@ import pytest
 
 from aac_conformance import api
 from aac_conformance.operate.gate.config import load_config
-from aac_conformance.operate.gate.findings import CHECKS
 from aac_conformance.traces import records_in
 from examples.agent_workflow.scenarios import play
 from examples.agent_workflow.telemetry import members_for
@@ -27,7 +26,7 @@ def test_the_example_passes_the_gate_and_the_audit(cli, tmp_path):
     subprocess.run([sys.executable, "-m", "examples.agent_workflow", tmp_path], cwd=ROOT, check=True)
     done = cli("gate", "traces.jsonl", "--ledger", "ledger.jsonl", "--config", CONFIG, "--json", "gate.json")
     report = json.loads((tmp_path / "gate.json").read_text())
-    assert (done.returncode, report["checks"], report["findings"]) == (0, dict.fromkeys(CHECKS, "pass"), [])
+    assert (done.returncode, report["checks"], report["findings"]) == (0, dict.fromkeys(VARIANTS, "pass"), [])
     assert (report["tasks"], report["accepted"]) == (19, 6)
     assert [failure["tasks"] for failure in report["failures"].values()] == [1] * 13
     assert "touches no conformance claim" in done.stdout
@@ -35,7 +34,7 @@ def test_the_example_passes_the_gate_and_the_audit(cli, tmp_path):
     assert (audit.returncode, "16 joined" in audit.stdout) == (0, True)
 
 
-@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.parametrize("check", VARIANTS)
 def test_each_variant_fails_its_check_and_no_other(played, tmp_path, check):
     export = copy.deepcopy(played)
     VARIANTS[check](export)
@@ -43,7 +42,7 @@ def test_each_variant_fails_its_check_and_no_other(played, tmp_path, check):
     report = report_of(
         records_in([tmp_path / "traces.jsonl"]), load_config(CONFIG), ledgers=[tmp_path / "ledger.jsonl"]
     )
-    assert report["checks"] == dict.fromkeys(CHECKS, "pass") | {check: "fail"}
+    assert report["checks"] == dict.fromkeys(VARIANTS, "pass") | {check: "fail"}
 
 
 def capsule_for(one, policy="cautious", verdict=None):

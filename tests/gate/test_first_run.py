@@ -1,15 +1,10 @@
-"""Real exports, with no configuration, and the advice that leads on from there."""
-
-import json
+"""Real exports, with no configuration."""
 
 import pytest
-from opentelemetry import trace
-from opentelemetry.sdk.trace import TracerProvider
-from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProcessor
 
 from aac_conformance.operate.gate import terminal
 from aac_conformance.traces import records_in
-from tests.gate.telemetry import configured, failed, messages, report_of, span
+from tests.gate.telemetry import configured, failed, messages, report_of
 
 
 def report_on(path, config=None):
@@ -73,45 +68,3 @@ def test_a_framework_with_the_contracts_events(samples, name, tool_calls, warned
 )
 def test_reported_cases(samples, case, check, outcome):
     assert report_on(samples.parent / "cases" / case)["checks"][check] == outcome
-
-
-def test_following_the_advice_unlocks_what_it_promises(tmp_path):
-    def run_agent(tracer):
-        with (
-            tracer.start_as_current_span("agent", attributes={"openinference.span.kind": "AGENT"}),
-            tracer.start_as_current_span("refund", attributes={"openinference.span.kind": "TOOL"}),
-        ):
-            variables = dict.fromkeys(("call_id", "argument_hash", "idempotency_key"), "x1")
-            exec(in_tool, {"trace": trace, "elapsed_ms": 3, **variables})
-
-    def export():
-        with (tmp_path / "traces.txt").open("w") as file:
-            provider = TracerProvider(shutdown_on_exit=False)
-            provider.add_span_processor(SimpleSpanProcessor(ConsoleSpanExporter(out=file)))
-            exec(around_agent, {"tracer": provider.get_tracer("app"), "task_id": "t1", "run_agent": run_agent})
-        return report_on(tmp_path / "traces.txt")
-
-    around_agent, in_tool = "run_agent(tracer)", ""
-    first = export()
-    assert '"openinference.span.kind": "CHAIN"' in first["next"]["snippet"]
-    around_agent = first["next"]["snippet"].replace("...", around_agent)
-    second = export()
-    assert (first["checks"]["contract"], second["checks"]["contract"], second["accepted"]) == ("not-shown", "pass", 1)
-    in_tool = second["next"]["snippet"]
-    third = export()
-    assert (third["checks"]["order"], third["checks"]["policy"], failed(third)) == ("pass", "pass", set())
-    assert third["next"]["unlocks"] == ["hierarchy"]
-
-
-def test_the_snippet_is_in_the_language_of_the_export():
-    run = span("x", attributes={"ai.operationId": "ai.generateText"}, resource={"telemetry.sdk.language": "nodejs"})
-    report = report_of([run])
-    assert (report["conventions"], report["next"]["language"]) == (["Vercel AI SDK"], "javascript")
-    assert f"span.addEvent({json.dumps('task.received')}" in report["next"]["snippet"]
-
-
-def test_unknown_spans_get_a_configuration_to_start_from():
-    spans = [span("run_agent")]
-    report = report_of(spans)
-    assert (report["tasks"], failed(report), set(report["totals"].values())) == (0, {"contract"}, {None})
-    assert report_of(spans, configured(report["next"]["snippet"]))["tasks"] == 1

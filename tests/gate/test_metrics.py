@@ -51,6 +51,8 @@ def test_metrics_equal_those_worked_out_on_paper():
         "policy": {"blocked_proposals": 1, "executed_policy_violations": 1},
         "reliability": {
             "failed_runs": None,
+            "upstream_failures": 4,
+            "orchestration_failures": 0,
             "model_calls": 20,
             "model_errors": 0,
             "tool_completions": 35,

@@ -108,9 +108,9 @@ def test_no_output_repeats_a_value(value):
     [root] = task(*events, id=value, attributes={"user.id": "WrenQuill", f"user.{value}.email": "x"})
     child = replace(span(value, root, attributes={"stage": value, value: KEY}), status_message=value)
     result = result_of([root, child])
-    report = result.report()
+    report = result.report
     assert report["executed_policy_violations"] == 1
-    written = (json.dumps(report) + terminal.render(report) + html.render(result, report)).lower()
+    written = (json.dumps(report) + terminal.render(report) + html.render(result)).lower()
     assert not [part for part in ("wren", "quill", "2079460958", "ab3d") if part in written]
 
 

@@ -22,7 +22,7 @@ from opentelemetry.trace import Link as SdkLink
 from opentelemetry.trace import SpanContext, SpanKind, StatusCode, TraceState
 
 from aac_conformance.support import zstd
-from aac_conformance.traces import Dropped, Event, Gap, Link, LogRecord, Scope, Span, otlp_batch
+from aac_conformance.traces import Dropped, Event, Gap, Link, LogRecord, Scope, Span, otlp
 from tests.traces.exports import TRACE, json_lines, length_prefixed, outline, pairs, read, request, span, span_id
 
 ATTRIBUTES = {
@@ -193,7 +193,7 @@ def test_tempo_with_the_resource_and_scope_last(tmp_path):
 
 
 def test_a_resource_that_comes_too_late_is_a_gap(tmp_path, monkeypatch):
-    monkeypatch.setattr(otlp_batch, "MAX_WAITING_BYTES", 100)
+    monkeypatch.setattr(otlp, "MAX_WAITING_BYTES", 100)
     batch = {"scopeSpans": [{"spans": [span(1), span(2)]}], "resource": {"attributes": pairs({"a": "b"})}}
     assert outline(read(tmp_path, {"batches": [batch]})) == [(1, 1), (2, 1), ("gap", 1)]
 

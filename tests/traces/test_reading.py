@@ -10,7 +10,18 @@ import pytest
 
 from aac_conformance.support import json_cursor, workers
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.traces import Event, Link, LogRecord, Scope, Span, export_files, map_chunks, places_in, splitting
+from aac_conformance.traces import (
+    Event,
+    Link,
+    LogRecord,
+    Scope,
+    Span,
+    chunks,
+    export_files,
+    map_chunks,
+    places_in,
+    reading,
+)
 from tests.traces.exports import json_lines, length_prefixed, outline, read, request, span, write
 
 REQUESTS = [json.dumps(request(span(number))) for number in range(1, 41)]
@@ -54,25 +65,27 @@ SPLITTABLE = {
 
 @pytest.mark.parametrize("form", SPLITTABLE)
 def test_workers_read_chunks_in_order_with_their_line_numbers(tmp_path, monkeypatch, form):
-    monkeypatch.setattr(splitting, "CHUNK_BYTES", 1000)
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 1000)
+    monkeypatch.setattr(reading, "CHUNK_BYTES", 1000)
     monkeypatch.setattr(workers, "_BYTES_DONE_ALONE", 0)
     with workers.Workers(2) as pool:
-        chunks, processes = zip(
+        outlines, processes = zip(
             *map_chunks(outline_and_process, [write(tmp_path, SPLITTABLE[form])], pool), strict=True
         )
-    assert [found for chunk in chunks for found in chunk] == [(number, number) for number in range(1, 41)]
-    assert len(chunks) > 5
+    assert [found for chunk in outlines for found in chunk] == [(number, number) for number in range(1, 41)]
+    assert len(outlines) > 5
     assert os.getpid() not in processes
 
 
 def test_lines_stay_right_after_a_line_too_long_for_a_chunk(tmp_path, monkeypatch):
-    monkeypatch.setattr(splitting, "MAX_LINE_BYTES", 1000)
+    monkeypatch.setattr(chunks, "MAX_LINE_BYTES", 1000)
     export = json_lines(REQUESTS[0], "", request(span(2, name="x" * 2000)), REQUESTS[2])
     assert outline(read(tmp_path, export)) == [(1, 1), (2, 3), (3, 4)]
 
 
-def test_a_file_that_is_rotated_under_a_worker_is_refused(tmp_path):
-    [chunk] = splitting.pieces_of(write(tmp_path, json_lines(*REQUESTS[:2])))
+def test_a_file_that_is_rotated_under_a_worker_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 100)
+    chunk = next(chunks.pieces_of(write(tmp_path, json_lines(*REQUESTS[:2]))))
     write(tmp_path, json_lines(*REQUESTS[2:]))
     with pytest.raises(CannotRun, match="was rewritten while it was being read"):
         chunk.records()

@@ -1,9 +1,24 @@
 """Telemetry exports, read as spans, log records and gaps."""
 
-from aac_conformance.traces.files import export_files
-from aac_conformance.traces.places import UNNAMED, Part, Place, own_places, places_in, shared_places
-from aac_conformance.traces.reading import map_chunks, records_in
-from aac_conformance.traces.records import Attributes, Dropped, Event, Gap, Link, LogRecord, Record, Scope, Span
+from aac_conformance.traces.reading import export_files, map_chunks, records_in
+from aac_conformance.traces.records import (
+    UNNAMED,
+    Attributes,
+    Dropped,
+    Event,
+    Gap,
+    Link,
+    LogRecord,
+    MetricPoint,
+    Part,
+    Place,
+    Record,
+    Scope,
+    Span,
+    own_places,
+    places_in,
+    shared_places,
+)
 
 __all__ = [
     "UNNAMED",
@@ -13,6 +28,7 @@ __all__ = [
     "Gap",
     "Link",
     "LogRecord",
+    "MetricPoint",
     "Part",
     "Place",
     "Record",

@@ -104,8 +104,8 @@ def span_records(document: Any, source: Source, line: int) -> Iterator[Record]:
         span.name,
         nanoseconds(span.start_time, "StartTime"),
         nanoseconds(span.end_time, "EndTime"),
-        _attributes(span.attributes),
-        source.resource(_attributes(span.resource)),
+        attributes_of(span.attributes),
+        source.resource(attributes_of(span.resource)),
         events,
         STATUSES.get(span.status.code, "unset"),
         span.status.description,
@@ -127,7 +127,7 @@ def span_records(document: Any, source: Source, line: int) -> Iterator[Record]:
 
 def log_records(document: Any, source: Source, line: int) -> Iterator[Record]:
     log = as_model(document, _Log, "a stdoutlog record")
-    attributes = _attributes(log.attributes)
+    attributes = attributes_of(log.attributes)
     yield LogRecord(
         optional_trace_id(log.trace_id, "TraceID"),
         optional_span_id(log.span_id, "SpanID"),
@@ -135,7 +135,7 @@ def log_records(document: Any, source: Source, line: int) -> Iterator[Record]:
         event_name(log.event_name, attributes),
         _plain(log.body),
         attributes,
-        source.resource(_attributes(log.resource)),
+        source.resource(attributes_of(log.resource)),
         _scope(log.scope, source),
         log.severity_text,
         source.file,
@@ -146,14 +146,14 @@ def log_records(document: Any, source: Source, line: int) -> Iterator[Record]:
 
 def _event(event: _Event) -> Event:
     time = nanoseconds(event.time, "Events.Time")
-    return Event(event.name, time, _attributes(event.attributes), event.dropped_attribute_count)
+    return Event(event.name, time, attributes_of(event.attributes), event.dropped_attribute_count)
 
 
 def _link(link: _Link) -> Link:
     return Link(
         optional_trace_id(link.span_context.trace_id, "Links.SpanContext.TraceID"),
         optional_span_id(link.span_context.span_id, "Links.SpanContext.SpanID"),
-        _attributes(link.attributes),
+        attributes_of(link.attributes),
         link.span_context.trace_state,
         link.dropped_attribute_count,
     )
@@ -161,10 +161,10 @@ def _link(link: _Link) -> Link:
 
 def _scope(scope: _Scope | None, source: Source) -> Scope:
     scope = scope or _Scope()
-    return source.scope(scope.name, scope.version, _attributes(scope.attributes))
+    return source.scope(scope.name, scope.version, attributes_of(scope.attributes))
 
 
-def _attributes(written: _Attributes) -> Attributes:
+def attributes_of(written: _Attributes) -> Attributes:
     if isinstance(written, dict):
         return written
     pairs: list[tuple[str, Any]] = []
@@ -182,5 +182,5 @@ def _plain(written: Any) -> Any:
         return written
     value = written["Value"]
     if written["Type"] in ("MAP", "Map"):
-        return _attributes(as_model(value or [], list[Attributes], "a map value"))
+        return attributes_of(as_model(value or [], list[Attributes], "a map value"))
     return [_plain(item) for item in value] if isinstance(value, list) else value

@@ -1,6 +1,5 @@
 """Jaeger's JSON, as its query API and the download button of its UI give it."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,16 +10,15 @@ from aac_conformance.traces.members import (
     Unreadable,
     as_model,
     attributes_from,
+    gaps_in_jaeger_warnings,
     optional_span_id,
     span_id,
     trace_id,
 )
-from aac_conformance.traces.records import Attributes, Event, Gap, Link, Record, Span
+from aac_conformance.traces.records import Attributes, Event, Link, Record, Span
 from aac_conformance.traces.tags import take_count, with_fields_from_tags
 
 _NUMBERS = {"int64": int, "float64": float}
-# Most warnings are about clock skew. This one comes with `max_trace_size`.
-_TRUNCATED = re.compile(r"trace has more than \d+ spans")
 
 
 class _Tag(msgspec.Struct):
@@ -74,8 +72,7 @@ def trace_records(document: Any, source: Source, line: int) -> Iterator[Record]:
         resource = _resource(span.process) if span.process else resources.get(span.process_id or "", {})
         yield with_fields_from_tags(_span(span, resource, source.file, line), source)
         warnings += span.warnings or ()
-    if any(map(_TRUNCATED.search, warnings)):
-        yield Gap(source.file, line, "Jaeger warns that it left out spans of this trace")
+    yield from gaps_in_jaeger_warnings(warnings, source.file, line)
 
 
 def _span(span: _Span, resource: Attributes, file: str, line: int) -> Span:

@@ -2,13 +2,21 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta, timezone
 from typing import Any, TypeVar
 
 import msgspec
 
-from aac_conformance.traces.records import NO_SCOPE, SPAN_ID_DIGITS, TRACE_ID_DIGITS, Attributes, Scope
+from aac_conformance.traces.records import (
+    NO_SCOPE,
+    SPAN_ID_DIGITS,
+    TRACE_ID_DIGITS,
+    Attributes,
+    Gap,
+    MetricPoint,
+    Scope,
+)
 
 Model = TypeVar("Model")
 
@@ -34,10 +42,10 @@ class Unreadable(Exception):
 
 
 class Source:
-    """One file's name, and its latest resource and scope, so that neighbouring records share those objects."""
+    """One file that is being read. It keeps the latest resource and scope, so that neighbouring records share them."""
 
-    def __init__(self, file: str) -> None:
-        self.file = file
+    def __init__(self, file: str, with_metrics: bool = False) -> None:
+        self.file, self.with_metrics = file, with_metrics
         self._resource: Attributes = {}
         self._scope = NO_SCOPE
 
@@ -45,6 +53,12 @@ class Source:
         if attributes != self._resource:
             self._resource = attributes
         return self._resource
+
+    def metric_points(self, metric: object, label_sets: Iterable[Attributes], line: int) -> list[MetricPoint]:
+        """One for each different set of labels."""
+        distinct = {repr(labels): labels for labels in label_sets if labels}
+        name = metric if isinstance(metric, str) else ""
+        return [MetricPoint("", "", 0, name, None, one, {}, file=self.file, line=line) for one in distinct.values()]
 
     def scope(self, name: str | None, version: str | None, attributes: Attributes | None = None) -> Scope:
         scope = Scope(name or "", version or "", attributes or {})
@@ -107,6 +121,13 @@ def attributes_from(pairs: Sequence[tuple[str, Any]]) -> Attributes:
             values[name][repr(value)] = value
         attributes |= {name: list(found.values()) for name, found in values.items() if len(found) > 1}
     return attributes
+
+
+def gaps_in_jaeger_warnings(warnings: object, file: str, line: int) -> list[Gap]:
+    """Most of its warnings are about clock skew. This one comes with `max_trace_size`."""
+    if re.search(r"trace has more than \d+ spans", str(warnings)):
+        return [Gap(file, line, "Jaeger warns that it left out spans of this trace")]
+    return []
 
 
 def _optional_id(written: str | bytes | None, digits: int, member: str) -> str:

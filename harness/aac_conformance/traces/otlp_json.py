@@ -16,10 +16,12 @@ _decode_span = msgspec.json.Decoder(Span, strict=False).decode
 
 
 def request_records(request: bytes, source: Source, line: int) -> list[Record] | None:
-    """None for anything but a sound, standard request. The stepping reader then reads it, or says what is wrong."""
+    """None for anything but a standard request of spans or logs. `JsonText` then reads it, or says what is wrong."""
     records: list[Record] = []
     try:
         decoded = _decode_request(request)
+        if decoded.resource_metrics and source.with_metrics:
+            return None
         for batch in (*decoded.resource_spans, *decoded.resource_logs):
             for group in (*batch.scope_spans, *batch.scope_logs):
                 reader = ScopeReader(JSON, source, batch.resource, group.scope)

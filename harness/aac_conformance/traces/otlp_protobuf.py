@@ -17,8 +17,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.inputs import Damaged
 from aac_conformance.traces.members import MAX_RECORD_BYTES, Source, Unreadable, attributes_from
-from aac_conformance.traces.otlp import Encoding
-from aac_conformance.traces.otlp_batch import Batch
+from aac_conformance.traces.otlp import Batch, Encoding
 from aac_conformance.traces.records import Attributes, Gap, Record
 
 # Field numbers, which are the same for traces, logs and metrics. 1000 is the older `instrumentation_library_spans`.
@@ -84,6 +83,11 @@ class ProtobufReader:
                     message = Span.FromString(encoded) if signal == "traces" else LogRecord.FromString(encoded)
                     self._count += 1
                     yield from batch.add(message, self._line or self._count, length, is_span=signal == "traces")
+                elif self._source.with_metrics:
+                    metric = Metric.FromString(encoded)
+                    points = getattr(metric, kind).data_points if (kind := metric.WhichOneof("data")) else ()
+                    labels = [_attributes(point.attributes) for point in points]
+                    yield from self._source.metric_points(metric.name, labels, self._line)
 
     def _fields(self, size: int | None) -> Iterator[tuple[int, int]]:
         """The number and length of each field in the next `size` bytes, or up to the end of the stream."""

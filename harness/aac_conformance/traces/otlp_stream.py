@@ -10,8 +10,8 @@ from aac_conformance.support.inputs import Damaged
 from aac_conformance.support.json_cursor import JsonCursor
 from aac_conformance.traces import otlp_json, otlp_structs
 from aac_conformance.traces.members import Model, Source, Unreadable, as_model, shown_name
-from aac_conformance.traces.otlp_batch import Batch
-from aac_conformance.traces.records import Record
+from aac_conformance.traces.otlp import Batch
+from aac_conformance.traces.records import Attributes, Record
 
 # `batches` and `instrumentationLibrary` are older names, which Tempo still writes.
 BATCH_LISTS = ("resourceSpans", "resourceLogs", "batches")
@@ -73,6 +73,11 @@ class OtlpStream:
                     yield from batch.add(message, line, len(cursor.last_text), is_span=member == "spans")
             else:
                 pass_over(member, cursor.value())
+
+
+def attributes_of(written: Any) -> Attributes:
+    """From a list of KeyValue messages."""
+    return otlp_json.JSON.attributes(_message({"attributes": written}, otlp_structs.Scope).attributes)
 
 
 def pass_over(member: str, value: Any) -> None:

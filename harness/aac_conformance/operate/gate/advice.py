@@ -1,119 +1,133 @@
-"""The single next thing that a team should add, with the checks that cannot pass without it."""
+"""The one thing that a team should do next. A step promises only the checks that will pass once it is taken."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from string import Template
+from typing import Any
 
-from aac_conformance.operate.gate.reading.summary import ExportSummary
+from aac_conformance.operate.findings import Finding
+from aac_conformance.operate.gate.model import ExportSummary
 from aac_conformance.operate.gate.report import NextStep
-from aac_conformance.operate.gate.snippets import Snippets, Variable
-from aac_conformance.operate.gate.vocabulary import COMPLETED, DECIDED, PROPOSED, RECEIVED, RETRIEVED, VALIDATED
-from aac_conformance.traces.conventions import Convention
-from aac_conformance.traces.conventions.convention import built_in_conventions
+from aac_conformance.operate.gate.vocabulary import COMPLETED, CONTROLS, DECIDED, PROPOSED, RECEIVED, VALIDATED
+from aac_conformance.support.files import read_toml
+from aac_conformance.traces.conventions import BlindSpot, Convention
 
-_KEY = Variable("idempotency_key", "idempotencyKey")
-_ELAPSED = Variable("elapsed_ms", "elapsedMs")
-_COMPLETION = {"tool_name": "refund", "idempotency_key": _KEY, "status": "success", "latency_ms": _ELAPSED}
 _OWN_OPERATIONS = """\
 [operations]
 agent = "run_agent"
 model = { attributes = { "step.type" = "llm" } }
-tool = "tool *"\
+tool = "tool *"
 """
-_FLUSH = "# Let the exporter flush before you copy its file, and fetch each trace whole."
-_LIMITS = "export OTEL_SPAN_EVENT_COUNT_LIMIT=4096 OTEL_ATTRIBUTE_COUNT_LIMIT=4096 OTEL_SPAN_LINK_COUNT_LIMIT=4096"
+# Where a finding's message says that a value is, and what the Collector's transform processor calls that place.
+_COLLECTOR_PATHS = {
+    "a span attribute": [("trace", "span.attributes")],
+    "an event attribute": [("trace", "spanevent.attributes")],
+    "a resource attribute": [("trace", "resource.attributes"), ("log", "resource.attributes")],
+    "a status message": [("trace", "span.status.message")],
+    "a log attribute": [("log", "log.attributes")],
+    "a log record's body": [("log", "log.body")],
+    "a metric label": [("metric", "datapoint.attributes")],
+}
 
 
-def next_step(summary: ExportSummary, has_tasks: bool, wanted: Sequence[str]) -> NextStep | None:
-    """`wanted` are the checks that were not shown and are not excused for good."""
-    code = Snippets(_language_of(summary), main_convention(summary))
-    if not has_tasks and summary.event_kinds:
+def step_for_failure(
+    failing: Sequence[Finding], switches: dict[Finding, set[Convention | None]], has_events: bool, has_tasks: bool
+) -> NextStep:
+    """`failing` are the findings of one check. `switches` has the frameworks whose switch removes each of them."""
+    check = failing[0].check
+    if check == "contract" and not has_tasks and has_events:
         title = "Say which attribute holds a task's id, in a file for --config."
-        return _step(title, "toml", '[attributes]\ntask_id = "job.id"', ["contract", "one-task-id"])
-    if not has_tasks:
+        return _step(title, "toml", '[attributes]\ntask_id = "job.id"')
+    if check == "contract" and not has_tasks:
         title = "Turn on your framework's tracing, or say which of your spans are which, in a file for --config."
-        return _step(title, "toml", _OWN_OPERATIONS, ["contract"])
+        return _step(title, "toml", _OWN_OPERATIONS)
+    if check == "privacy" and (step := _switch_step(failing, switches) or _collector_step(failing)):
+        return step
+    return _step(f"Fix the failing check `{check}` first: {failing[0].message}.", "text", "")
+
+
+def step_for_not_shown(
+    wanted: Sequence[str], summary: ExportSummary, blind_spots: Iterable[BlindSpot]
+) -> NextStep | None:
+    """`wanted` are the checks that were not shown, and are not excused for good."""
+    if summary.limits_reached:
+        limits = " ".join(f"{limit}=4096" for limit in sorted(summary.limits_reached))
+        return _step("Raise the SDK's limits, and export again.", "sh", f"export {limits}")
+    if summary.gaps:
+        return _step("Export again: let the exporter flush before you copy its file, and fetch each trace whole.")
+    if spot := next((spot for spot in blind_spots if spot.fix), None):
+        return _step(f"Make the unknown figures known: {spot.reason}.", "sh", spot.fix)
+    advice, language = read_toml(Path(__file__).with_suffix(".toml")), summary.language
     if not summary.event_kinds.issuperset((RECEIVED, VALIDATED)):
-        return _task_span(code)
+        unlocks = [check for check in ("contract", "hierarchy") if check in wanted]
+        return _step(advice["task"]["title"], language, advice["task"][language], unlocks)
     if "order" in wanted and not summary.event_kinds.issuperset((PROPOSED, DECIDED, COMPLETED)):
-        return _tool_events(code)
-    if summary.has_dropped_data or summary.gaps:
-        remedy = _LIMITS if summary.has_dropped_data else _FLUSH
-        return _step("Export again with nothing left out.", "sh", remedy, list(wanted))
-    return next((step for step in _later_steps(code) if step["unlocks"][0] in wanted), None)
+        return _step(advice["tools"]["title"], language, advice["tools"][language], ["order", "policy"])
+    for check, step in advice["later"].items():
+        if check in wanted:
+            return _step(step["title"], language, _recorder(advice["recorder"][language], step), [check])
+    if "controls" in wanted:
+        table = "".join(f'\n# {question}\n{control} = ""' for control, question in CONTROLS.items())
+        return _step("Say how you keep each control, in the file for --config.", "toml", f"[attested]{table}")
+    return None
 
 
-def main_convention(summary: ExportSummary) -> Convention | None:
-    """The built-in one that recognised the most spans."""
-    used = [convention for convention in built_in_conventions() if convention.title in summary.conventions]
-    return max(used, key=lambda convention: summary.conventions[convention.title], default=None)
+def _step(title: str, language: str = "text", snippet: str = "", unlocks: Sequence[str] = ()) -> NextStep:
+    return {"title": title, "language": language, "snippet": snippet.strip("\n"), "unlocks": list(unlocks)}
 
 
-def _language_of(summary: ExportSummary) -> str:
-    return "python" if summary.languages.isdisjoint(("nodejs", "webjs")) else "javascript"
+def _switch_step(failing: Sequence[Finding], switches: dict[Finding, set[Convention | None]]) -> NextStep | None:
+    writers = {writer for finding in failing for writer in switches.get(finding, [None])}
+    frameworks = sorted(filter(None, writers), key=lambda framework: framework.title)
+    if not frameworks:
+        return None
+    language = frameworks[0].content_off_language
+    frameworks = [framework for framework in frameworks if framework.content_off_language == language]
+    is_enough = len(frameworks) == len(writers)
+    title = f"Turn off content capture in {' and '.join(framework.title for framework in frameworks)}."
+    rest = "" if is_enough else " Then run the gate again, for the values that this may leave."
+    code = "\n".join(framework.content_off for framework in frameworks)
+    return _step(title + rest, language, code, ["privacy"] if is_enough else [])
 
 
-def _step(title: str, language: str, snippet: str, unlocks: list[str]) -> NextStep:
-    return {"title": title, "language": language, "snippet": snippet, "unlocks": unlocks}
+def _collector_step(failing: Sequence[Finding]) -> NextStep | None:
+    """For what no framework's switch removes."""
+    patterns: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    is_enough = True
+    for finding in failing:
+        paths = _COLLECTOR_PATHS.get(finding.message.partition(" holds ")[0], [])
+        is_named = bool(re.fullmatch(r"[\w.:/@ -]+", finding.attribute, re.ASCII))
+        usable = [path for path in paths if is_named or not path[1].endswith("attributes")]
+        is_enough &= bool(usable)
+        for path in usable:
+            patterns[path].add(re.sub(r"\b\d+\b", "[0-9]+", finding.attribute).replace(".", "[.]"))
+    if not patterns:
+        return None
+    lines = ["processors:", "  transform/private:", "    error_mode: ignore"]
+    for (signal, path), names in sorted(patterns.items()):
+        if (heading := f"    {signal}_statements:") not in lines:
+            lines.append(heading)
+        if path.endswith("attributes"):
+            lines += [f"""      - 'delete_matching_keys({path}, "^{name}$")'""" for name in sorted(names)]
+        else:
+            lines.append(f"""      - 'set({path}, "")'""")
+    title = "Stop recording these values, or add this processor to each pipeline of your Collector, which deletes them."
+    return _step(title, "yaml", "\n".join(lines), ["privacy"] if is_enough else [])
 
 
-def _task_span(code: Snippets) -> NextStep:
-    body = [
-        code.event(RECEIVED, {"workflow_version": "1", "channel": "web", "risk_class": "low"}),
-        code.placeholder("run the agent, as you do now"),
-        code.event(VALIDATED, {"result": "accepted", "acceptance_version": "1", "reviewer": "automatic"}),
-    ]
-    title = "Put a task span around each request, and say whether its result was accepted."
-    snippet = code.span("task", {"task_id": Variable("task_id", "taskId")}, body)
-    return _step(title, code.language, snippet, ["contract", "one-task-id", "failure-classes", "metrics", "comparison"])
+def _recorder(forms: dict[str, str], step: dict[str, Any]) -> str:
+    def fill(form: str, **values: str) -> str:
+        return Template(forms[form]).substitute(values)
 
-
-def _tool_events(code: Snippets) -> NextStep:
-    call = {code.name_of("tool_call_id"): Variable("call_id", "callId")}
-    proposal = {"tool_name": "refund", "target_class": "payment", "action_class": "write"}
-    decision = {"policy_version": "1", "decision": "allow", "reason_code": "within_limit", "approval_required": False}
-    lines = [
-        code.current_span(),
-        code.event(PROPOSED, {**proposal, "argument_hash": Variable("argument_hash", "argumentHash"), **call}),
-        code.event(DECIDED, {**decision, **call}),
-        code.placeholder("do the tool's work"),
-        code.event(COMPLETED, {**_COMPLETION, **call}),
-    ]
-    title = "In each tool, record the proposal, the policy's decision and the completion."
-    return _step(title, code.language, "\n".join(lines), ["order", "policy", "replay"])
-
-
-def _later_steps(code: Snippets) -> list[NextStep]:
-    """Each unlocks one check. The cheapest to add come first."""
-    retrieval = {"source_ids": ["doc-1"], "index_version": "1", "result_count": 1, "latency_ms": _ELAPSED}
-    failure = {"result": "rejected", "failure_class": "tool_unavailable", "owner": "payments"}
-    versions = {"task_id": Variable("task_id", "taskId"), "workflow_version": "1", "policy_version": "1"}
-    steps = {
-        "hierarchy": (
-            "Put a stage span between the task and its calls.",
-            code.span("execution", {}, [code.placeholder("run the agent")]),
-        ),
-        "metrics": (
-            "Record what each task cost, on its task span, and run one that is accepted.",
-            code.attribute("total_cost", Variable("cost", "cost")),
-        ),
-        "one-task-id": (
-            "Run an accepted task with a model call, a tool call and a retrieval, and record the retrieval.",
-            code.event(RETRIEVED, retrieval),
-        ),
-        "failure-classes": (
-            "Force each major failure, and record its reason code and its owner.",
-            code.event(VALIDATED, {**failure, "acceptance_version": "1", "reviewer": "automatic"}),
-        ),
-        "replay": (
-            "Retry a tool after its side effect, under the same key, and mark the second completion.",
-            code.event(COMPLETED, {**_COMPLETION, "replay": True}),
-        ),
-        "comparison": (
-            "Run the same tasks with another prompt or model, and state the prompt's version on each model call.",
-            code.attribute(code.name_of("prompt_version"), "2"),
-        ),
-        "resume": (
-            "Resume an approval after a deployment, in a span that states the task and its versions.",
-            code.span("task", {**versions, "resumed": True}, [code.placeholder("resolve the approval, and go on")]),
-        ),
-    }
-    return [_step(title, code.language, snippet, [check]) for check, (title, snippet) in steps.items()]
+    values = {name: name for name in step["parameters"]}
+    values |= {name: f'"{value}"' for name, value in step.get("constants", {}).items()}
+    return fill(
+        "code",
+        name=step["name"],
+        Name=step["name"].title(),
+        parameters=", ".join(fill("parameter", field=name) for name in step["parameters"]),
+        call=fill("event", event=step["event"]) if "event" in step else forms["attributes"],
+        members=forms["separator"].join(fill("member", field=name, value=value) for name, value in values.items()),
+    )

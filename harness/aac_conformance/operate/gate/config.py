@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from aac_conformance.operate.gate.findings import CHECKS, Waiver
+from aac_conformance.operate.findings import Waiver, read_waivers
+from aac_conformance.operate.gate.findings import CHECKS
+from aac_conformance.operate.gate.measuring.comparison import COMPARED
 from aac_conformance.operate.gate.vocabulary import EVENTS, FIELDS, REASON_CODES, VALUES
 from aac_conformance.privacy.team import TeamNames
 from aac_conformance.support.errors import CannotRun
@@ -34,6 +36,9 @@ class GateConfig:
     may_be_not_shown: tuple[str, ...] = ()
     major_failures: tuple[str, ...] = REASON_CODES
     max_names: int = 1000
+    required_fields: tuple[str, ...] = ()  # Optional fields whose absence fails, where it would only warn.
+    fail_if_worse: tuple[str, ...] = ()  # The figures that may not be worse than the baseline's.
+    attested: dict[str, str] | None = None  # With None, there is no check of the controls.
 
 
 def load_config(path: Path) -> GateConfig:
@@ -53,6 +58,7 @@ def config_from(document: dict[str, Any]) -> GateConfig:
     _only(document.get("attributes", {}), _KNOWN_FIELDS, "[attributes]")
     events = _undotted(document.get("events", {}))
     gate = document.get("gate", {})
+    worse = gate.get("fail_if_worse")
     convention = Convention.from_document(document)
     return GateConfig(
         convention=convention,
@@ -60,11 +66,14 @@ def config_from(document: dict[str, Any]) -> GateConfig:
         values=_values(document.get("values", {}), codes),
         owners=owners,
         privacy=TeamNames.from_document(document)._replace(content=content_attributes(convention)),
-        waivers=tuple(map(_waiver, document.get("waivers", []))),
+        waivers=_waivers(document),
         require=_only(listed(gate.get("require", [])), CHECKS, "require"),
         may_be_not_shown=_only(listed(gate.get("may_be_not_shown", [])), CHECKS, "may_be_not_shown"),
         major_failures=_only(listed(gate.get("major_failures", codes)), codes, "major_failures"),
         max_names=gate.get("max_names", GateConfig.max_names),
+        required_fields=tuple(listed(gate.get("required_fields", []))),
+        fail_if_worse=COMPARED if worse is True else _only(listed(worse or []), COMPARED, "fail_if_worse"),
+        attested=document.get("attested"),
     )
 
 
@@ -79,9 +88,12 @@ def _undotted(events: dict[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _waiver(table: dict[str, Any]) -> Waiver:
-    _only([table["check"]], CHECKS, "[[waivers]]")
-    return Waiver(table["check"], table["reason"], (*listed(table.get("attribute", "*")),), table.get("message", ""))
+def _waivers(document: dict[str, Any]) -> tuple[Waiver, ...]:
+    waivers = tuple(waiver for waiver in read_waivers(document) if not waiver.is_for_audit)
+    _only([waiver.check for waiver in waivers], CHECKS, "[[waivers]]")
+    if any("at_most" in table and table["check"] in CHECKS for table in document.get("waivers", [])):
+        raise ValueError("[[waivers]] has at_most on a check of the gate; only audit's waivers take it")
+    return waivers
 
 
 def _values(tables: Mapping[str, Mapping[str, Any]], codes: Collection[str]) -> dict[str, Names]:

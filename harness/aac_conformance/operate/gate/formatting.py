@@ -1,18 +1,25 @@
 """The words and number forms that the terminal and the page share."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from aac_conformance.operate.gate.report import Change, Dimensions, Figures, GateReport, ReportedPlace
+from aac_conformance.operate.findings import Finding, Group, Place
+from aac_conformance.operate.gate.measuring.comparison import SHARES
+from aac_conformance.operate.gate.report import Figures, GateReport, Trend, VersionComparison, flattened
+from aac_conformance.operate.rendering import Entry, merged_entries
 from aac_conformance.support.text import plural
 
 MISSING = "-"
+NOT_SHOWN = (
+    "A check that is not shown has neither passed nor failed: the export lacks the events or the scenario that it "
+    "needs. It stops the release unless it is excused, as by --allow-not-shown."
+)
+TONES = {"better": "pass", "worse": "fail"}
 
 
 class Column(NamedTuple):
     name: str  # The figure's, in the report.
     title: str
-    better: int = -1  # The sign of a change for the better; 0 where neither is.
 
 
 class Headline(NamedTuple):
@@ -31,11 +38,13 @@ TOTALS = (
 )
 METRICS = (
     Column("failed_runs", "Failed runs"),
+    Column("upstream_failures", "Upstream failures"),
+    Column("orchestration_failures", "Orchestration failures"),
     Column("task_p50_ms", "Task time, p50"),
     Column("task_p95_ms", "Task time, p95"),
     Column("tokens_per_task", "Tokens per task"),
-    Column("accepted_rate", "Accepted", 1),
-    Column("blocked_proposals", "Blocked proposals", 0),
+    Column("accepted_rate", "Accepted"),
+    Column("blocked_proposals", "Blocked proposals"),
     Column("executed_policy_violations", "Executed violations"),
     Column("retries_exhausted", "Retries exhausted"),
     Column("duplicate_side_effects", "Duplicate side effects"),
@@ -45,7 +54,7 @@ METRICS = (
     Column("tokens_per_accepted", "Tokens per accepted"),
 )
 CALL_COLUMNS = (
-    Column("calls", "Calls", 0),
+    Column("calls", "Calls"),
     Column("errors", "Errors"),
     Column("p50_ms", "p50"),
     Column("p95_ms", "p95"),
@@ -53,8 +62,8 @@ CALL_COLUMNS = (
     Column("output_tokens", "Tokens out"),
 )
 SEGMENT_COLUMNS = (
-    Column("tasks", "Tasks", 0),
-    Column("accepted_rate", "Accepted", 1),
+    Column("tasks", "Tasks"),
+    Column("accepted_rate", "Accepted"),
     Column("executed_policy_violations", "Violations"),
     Column("tool_errors", "Tool errors"),
     Column("task_p95_ms", "Time, p95"),
@@ -72,42 +81,58 @@ def summary(report: GateReport) -> str:
 
 
 def headlines(report: GateReport) -> tuple[list[Headline], list[str]]:
-    """The main figures that the export shows, and the titles of those that it does not."""
+    """The main figures, and the titles of those that nothing in the export bears on."""
     if not report["tasks"]:
         return [], []
-    overall = cast(Dimensions, {name: figures for name, figures in report["metrics"].items() if name != "by"})
-    figures = _flattened(overall) | cast(Figures, report["totals"])
-    changes = report["baseline"]["changes"] if report["baseline"] else {}
-    notes = _notes_on_totals(report)
-    known, unknown = [], []
-    for column in (*TOTALS, *METRICS):
-        if figures[column.name] is None:
-            unknown.append(column.title.lower().removesuffix(", p95").removesuffix(", p50"))
+    figures = flattened(report["metrics"]) | report["totals"]
+    trends = report["baseline"]["trends"] if report["baseline"] else {}
+    shown, unknown = [], []
+    for name, title in (*TOTALS, *METRICS):
+        if name in report["unknown"]:
+            shown.append(Headline(title, "unknown", report["unknown"][name]))
+        elif figures[name] is None:
+            unknown.append(title.lower().removesuffix(", p95").removesuffix(", p50"))
+        elif name in trends:
+            tone = TONES.get(trends[name]["verdict"], "skip")
+            shown.append(Headline(title, figure(name, figures[name]), trend(name, trends[name]), tone))
         else:
-            # Totals grow with the traffic, so only rates and times are set against the baseline.
-            note, tone = trend(changes, column) if column.name not in notes else (notes[column.name], "")
-            known.append(Headline(column.title, figure(column.name, figures[column.name]), note, tone))
-    return known, list(dict.fromkeys(unknown))
+            note = _note_on_tool_calls(report) if name == "tool_calls" else ""
+            shown.append(Headline(title, figure(name, figures[name]), note))
+    if ledger := report["ledger"]:
+        shown.append(Headline("Capsules, contemporaneous", f"{ledger['contemporaneous']:,}", "sealed at the call"))
+        shown.append(Headline("Capsules, backfilled", f"{ledger['backfilled']:,}", "made later from an export"))
+    return shown, list(dict.fromkeys(unknown))
 
 
-def _notes_on_totals(report: GateReport) -> dict[str, str]:
-    calls = report["calls"]
-    of_tools = []
-    if calls["tool_calls_not_run"]:
-        of_tools.append(f"{calls['tool_calls_not_run']:,} more proposed and not run")
-    if calls["tool_calls_resumed"]:
-        of_tools.append(f"{calls['tool_calls_resumed']:,} resumed after a pause, and taken to have run")
-    uncounted = calls["model_calls_without_tokens"]
-    of_tokens = f"at least: {plural(uncounted, 'call')} gave no count" if uncounted else ""
-    return {"model_calls": "", "tool_calls": "; ".join(of_tools), "input_tokens": of_tokens, "output_tokens": of_tokens}
+def _note_on_tool_calls(report: GateReport) -> str:
+    notes = [
+        (report["calls"]["tool_calls_not_run"], "more proposed and not run"),
+        (report["calls"]["tool_calls_resumed"], "resumed after a pause, and taken to have run"),
+    ]
+    return "; ".join(f"{count:,} {what}" for count, what in notes if count)
 
 
 def segment_rows(report: GateReport, split: str) -> dict[str, Figures]:
-    return {label: _flattened(dimensions) for label, dimensions in report["metrics"]["by"][split].items()}
+    return {label: flattened(dimensions) for label, dimensions in report["metrics"]["by"][split].items()}
 
 
-def _flattened(dimensions: Dimensions) -> Figures:
-    return {name: value for figures in dimensions.values() for name, value in figures.items()}
+def entries(report: GateReport) -> list[Entry]:
+    groups = [
+        Group(
+            Finding(one["check"], one["message"], one["level"], one["attribute"] or "", one["waiver"] or ""),
+            one["count"],
+            [Place(at["file"], at["line"], at["trace_id"], at["span_id"], at["task"] or "") for at in one["places"]],
+        )
+        for one in report["findings"]
+        # Before a team has added any event, a list of each missing scenario would bury the one next step.
+        if report["events"] or one["places"] or one["level"] != "not-shown" or one["check"] == "baseline"
+    ]
+    return merged_entries(groups, lambda finding: {})
+
+
+def missing_for(report: GateReport, check: str) -> list[str]:
+    """What the export would need, to show this check."""
+    return [one["message"] for one in report["findings"] if (one["check"], one["level"]) == (check, "not-shown")]
 
 
 def filled(columns: Sequence[Column], rows: Collection[Figures]) -> list[Column]:
@@ -132,27 +157,26 @@ def duration(milliseconds: float) -> str:
     return f"{milliseconds:.0f} ms" if milliseconds >= 10 else f"{milliseconds:.2g} ms"
 
 
-def trend(changes: Mapping[str, Change] | None, column: Column) -> tuple[str, str]:
-    """How a figure stands to the baseline's, and the tone for that."""
-    if not changes:
-        return "", ""
-    compared = changes[column.name]
-    if compared["change"] == 0:
-        return "unchanged", "skip"
-    was = f"was {figure(column.name, compared['before'])}"
-    direction = (compared["change"] or 0) * column.better
-    if direction == 0:
-        return was, "skip"
-    return (f"{was}, better", "pass") if direction > 0 else (f"{was}, worse", "fail")
+def trend(name: str, compared: Trend) -> str:
+    if compared["verdict"] == "unchanged":
+        return "unchanged rate" if name in SHARES else "unchanged"
+    if name not in SHARES:
+        return f"{compared['verdict']}: was {figure(name, compared['before'])}"
+    whole = "tasks" if SHARES[name][1] == "tasks" else "calls"
+    return f"{compared['verdict']}: {compared['now']:.1%} of {whole}, was {compared['before']:.1%}"
 
 
-def whereabouts(place: ReportedPlace) -> str:
-    parts = [f"{place['file']}:{place['line']}" if place["line"] else place["file"]]
-    if place["span_id"]:
-        parts.append(f"span {place['span_id']}")
-    if place["task"]:
-        parts.append(f"task {place['task']}")
-    return ", ".join(parts)
+def version_verdicts(versions: Mapping[str, VersionComparison]) -> Iterator[tuple[str, str, str, str]]:
+    """Each version, the one that it is set against, the verdict on its results, and its other clear changes."""
+    titles = {name: title.lower() for name, title in (*TOTALS, *METRICS)}
+    for label, comparison in versions.items():
+        trends = comparison["trends"]
+        main = next((name for name in ("accepted_rate", "failed_runs") if name in trends), None)
+        clear = [name for name in trends if trends[name]["verdict"] in TONES and name in titles and name != main]
+        details = [f"{titles[name]} {trends[name]['verdict']}" for name in clear]
+        if main:
+            details.insert(0, f"{titles[main]} {trends[main]['now']:.0%} against {trends[main]['before']:.0%}")
+            yield label, comparison["against"], trends[main]["verdict"], "; ".join(details)
 
 
 def reason(report: GateReport) -> str:

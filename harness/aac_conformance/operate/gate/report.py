@@ -1,24 +1,25 @@
 """The members of the JSON report. schemas/gate-report.schema.json says what each means."""
 
-from typing import Literal, TypedDict
+from collections.abc import Mapping
+from typing import Any, Literal, TypedDict
 
+from aac_conformance.operate.findings import Level
 from aac_conformance.operate.gate.findings import CheckOutcome
-from aac_conformance.operate.gate.model import Severity
 
 FORMAT = 1
 GUIDANCE = "The gate is guidance on telemetry. It is no part of the draft, and touches no conformance claim."
 
+DIMENSIONS = ("quality", "policy", "reliability", "intervention", "latency", "cost")
+NOT_STATED, THE_REST = "(none)", "(others)"  # Labels of segments.
+
 Figures = dict[str, float | None]
 Dimensions = dict[str, Figures]
 GateVerdict = Literal["pass", "fail", "incomplete"]
+TrendVerdict = Literal["better", "worse", "unchanged", "no clear change", "too few to tell"]
 
 
-class Totals(TypedDict):
-    model_calls: int | None
-    tool_calls: int | None
-    tool_errors: int | None
-    input_tokens: int | None
-    output_tokens: int | None
+def flattened(dimensions: Mapping[str, Any]) -> Figures:
+    return {name: value for dimension in DIMENSIONS for name, value in dimensions[dimension].items()}
 
 
 class Calls(TypedDict):
@@ -43,6 +44,7 @@ class FailureCount(TypedDict):
     tasks: int
     also_in: int
     owner: str | None
+    origin: str | None
 
 
 class ReportedVersionSet(TypedDict):
@@ -58,8 +60,26 @@ class Change(TypedDict):
     change: float | None
 
 
+class Trend(TypedDict):
+    before: float
+    now: float
+    verdict: TrendVerdict
+
+
+class VersionComparison(TypedDict):
+    against: str
+    trends: dict[str, Trend]
+
+
+class LedgerCoverage(TypedDict):
+    contemporaneous: int
+    backfilled: int
+    none: int
+
+
 class BaselineChanges(TypedDict):
     file: str
+    trends: dict[str, Trend]
     changes: dict[str, Change]
     by: dict[str, dict[str, dict[str, Change]]]
 
@@ -74,7 +94,7 @@ class ReportedPlace(TypedDict):
 
 class ReportedGateFinding(TypedDict):
     check: str
-    level: Severity
+    level: Level
     message: str
     attribute: str | None
     count: int
@@ -99,13 +119,17 @@ class GateReport(TypedDict):
     accepted: int | None
     executed_policy_violations: int | None
     duplicate_side_effects: int | None
-    totals: Totals
+    totals: Figures
+    unknown: dict[str, str]
     conventions: list[str]
     events: list[str]
     calls: Calls
+    ledger: LedgerCoverage | None
     checks: dict[str, CheckOutcome]
     excused: list[str]
+    attested: dict[str, str | None]
     metrics: Metrics
+    versions: dict[str, dict[str, VersionComparison]]
     failures: dict[str, FailureCount]
     configurations: list[ReportedVersionSet]
     baseline: BaselineChanges | None

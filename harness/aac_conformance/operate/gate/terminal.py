@@ -1,4 +1,4 @@
-"""The gate's report as text: what was learnt, what is wrong, and what to add next."""
+"""The gate's report as text: the figures, what is wrong, and what to do next."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -6,28 +6,27 @@ from itertools import islice
 
 from aac_conformance.operate.gate import formatting
 from aac_conformance.operate.gate.findings import CHECKS
-from aac_conformance.operate.gate.problems import Problem, problems_in
 from aac_conformance.operate.gate.report import GUIDANCE, Figures, GateReport
-from aac_conformance.support.text import as_text, plural
+from aac_conformance.operate.rendering import entry_lines, wrapped
+from aac_conformance.support.text import as_text
 
-PROBLEMS_SHOWN, ATTRIBUTES_SHOWN, PLACES_SHOWN, ROWS_SHOWN = 40, 20, 2, 6
-
-_WIDTH = 110
+ROWS_SHOWN = 6
 
 
 def render(report: GateReport) -> str:
     verdict = f"{report['verdict'].upper()}: {formatting.reason(report)}"
-    sections = (_learnt(report), _tables(report), _problems(report), _checks(report), _next_step(report))
+    findings = entry_lines(formatting.entries(report))
+    sections = (_figures(report), _tables(report), findings, _checks(report), _next_step(report))
     return as_text([*(line for section in sections for line in section), GUIDANCE, verdict])
 
 
-def _learnt(report: GateReport) -> Iterator[str]:
+def _figures(report: GateReport) -> Iterator[str]:
     yield formatting.summary(report)
-    known, unknown = formatting.headlines(report)
-    for headline in known:
+    shown, unknown = formatting.headlines(report)
+    for headline in shown:
         yield f"  {headline.title:<28}{headline.value:>10}  {headline.note}".rstrip()
     if unknown:
-        yield from _wrapped(f"Unknown from this export: {', '.join(unknown)}.", "  ")
+        yield from wrapped(f"Unknown from this export: {', '.join(unknown)}.", "  ")
     yield ""
 
 
@@ -37,10 +36,15 @@ def _tables(report: GateReport) -> Iterator[str]:
     for split, segments in report["metrics"]["by"].items():
         if len(segments) > 1:
             yield from _table(f"Tasks, by {split}", formatting.segment_rows(report, split), formatting.SEGMENT_COLUMNS)
+        verdicts = [*islice(formatting.version_verdicts(report["versions"].get(split, {})), ROWS_SHOWN)]
+        for label, against, verdict, details in verdicts:
+            yield f"  {label} against {against}: {verdict} ({details})"
+        if verdicts:
+            yield ""
     if first := {code: failure for code, failure in report["failures"].items() if failure["tasks"]}:
         yield "First failures"
         for code, failure in first.items():
-            yield f"  {code:<28}{failure['tasks']:>10,}  {failure['owner'] or 'no owner'}"
+            yield f"  {code:<28}{failure['tasks']:>10,}  {failure['origin'] or '':<15}{failure['owner'] or 'no owner'}"
         yield ""
 
 
@@ -57,37 +61,13 @@ def _table(title: str, rows: dict[str, Figures], columns: Sequence[formatting.Co
     yield ""
 
 
-def _problems(report: GateReport) -> Iterator[str]:
-    problems = problems_in(report)
-    heading = ""
-    for problem in problems[:PROBLEMS_SHOWN]:
-        if (its_heading := f"{problem.label}  {', '.join(problem.checks)}") != heading:
-            heading = its_heading
-            yield heading
-        yield from _problem(problem)
-    if len(problems) > PROBLEMS_SHOWN:
-        yield f"... and {len(problems) - PROBLEMS_SHOWN:,} more; --json or --html shows them all."
-    if problems:
-        yield ""
-
-
-def _problem(problem: Problem) -> Iterator[str]:
-    times = f" ({problem.times:,} times)" if problem.times > 1 else ""
-    yield f"  {problem.message}{times}"
-    if problem.attributes:
-        names = problem.attributes[:ATTRIBUTES_SHOWN]
-        if left_out := len(problem.attributes) - len(names):
-            names.append(f"and {plural(left_out, 'other')}")
-        yield from _wrapped(", ".join(names), "      ")
-    for place in problem.places[:PLACES_SHOWN]:
-        yield f"      {formatting.whereabouts(place)}"
-    if problem.note:
-        yield f"      {problem.note}"
-
-
 def _checks(report: GateReport) -> Iterator[str]:
     for check, outcome in report["checks"].items():
         yield f"{outcome:<11}{check:<17}{CHECKS[check]}" + (" (excused)" if check in report["excused"] else "")
+    if "not-shown" in report["checks"].values():
+        yield from wrapped(formatting.NOT_SHOWN)
+    if unattested := [control for control, statement in report["attested"].items() if not statement]:
+        yield f"No export shows these controls, and [attested] does not state them: {', '.join(unattested)}."
     yield ""
 
 
@@ -95,9 +75,6 @@ def _next_step(report: GateReport) -> Iterator[str]:
     if step := report["next"]:
         yield f"NEXT  {step['title']}"
         yield from textwrap.indent(step["snippet"], "      ").splitlines()
-        yield f"  It unlocks: {', '.join(step['unlocks'])}"
+        if step["unlocks"]:
+            yield f"  These checks then pass: {', '.join(step['unlocks'])}"
         yield ""
-
-
-def _wrapped(text: str, margin: str) -> list[str]:
-    return textwrap.wrap(text, _WIDTH, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)

@@ -1,19 +1,20 @@
 """The timelines of the tasks that most need a look. Every label in them is safe to show."""
 
 from bisect import insort
+from collections import Counter
+from collections.abc import Container
 from operator import itemgetter
 from typing import NamedTuple
 
+from aac_conformance.operate.findings import Place
 from aac_conformance.operate.gate.checking.control import ControlCounts
 from aac_conformance.operate.gate.findings import GateFindings
-from aac_conformance.operate.gate.labels import Labels
-from aac_conformance.operate.gate.model import ContractEvent, Location, Node, Task
-from aac_conformance.operate.gate.reading.summary import ExportSummary
+from aac_conformance.operate.gate.model import ContractEvent, ExportSummary, Node, Task
 from aac_conformance.operate.gate.vocabulary import VALIDATED
 
 MAX_TIMELINES, MAX_ROWS = 200, 60
 
-_SETBACKS = ("block", "error", "rejected", "expired", "empty", "paused", "not_run")
+_SETBACKS = ("block", "rejected", "expired", "empty", "paused", "not_run")
 
 
 class Row(NamedTuple):
@@ -32,10 +33,11 @@ class Row(NamedTuple):
 
 
 class Timeline(NamedTuple):
-    place: Location
+    place: Place
     outcome: str
     faulty: bool
     rows: list[Row]
+    common_faults: dict[str, int]  # Shown once above the rows, each with the number of rows that have it.
     left_out: int
 
     @property
@@ -50,9 +52,9 @@ class Timeline(NamedTuple):
 class FailingTasks:
     """Tasks that have a fault, were not accepted or, where acceptance is unknown, had an error."""
 
-    def __init__(self, summary: ExportSummary, findings: GateFindings, labels: Labels) -> None:
+    def __init__(self, summary: ExportSummary, findings: GateFindings) -> None:
         self.count = 0
-        self._findings, self._labels = findings, labels
+        self._findings = findings
         self._shows_acceptance = VALIDATED in summary.event_kinds
         self._gravest: list[tuple[tuple[bool, ...], Timeline]] = []
 
@@ -61,7 +63,7 @@ class FailingTasks:
         return [timeline for _, timeline in self._gravest]
 
     def consider(self, task: Task, counts: ControlCounts, failure: str) -> None:
-        has_error = any(node.operation and node.operation.outcome == "error" for node in task.nodes)
+        has_error = any(map(_is_failed, task.nodes))
         went_wrong = not task.accepted if self._shows_acceptance else has_error
         faulty = any(map(_has_fault, task.events)) or any(map(_has_fault, task.nodes))
         if not went_wrong and not faulty:
@@ -81,40 +83,53 @@ class FailingTasks:
     def _timeline(self, task: Task, outcome: str, faulty: bool) -> Timeline:
         spans = [node for node in task.nodes if node.stage or _has_fault(node) or _is_counted(node)]
         items: list[Node | ContractEvent] = [*spans, *task.events] or [task.first]
-        # In a long task, the faults must be among the rows that are kept.
-        kept = set(sorted(items, key=lambda item: not _has_fault(item))[:MAX_ROWS])
+        # In a long task, the failed calls and the faults must be among the rows that are kept.
+        kept = set(sorted(items, key=lambda item: (not _is_failed(item), not _has_fault(item)))[:MAX_ROWS])
         rows = sorted((self._row(item) for item in items if item in kept), key=lambda row: (row.at_ns, row.is_span))
-        place = task.first.location._replace(task_id=self._labels.shown(task.id))
-        return Timeline(place, outcome, faulty, rows, len(items) - len(kept))
+        times = Counter(fault for row in rows for fault in row.faults)
+        common = {fault: count for fault, count in times.items() if count > 1}
+        rows = [_without(row, common) for row in rows]
+        place = task.first.location._replace(task_id=self._findings.shown(task.id))
+        return Timeline(place, outcome, faulty, rows, common, len(items) - len(kept))
 
     def _row(self, item: Node | ContractEvent) -> Row:
-        reported = [self._findings.as_reported(finding) for finding in item.findings if finding.severity == "fail"]
+        reported = [self._findings.as_reported(finding) for finding in item.findings if finding.level == "fail"]
         faults = list(dict.fromkeys(finding.message for finding in reported if not finding.waiver))
         if isinstance(item, ContractEvent):
             detail = self._detail(item.subject, item.outcome, item.failure)
-            tone = _tone(bool(faults), item.outcome in _SETBACKS or bool(item.failure))
+            tone = _tone(item.outcome, item.failure)
             return Row(
                 item.time_ns - int((item.milliseconds or 0) * 1e6), item.time_ns, item.kind, detail, tone, faults
             )
         what, detail, tone = f"stage: {item.stage}" if item.stage else f"span {item.span_id}", "", "skip"
         if item.operation and item.operation.counted:
             what, detail = item.operation.kind, self._detail(item.operation.name, item.operation.outcome)
-            tone = _tone(bool(faults), item.operation.outcome in _SETBACKS)
+            tone = _tone(item.operation.outcome)
         return Row(item.start_ns, max(item.start_ns, item.end_ns), what, detail, tone, faults, is_span=True)
 
     def _detail(self, name: str, *words: str) -> str:
-        return " · ".join(filter(None, (self._labels.shown(name), *words)))
+        return " · ".join(filter(None, (self._findings.shown(name), *words)))
 
 
 def _has_fault(item: Node | ContractEvent) -> bool:
-    return bool(item.findings) and any(finding.severity == "fail" for finding in item.findings)
+    return bool(item.findings) and any(finding.level == "fail" for finding in item.findings)
+
+
+def _is_failed(item: Node | ContractEvent) -> bool:
+    call = item if isinstance(item, ContractEvent) else item.operation
+    return call is not None and call.outcome == "error"
 
 
 def _is_counted(node: Node) -> bool:
     return node.operation is not None and node.operation.counted
 
 
-def _tone(has_fault: bool, is_setback: bool) -> str:
-    if has_fault:
+def _tone(outcome: str, failure: str = "") -> str:
+    if outcome == "error":
         return "fail"
-    return "warn" if is_setback else "pass"
+    return "warn" if failure or outcome in _SETBACKS else "pass"
+
+
+def _without(row: Row, common_faults: Container[str]) -> Row:
+    own = [fault for fault in row.faults if fault not in common_faults]
+    return row._replace(faults=own, tone="fail" if own else row.tone)

@@ -49,6 +49,10 @@ FIELDS = {
     "reviewer": "",
     # The rest are not in the contract, but answer what the gate's steps ask.
     "tool_call_id": "call_id proposal_id",
+    "tool_version": "tool_contract_version contract_version gen_ai.tool.version",
+    "target_scope": "",
+    "external_reference": "external_ref external_transaction_reference transaction_reference transaction_id",
+    "input_class": "",
     "replay": "replayed is_replay idempotent_replay idempotency_replayed idempotency_replay tool.replay deduplicated",
     "replay_of": "",
     "stage": "stage.name task.stage agent.stage",
@@ -91,7 +95,11 @@ VALUES = {
         "canceled aborted abandoned",
     },
     "flag": {"true": "1 yes y required", "false": "0 no n not_required"},
-    "action_class": {"read": "read_only query lookup search get list fetch retrieve retrieval"},
+    "action_class": {
+        "read": "read_only query lookup search get list fetch retrieve retrieval",
+        "destructive": "delete destroy irreversible",
+        "financial": "payment refund transfer purchase",
+    },
     "stage": {
         "planning": "plan",
         "retrieval": "retrieve",
@@ -100,7 +108,21 @@ VALUES = {
         "escalation": "escalate",
     },
     "failure_class": dict.fromkeys(REASON_CODES, ""),
+    # Whose fault a failure is. A bad request, a block and a person's refusal are neither's.
+    "failure_origin": {
+        "upstream": "evidence_missing retrieval_irrelevant model_invalid_output tool_unavailable",
+        "orchestration": "wrong_tool_proposed approval_expired tool_rejected_input duplicate_prevented "
+        "validation_failed budget_exceeded",
+    },
 }
 
-# What is written where there is nothing to say.
+# The guide's controls that no export can show, each with the question that a team answers in [attested].
+CONTROLS = {
+    "classification": "Where is each telemetry field classed as required, optional, restricted or prohibited?",
+    "access": "Who can read production traces, and where is access to restricted ones recorded?",
+    "retention": "How long are debug samples, audit events and aggregate metrics each kept?",
+    "deletion": "When was deletion last tested, across the store, exports, datasets, backups and vendors?",
+}
+
+# Values that mean "no value".
 PLACEHOLDERS = frozenset(("", "none", "null", "nil", "na", "n/a", "-", "unknown", "None", "NONE", "NULL", "N/A"))

@@ -238,7 +238,7 @@ def _mark_whole_loops(calls: Sequence[Operation], above: Above) -> None:
     holders = {above[call] for call in calls if call.kind == "tool" and call.ran}
     models = sorted((call for call in calls if call.kind == "model"), key=_start)
     for model in {model.run or model.trace_id: model for model in models}.values():
-        if model.answered and model in holders:
+        if model.ended_in == "answer" and model in holders:
             model.blind_spots += (_WHOLE_LOOP,)
 
 

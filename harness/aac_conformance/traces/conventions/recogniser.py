@@ -33,7 +33,10 @@ SPAN_FIELDS = (*dict.fromkeys(name for names in _FIELDS_OF.values() for name in 
 
 _KINDS_BY_PREFERENCE: tuple[OperationKind | Literal["ignore"], ...] = ("ignore", *get_args(OperationKind))
 _REFUSALS = ("false", "no", "reject", "rejected", "deny", "denied")
-_FINAL_ANSWERS = ("stop", "end_turn")
+_ENDINGS: dict[str, Literal["answer", "tool request"]] = {
+    **dict.fromkeys(("stop", "end_turn"), "answer"),
+    **dict.fromkeys(("tool_call", "tool_calls", "tool-calls", "tool_use"), "tool request"),
+}
 
 
 class Tokens(Struct, frozen=True):
@@ -60,7 +63,7 @@ class Operation(Struct, eq=False):
     cost: float | None = None  # Set by a caller that reads costs, so that they too count once.
     refused: bool = False  # Of a run: it resumes a paused one, and the approver said no.
     lacks_result: bool = False  # Of a tool call: its span records arguments, and no result.
-    answered: bool = False  # Of a model call: it ended with an answer, not with a request for a tool.
+    ended_in: Literal["answer", "tool request", ""] = ""  # Of a model call, by its finish reason.
     blind_spots: tuple[BlindSpot, ...] = ()
     # `count_once` sets the rest.
     counted: bool = True  # False for a repeat of a call, and for any agent or workflow but a top-level run.
@@ -130,7 +133,7 @@ class Recogniser:
             operation.version = _label(fields.get("prompt_version" if kind == "model" else "agent_version"))
             operation.tokens = tokens_among(fields)
             operation.refused = "resume_answer" in fields and str(fields["resume_answer"]).lower() in _REFUSALS
-            operation.answered = str(fields.get("finish_reason")).strip("[]'\"").lower() in _FINAL_ANSWERS
+            operation.ended_in = _ENDINGS.get(str(fields.get("finish_reason")).strip("[]'\"").lower(), "")
         return operation
 
     def field(self, span: Span, name: Literal["provider", "tool_arguments", "tool_result"]) -> Any:

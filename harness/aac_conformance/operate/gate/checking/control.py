@@ -1,14 +1,13 @@
-"""The control boundary: nothing runs out of order, against policy, or twice."""
+"""The checks on tool calls: nothing runs out of order, against policy, or twice."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from aac_conformance.operate.gate.checking.calls import CallState, Execution, ToolCall
-from aac_conformance.operate.gate.checking.repeats import Repeats
+from aac_conformance.operate.gate.checking.pairing import CallState, Execution, ToolCall
 from aac_conformance.operate.gate.findings import GateFindings
-from aac_conformance.operate.gate.model import ContractEvent, Node, Task
-from aac_conformance.operate.gate.reading.summary import ExportSummary
+from aac_conformance.operate.gate.model import Attempt, ContractEvent, ExportSummary, Node, Task
 from aac_conformance.operate.gate.vocabulary import COMPLETED
 
 _VIOLATIONS = {
@@ -30,11 +29,22 @@ _UNDECIDED = "a tool completed with no policy.decided, so nothing shows that it 
 _UNREPORTED = f"a tool's span ran with no {COMPLETED} event, so the call could not be judged"
 _ASKED_AGAIN = "a call that was refused approval was proposed again with the same argument_hash, and ran without one"
 _LEVELS_BELOW_A_TOOL_SPAN = 3
+_FIELD_PURPOSES = {
+    "tool_version": "which says which version of the tool's contract was in force",
+    "target_scope": "which says how much it could change, such as one_order or all_accounts",
+    "external_reference": "which is the other system's own id for what was done",
+    "role": "which says who approved it",
+}
+
+_DUPLICATE = "a tool succeeded again with the same idempotency_key, and was not marked with replay = true"
+_NEW_KEY = "a side effect was repeated in one task with the same argument_hash, under a new idempotency_key"
+_NO_KEY = "a tool whose action_class is not read succeeded with no idempotency_key, so a repeat may be hidden"
+_NO_REPLAY = "no call was replayed; retry one after its side effect, with the same key and replay = true"
 
 
 @dataclass(slots=True)
 class ControlCounts:
-    """What one task's calls came to."""
+    """The counts over one task's tool calls."""
 
     violations: int = 0
     duplicates: int = 0
@@ -43,8 +53,8 @@ class ControlCounts:
 
 
 class ControlChecks:
-    def __init__(self, summary: ExportSummary, findings: GateFindings) -> None:
-        self._summary, self._findings = summary, findings
+    def __init__(self, summary: ExportSummary, findings: GateFindings, required_fields: Container[str]) -> None:
+        self._summary, self._findings, self._required_fields = summary, findings, required_fields
         self._repeats = Repeats(summary.first_attempts, findings)
         self._executed = False
 
@@ -53,6 +63,8 @@ class ControlChecks:
         outcomes: dict[object, list[str]] = {}
         for call in calls:
             counts.blocked += call.state is CallState.BLOCKED and call.proposal is not None
+            if call.executions:
+                self._check_optional_fields(call)
             for execution in call.executions:
                 self._executed = True
                 event = execution.event
@@ -66,7 +78,7 @@ class ControlChecks:
         return counts
 
     def check_tool_spans(self, task: Task, calls: Sequence[ToolCall]) -> None:
-        """Hold the framework's own tool spans to the events: some did not run, and others ran unreported."""
+        """Compare the framework's own tool spans with the events: some did not run, and others ran unreported."""
         stops = [call.rulings[-1] for call in calls if call.state in _VIOLATIONS and not call.executions]
         completions = [event for event in task.events if event.kind == COMPLETED]
         ran = [event for event in completions if event.outcome != "not_run"]
@@ -86,6 +98,22 @@ class ControlChecks:
             for check in ("order", "policy"):
                 self._findings.not_shown(check, f"no task has a {COMPLETED} event; run a task that uses a tool")
         self._repeats.finish()
+
+    def _check_optional_fields(self, call: ToolCall) -> None:
+        """The guide asks for these beyond each event's minimum. Any of the call's events may hold them."""
+        events = [*filter(None, [call.proposal]), *call.rulings, *(one.event for one in call.executions)]
+        wanted = {"tool_version": "a tool call"}
+        if call.proposal and call.proposal.action_class in ("destructive", "financial"):
+            asked = {
+                "target_scope": True,
+                "external_reference": any(one.event.outcome == "success" for one in call.executions),
+                "role": call.approved,
+            }
+            wanted |= {name: f"a {call.proposal.action_class} call" for name, applies in asked.items() if applies}
+        for name, which in wanted.items():
+            if not any(name in event.stated for event in events):
+                report = self._findings.fail if name in self._required_fields else self._findings.warn
+                report("contract", f"{which} has no {name}, {_FIELD_PURPOSES[name]}", events[-1])
 
     def _check_order(self, execution: Execution, call: ToolCall) -> None:
         if call.proposal is None:
@@ -128,3 +156,66 @@ def _tool_spans_of(events: Iterable[ContractEvent]) -> Iterable[Node]:
                 if node.operation.kind == "tool":
                     yield node
                 break
+
+
+class Repeats:
+    """Step 3: a retry is marked as a replay, and no side effect repeats. Idempotency keys hold across tasks."""
+
+    def __init__(self, first_attempts: Mapping[tuple[str, str, str], Attempt], findings: GateFindings) -> None:
+        self._first_attempts, self._findings = first_attempts, findings
+        self._succeeded: set[tuple[str, str]] = set()
+        self._is_shown = False
+
+    def count_duplicates(self, calls: Iterable[ToolCall]) -> int:
+        """Judge the calls of one task."""
+        duplicates = 0
+        first_keys: dict[tuple[str, str | None], str] = {}
+        for call in calls:
+            has_effect = not (call.proposal and call.proposal.action_class == "read")
+            for execution in call.executions:
+                event = execution.event
+                if not event.outcome:
+                    message = "a tool's status could not be read, so a repeat may be hidden"
+                    self._findings.not_shown("replay", message, event)
+                elif event.outcome == "replayed" and event.idempotency_key:
+                    self._check_replay(event)
+                elif event.outcome == "success" and event.idempotency_key:
+                    duplicates += self._check_success(event)
+                    first_key = first_keys.setdefault(call.action, event.idempotency_key)
+                    if has_effect and "argument_hash" in call.ids and first_key != event.idempotency_key:
+                        self._findings.warn("replay", _NEW_KEY, event)
+                elif event.outcome == "success" and has_effect:
+                    self._findings.not_shown("replay", _NO_KEY, event)
+        return duplicates
+
+    def is_true_replay(self, event: ContractEvent) -> bool:
+        return event.outcome == "replayed" and self._first_time(event, "success") <= event.time_ns
+
+    def finish(self) -> None:
+        if not self._is_shown:
+            self._findings.not_shown("replay", _NO_REPLAY)
+
+    def _check_success(self, event: ContractEvent) -> bool:
+        """Whether it repeats a side effect. Tasks come in any order, so the earlier call may not be judged yet."""
+        key = event.subject, event.idempotency_key
+        first = self._first_attempts[event.subject, event.idempotency_key, "success"]
+        is_later = first.time_ns < event.time_ns and first.span_id != event.node.span_id
+        if is_later or key in self._succeeded or self._first_time(event, "replayed") < event.time_ns:
+            self._findings.fail("replay", _DUPLICATE, event)
+            self._is_shown = True
+            return True
+        self._succeeded.add(key)
+        return False
+
+    def _check_replay(self, event: ContractEvent) -> None:
+        first_try = min(self._first_time(event, "success"), self._first_time(event, "error"))
+        if first_try <= event.time_ns:
+            self._is_shown = True
+        else:
+            self._findings.warn(
+                "replay", "a replay has an idempotency_key that no earlier call in the export has", event
+            )
+
+    def _first_time(self, event: ContractEvent, outcome: str) -> float:
+        attempt = self._first_attempts.get((event.subject, event.idempotency_key, outcome))
+        return attempt.time_ns if attempt else math.inf

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from aac_conformance.operate.gate.config import GateConfig
 from aac_conformance.operate.gate.findings import GateFindings
 from aac_conformance.operate.gate.model import ContractEvent, Task
-from aac_conformance.operate.gate.vocabulary import APPROVAL, COMPLETED, DECIDED, MODEL, RETRIEVED, UNCLASSIFIED
+from aac_conformance.operate.gate.report import FailureCount
+from aac_conformance.operate.gate.vocabulary import APPROVAL, COMPLETED, DECIDED, MODEL, RETRIEVED, UNCLASSIFIED, VALUES
+from aac_conformance.traces.conventions import RUN_KINDS
 
 _CHECK = "failure-classes"
 # What an event's outcome implies when it states no code.
@@ -35,7 +37,7 @@ class Failures:
     config: GateConfig
     findings: GateFindings
     first: Counter[str] = field(default_factory=Counter)
-    later: Counter[str] = field(default_factory=Counter)  # Consequences, and failures that a task got over.
+    later: Counter[str] = field(default_factory=Counter)  # Consequences, and failures that a task recovered from.
     _stated: set[str] = field(default_factory=set)
     _owners: defaultdict[str, dict[str, ContractEvent]] = field(default_factory=lambda: defaultdict(dict))
 
@@ -61,6 +63,35 @@ class Failures:
         for code in {code for _, code in signals} - {root}:
             self.later[code] += 1
         return root
+
+    def origin_of(self, task: Task, code: str) -> str:
+        """Whether the task failed "upstream" or in "orchestration". It is "" for neither, and with no failure.
+
+        A run with no reason code failed upstream if its last call failed.
+        """
+        if code or task.validated:
+            return self._origin(code)
+        counted = [node.operation for node in task.nodes if node.operation and node.operation.counted]
+        if not any(one.kind in RUN_KINDS and one.outcome == "error" for one in counted):
+            return ""
+        last = max((one for one in counted if one.kind not in RUN_KINDS), key=lambda call: call.start_ns, default=None)
+        return "upstream" if last and last.outcome == "error" else "orchestration"
+
+    def counts(self) -> dict[str, FailureCount]:
+        return {
+            code: {
+                "tasks": self.first[code],
+                "also_in": self.later[code],
+                "owner": self.config.owners.get(code) or self.findings.shown(self.owner_of(code)) or None,
+                "origin": self._origin(code) or None,
+            }
+            for code in sorted({*self.first, *self.later}, key=lambda code: (-self.first[code], code))
+        }
+
+    def _origin(self, code: str) -> str:
+        own = self.config.values.get("failure_origin", {})
+        built_in = {origin: codes.split() for origin, codes in VALUES["failure_origin"].items()}
+        return next((origin for table in (own, built_in) for origin in table if code in table[origin]), "")
 
     def owner_of(self, code: str) -> str:
         return self.config.owners.get(code) or min(self._owners.get(code, ()), default="")
@@ -90,7 +121,7 @@ def _root(task: Task, signals: list[tuple[ContractEvent, str]]) -> str:
     if not signals:
         return ""
     first, stated = signals[0][1], next((code for event, code in signals if event.failure), "")
-    # The team's own word explains an implied failure, unless it names a later phase and so a consequence.
+    # A stated code wins over an implied one, unless it belongs to a later phase and so is only a consequence.
     return first if not stated or _PHASES.get(first, 0) < _PHASES.get(stated, 0) else stated
 
 

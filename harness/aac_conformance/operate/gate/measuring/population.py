@@ -5,17 +5,22 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from aac_conformance.operate.gate.checking.calls import ToolCall
+from aac_conformance.operate.findings import Finding, Place
 from aac_conformance.operate.gate.checking.control import ControlCounts
+from aac_conformance.operate.gate.checking.pairing import ToolCall
 from aac_conformance.operate.gate.findings import PLACES_KEPT, GateFindings
-from aac_conformance.operate.gate.measuring.counted import calls_of
-from aac_conformance.operate.gate.measuring.sums import CallTable, TaskSums
-from aac_conformance.operate.gate.model import ContractEvent, GateFinding, Location, Node, Task
-from aac_conformance.operate.gate.reading.summary import ExportSummary
+from aac_conformance.operate.gate.measuring.sums import CallTable, TaskCalls, TaskSums, calls_of
+from aac_conformance.operate.gate.model import ContractEvent, ExportSummary, Node, Task
 from aac_conformance.operate.gate.report import ReportedVersionSet
 from aac_conformance.operate.gate.vocabulary import APPROVAL, PROPOSED, VALIDATED
-from aac_conformance.traces.conventions import RUN_KINDS, Operation
+from aac_conformance.traces.conventions import RUN_KINDS, BlindSpot, Operation
 
+_UNRECORDED = {
+    "model": BlindSpot(("model_calls", "input_tokens", "output_tokens"), "one service's agents record no model calls"),
+    "tool": BlindSpot(
+        ("tool_calls", "tool_errors"), "one service's models ask for tools, and it records no tool calls"
+    ),
+}
 _LACKS_COST = "a task used a model but has no cost, while others have one; cost would cover fewer tasks than the rest"
 
 
@@ -26,6 +31,7 @@ class Segment(NamedTuple):
     prompt_version: tuple[str, ...]
     model: tuple[str, ...]
     risk_class: tuple[str, ...]
+    input_class: tuple[str, ...]
 
 
 class VersionSet(NamedTuple):
@@ -45,6 +51,12 @@ class VersionSet(NamedTuple):
         }
 
 
+class _ServiceEvidence(NamedTuple):
+    recorded: set[str]  # The kinds of call that its tasks record.
+    implied: set[str]  # The kinds that they must have made.
+    segments: set[Segment]
+
+
 class Population:
     def __init__(self, summary: ExportSummary, findings: GateFindings) -> None:
         self._summary, self._findings = summary, findings
@@ -54,14 +66,21 @@ class Population:
         self.tool_calls_not_run = 0  # Proposed, and then blocked, refused, or paused for good.
         self.tool_calls_resumed = 0
         self._has_timed_acceptance = False
-        self._lacking_cost: list[Location] = []
+        self._services: defaultdict[str, _ServiceEvidence] = defaultdict(lambda: _ServiceEvidence(set(), set(), set()))
+        self._lacking_cost: list[Place] = []
 
-    def add(self, task: Task, tool_calls: Sequence[ToolCall], counts: ControlCounts) -> None:
+    def add(self, task: Task, tool_calls: Sequence[ToolCall], counts: ControlCounts, failure_origin: str) -> None:
         calls = calls_of(task)
         heads = [node for node in task.nodes if node.task_span is node]
         runs = [node.operation for node in task.nodes if node.operation and _is_run(node.operation)]
         workflow, risk = _workflow_and_risk(task, heads, runs)
-        sums = self.segments[Segment(_stated(workflow), calls.prompt_versions, calls.models, _stated(risk))]
+        input_class = (task.received and task.received.input_class) or max([one.input_class for one in heads] or [""])
+        segment = Segment(_stated(workflow), calls.prompt_versions, calls.models, _stated(risk), _stated(input_class))
+        sums = self.segments[segment]
+        sums.starts.append(task.events[0].time_ns if task.events else task.nodes[0].start_ns)
+        sums.upstream_failures += failure_origin == "upstream"
+        sums.orchestration_failures += failure_origin == "orchestration"
+        self._note_evidence(task, calls, segment)
         calls.add_to(sums.calls)
         sums.tasks += 1
         sums.failed_runs += sum(run.outcome == "error" for run in runs)
@@ -84,13 +103,35 @@ class Population:
         self._count_stopped(outside, [])
 
     def finish(self) -> None:
+        self._mark_calls_with_no_spans()
         if not self._has_timed_acceptance:
             self._findings.not_shown("metrics", f"no task that was received has a {VALIDATED} with the result accepted")
         if not any(sums.costs for sums in self.segments.values()):
             message = "no task has a cost; set cost on its operations, or total_cost on the task"
             self._findings.not_shown("metrics", message)
         elif lacking := sum(sums.lacking_cost for sums in self.segments.values()):
-            self._findings.count(GateFinding("metrics", _LACKS_COST), self._lacking_cost, lacking)
+            self._findings.count(Finding("metrics", _LACKS_COST), self._lacking_cost, lacking)
+
+    def _note_evidence(self, task: Task, calls: TaskCalls, segment: Segment) -> None:
+        service = self._services[task.nodes[0].deployment[0] if task.nodes else ""]
+        service.recorded.update(calls.by_kind)
+        service.segments.add(segment)
+        for operation in filter(None, [node.operation for node in task.nodes]):
+            if operation.kind == "agent":
+                service.implied.add("model")
+            elif operation.kind == "tool":
+                service.recorded.add("tool")
+            elif operation.ended_in == "tool request":
+                service.implied.add("tool")
+
+    def _mark_calls_with_no_spans(self) -> None:
+        """Where one service records a kind of call and another plainly does not, the sum would be only a part."""
+        outside = {kind for kind, _ in self.outside}
+        for service in self._services.values():
+            for kind in service.implied - service.recorded - outside:
+                if self._summary.shows(kind):
+                    for segment in service.segments:
+                        self.segments[segment].calls.add_blind_spot(_UNRECORDED[kind])
 
     def _add_events(self, task: Task, counts: ControlCounts, sums: TaskSums) -> None:
         self._has_timed_acceptance |= task.accepted and task.received is not None

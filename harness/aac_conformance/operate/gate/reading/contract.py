@@ -1,32 +1,58 @@
-"""Reads one event's fields, and holds them to schemas/agent-events.schema.json."""
+"""Reads the contract's events in a team's own names and spellings, and checks them against their schema."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from sys import intern
 from typing import Any
 
-from aac_conformance.operate.gate.model import ContractEvent, GateFinding, Node
-from aac_conformance.operate.gate.reading.dialect import Dialect
-from aac_conformance.operate.gate.reading.values import milliseconds, text, word
+from aac_conformance.operate.findings import Finding
+from aac_conformance.operate.gate.config import GateConfig
+from aac_conformance.operate.gate.model import ContractEvent, Node
 from aac_conformance.operate.gate.vocabulary import (
     APPROVAL,
     COMPLETED,
     DECIDED,
     EVENTS,
+    FIELDS,
     MODEL,
+    PLACEHOLDERS,
     PROPOSED,
     RECEIVED,
     RETRIEVED,
     TOOL_EVENTS,
     UNCLASSIFIED,
     VALIDATED,
+    VALUES,
 )
+from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.support.schemas import schema, validator
-from aac_conformance.traces.conventions.fields import Fields, amount, parsed
+from aac_conformance.support.text import printable
+from aac_conformance.traces import Attributes, Event
+from aac_conformance.traces.conventions.convention import built_in_conventions
+from aac_conformance.traces.conventions.fields import FieldReader, Fields, FieldSource, Sources, amount, parsed, squash
 from aac_conformance.traces.conventions.recogniser import tokens_among
+from aac_conformance.traces.conventions.selectors import CACHE_SIZE, Selection
 
-# The ids that tie the events of one tool call together, the most telling first.
+_DURATION = re.compile(r"(.{1,40}?) ?(ms|s)")
+_LATEST_NS = 2**64
+
+OTHER_STAGE = "other"
+# The fields that say something of a span that is no event.
+SPAN_FIELDS = (
+    *("task_id", "capsule_id", "stage", "cost", "total_cost", "resumed", "deployment"),
+    *("workflow_version", "policy_version", "prompt_version", "risk_class", "input_class"),
+)
+
+_EVENTS = {squash(kind): kind for kind in EVENTS}
+_USAGE = re.compile(r"(?:gen_ai\.|llm\.)?(?:usage|token_count)[._]", re.IGNORECASE)
+_STAGE_WORD = re.compile(r"^(?:(?:agent|task|workflow)[\W_]+)?stage[\W_]+|[\W_]+stage$", re.IGNORECASE)
+_STAGE_OWNER = re.compile(r"^(?:agent|task|workflow)[\W_]+", re.IGNORECASE)
+
+# The ids that tie the events of one tool call together, the most specific first.
 LINKS = ("tool_call_id", "approval_id", "idempotency_key", "argument_hash")
 
+_OPTIONAL_FOR_CALLS = ("tool_version", "target_scope", "external_reference", "role")
 _UNKNOWN_RESULT = f"{VALIDATED} has an unknown result, which is not counted as accepted; map it in [values.result]"
 _VERSIONS = {
     RECEIVED: "workflow_version",
@@ -43,7 +69,102 @@ _OUTCOMES = {
 }
 
 
+def text(value: Any) -> str:
+    if type(value) is str:
+        return value.strip() if value.isascii() else printable(value.strip())
+    if type(value) is float and value.is_integer():
+        return f"{value:.0f}"
+    return "" if value is None else printable(str(value))
+
+
+def word(value: Any) -> str:
+    """`text`, but "" for a placeholder, and stored once however often it comes."""
+    written = "" if value is None else text(value)
+    return "" if written in PLACEHOLDERS else intern(written)
+
+
+def milliseconds(value: Any) -> float | None:
+    with_unit = type(value) is str and _DURATION.fullmatch(value)
+    if not with_unit:
+        return amount(value)
+    number = amount(with_unit[1])
+    return number and number * (1 if with_unit[2] == "ms" else 1000)
+
+
+def plausible_time(nanoseconds: int) -> int:
+    return nanoseconds if 0 <= nanoseconds < _LATEST_NS else 0
+
+
+class Dialect:
+    """Translates one team's names and spellings into the contract's."""
+
+    def __init__(self, config: GateConfig) -> None:
+        self._mapped = Selection((selector, kind) for kind in config.events for selector in config.events[kind])
+        self._has_mapped = bool(config.events)
+        tables = _sources_by_preference(config)
+        self._all_fields = FieldReader(tables)
+        self.defaults = self._all_fields.defaults
+        self.span_fields = FieldReader({name: table.get(name, ()) for name in SPAN_FIELDS} for table in tables).read
+        self._meanings = {
+            vocabulary: {squash(word): meaning for meaning, rest in table.items() for word in (meaning, *rest.split())}
+            for vocabulary, table in VALUES.items()
+        }
+        self._meanings["failure_class"].update({squash(code): code for code in config.owners})
+        for vocabulary, own in config.values.items():
+            self._meanings[vocabulary].update({squash(word): meaning for meaning in own for word in own[meaning]})
+        self.named_kind = lru_cache(CACHE_SIZE)(_named_kind)
+        self.stage_of = lru_cache(CACHE_SIZE)(self._stage_of)
+        self.meaning = lru_cache(CACHE_SIZE)(self._meaning)
+
+    def kinds_of(self, name: str, attributes: Attributes, events: Sequence[Event] = (), scope: str = "") -> list[str]:
+        """The events that a span, span event or log record is, by its name and by [events]."""
+        named = self.named_kind(name)
+        if not self._has_mapped:
+            return [named] if named else []
+        kinds = {named, *self._mapped.matches(name, attributes, events, scope)}
+        return [kind for kind in EVENTS if kind in kinds]
+
+    def fields(self, attributes: Attributes) -> Fields:
+        """The attributes that the gate reads, under the contract's names."""
+        fields = self._all_fields.read(attributes)
+        if key := _usage_key(tuple(attributes)):
+            fields["usage_part"] = attributes[key]
+        return fields
+
+    def _stage_of(self, name: str) -> str:
+        """The stage that a span of this name is, or ""."""
+        bare = _STAGE_WORD.sub("", name[:100])
+        known = self.meaning("stage", name) or self.meaning("stage", _STAGE_OWNER.sub("", bare))
+        return known or (OTHER_STAGE if bare != name[:100] else "")
+
+    def _meaning(self, vocabulary: str, word: str) -> str:
+        """What `word` stands for, or ""."""
+        # Squashing drops the sign, and would read -1 as 1.
+        return "" if word.startswith("-") else self._meanings[vocabulary].get(squash(word), "")
+
+
+def _named_kind(name: str) -> str:
+    return _EVENTS.get(squash(name), "")
+
+
+@lru_cache(CACHE_SIZE)
+def _usage_key(keys: tuple[str, ...]) -> str:
+    return next(filter(_USAGE.match, keys), "")
+
+
+def _sources_by_preference(config: GateConfig) -> list[Sources]:
+    contract = {field: [FieldSource(name) for name in (field, *others.split())] for field, others in FIELDS.items()}
+    contract["capsule_id"] = [FieldSource(SPAN_ATTRIBUTE)]
+    conventions = [
+        {field: sources for field, sources in convention.attributes.items() if field in FIELDS}
+        for convention in built_in_conventions()
+    ]
+    return [config.convention.attributes, contract, *conventions]
+
+
 class Contract:
+    """Reads one event's fields, and checks them against schemas/agent-events.schema.json."""
+
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self._validators = {kind: validator("agent-events", kind) for kind in EVENTS}
@@ -93,7 +214,7 @@ class Contract:
             event.outcome = "empty" if clean.get("result_count") == 0 else "success"
             event.milliseconds = clean.get("latency_ms")
         elif kind == RECEIVED:
-            event.risk_class = word(get("risk_class"))
+            event.risk_class, event.input_class = word(get("risk_class")), word(get("input_class"))
             # Whether it has a task is known only when all its ancestors are.
             clean["task_id"] = event.task_id
         if "cost" in fields or "total_cost" in fields:
@@ -103,9 +224,9 @@ class Contract:
         if "failure_class" in fields or event.outcome in ("block", "error", "rejected", "expired"):
             event.failure, event.owner = self._reason(event, fields), word(get("owner"))
         if kind == VALIDATED and not event.outcome and clean.get("result"):
-            event.findings += (GateFinding("contract", _UNKNOWN_RESULT, "warn"),)
+            event.findings += (Finding("contract", _UNKNOWN_RESULT, "warn"),)
         if not self._validators[kind].is_valid(clean):
-            event.findings += tuple(GateFinding("contract", message) for message in self._breaches(kind, clean))
+            event.findings += tuple(Finding("contract", message) for message in self._breaches(kind, clean))
         return event
 
     def _breaches(self, kind: str, clean: Fields) -> Iterator[str]:
@@ -121,9 +242,10 @@ class Contract:
         get = fields.get
         event.subject = intern(word(get("tool_name")).lower())
         event.links = tuple([(name, link) for name in LINKS if name in fields and (link := word(fields[name]))])
+        event.stated = tuple([name for name in _OPTIONAL_FOR_CALLS if name in fields and word(fields[name])])
         event.capsule_id = word(get("capsule_id"))
         if event.kind == PROPOSED:
-            event.reads_only = bool(self._dialect.meaning("action_class", clean.get("action_class", "")))
+            event.action_class = self._dialect.meaning("action_class", clean.get("action_class", ""))
         elif event.kind == APPROVAL:
             event.milliseconds = clean.get("wait_ms")
         elif event.kind == COMPLETED:

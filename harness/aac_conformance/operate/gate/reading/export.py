@@ -4,18 +4,116 @@ A task may span traces, and a trace may be anywhere in the export. So traces tha
 one group, which is handed out once the last chunk that holds any of it has been unpacked.
 """
 
+import pickle
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
-from aac_conformance.operate.gate.model import Node
-from aac_conformance.operate.gate.reading.chunks import Chunk, trace_of, unpack
-from aac_conformance.operate.gate.reading.summary import ExportSummary
-from aac_conformance.traces.conventions import CALL_KINDS
+from aac_conformance.operate.findings import Finding
+from aac_conformance.operate.gate.config import GateConfig
+from aac_conformance.operate.gate.findings import findings_of_dropped, limits_reached
+from aac_conformance.operate.gate.model import ContractEvent, ExportSummary, Node
+from aac_conformance.operate.gate.reading.exposures import RAW_CONTENT, privacy_findings
+from aac_conformance.operate.gate.reading.spans import SpanReader
+from aac_conformance.privacy.exposure import ExposureCheck
+from aac_conformance.support import zstd
+from aac_conformance.traces import Attributes, Gap, MetricPoint, Record, Span
+from aac_conformance.traces.conventions import CALL_KINDS, Convention
 from aac_conformance.traces.conventions.counting import merge_side_by_side
+from aac_conformance.traces.conventions.selectors import fits
 
 # An id that is in more traces than this is a constant, such as call_0, and ties nothing together.
 _MOST_TRACES_OF_A_CALL = 8
+
+
+class Chunk(NamedTuple):
+    packed: bytes  # Its nodes and events. Packed, they take a tenth of the memory.
+    tasks_by_trace: dict[str, set[str]]  # Each of its traces, with the task ids that it states.
+    tool_call_ids: set[tuple[str, str]]  # Each with its trace.
+    summary: ExportSummary
+
+
+def read_chunk(config: GateConfig, records: Sequence[Record]) -> Chunk:
+    """A worker's job: reduces some records to what the gate needs of them."""
+    reader, exposure_check = _readers_for(config)
+    whole = [record for record in records if not isinstance(record, Gap)]
+    exposed, telltales = privacy_findings(exposure_check, whole)
+    nodes: list[Node] = []
+    events: list[ContractEvent] = []
+    summary = ExportSummary(telltales=telltales, gaps=[record for record in records if isinstance(record, Gap)])
+    advised: set[tuple[str, tuple[Finding, ...]]] = set()
+    for record, findings in zip(whole, exposed, strict=True):
+        node, its_events = reader.read_span(record) if isinstance(record, Span) else reader.read_log(record)
+        node.findings += findings
+        if findings and (record.scope.name, findings) not in advised:
+            advised.add((record.scope.name, findings))
+            writer = reader.recogniser.writer_of(record)
+            summary.switches.update((one, _switch_for(one, writer, config)) for one in findings)
+        if any(record.dropped):
+            language = _language_of(record.resource)
+            node.findings += findings_of_dropped(record.dropped, language)
+            summary.limits_reached.update(limits_reached(record.dropped, language).values())
+        if isinstance(record, MetricPoint):
+            for label, value in record.attributes.items():
+                summary.note_label((record.event_name, label), node.location, [str(value)])
+        if not node.is_log or its_events or node.findings or node.operation:
+            nodes.append(node)
+            events += its_events
+    summary.languages = {_language_of(record.resource) for record in whole}
+    summary.note(nodes, events)
+    packed = zstd.compress(pickle.dumps((nodes, events)), level=1)
+    call_ids = {(node.operation.call_id, node.trace_id) for node in nodes if node.operation and node.operation.call_id}
+    return Chunk(packed, _tasks_by_trace(nodes, events), call_ids, summary)
+
+
+def _language_of(resource: Attributes) -> str:
+    language = str(resource.get("telemetry.sdk.language"))
+    return "javascript" if language in ("nodejs", "webjs") else language
+
+
+def _switch_for(finding: Finding, writer: Convention | None, config: GateConfig) -> str:
+    """The title of the framework whose switch removes what was found, or "". No switch removes an error's text."""
+    if not (writer and writer.content_off and RAW_CONTENT in finding.message):
+        return ""
+    is_in_message_event = finding.message.startswith(("an event attribute", "a log record's body"))
+    is_captured = is_in_message_event or fits(finding.attribute, (*config.privacy.content, "gen_ai.*"))
+    return writer.title if is_captured and not fits(finding.attribute, (*writer.content_left, "exception.*")) else ""
+
+
+def unpack(packed: bytes) -> list[Node]:
+    """The nodes, each with its events."""
+    unpacked: tuple[list[Node], list[ContractEvent]] = pickle.loads(zstd.decompress(packed))
+    nodes, events = unpacked
+    by_node: dict[Node, list[ContractEvent]] = {}
+    for event in events:
+        by_node.setdefault(event.node, []).append(event)
+    for node, its_events in by_node.items():
+        node.events = tuple(its_events)
+    return nodes
+
+
+def trace_of(node: Node) -> str:
+    """A log record that was written outside any span is a trace by itself."""
+    return node.trace_id or f"{node.file}:{node.line}"
+
+
+def _tasks_by_trace(nodes: list[Node], events: list[ContractEvent]) -> dict[str, set[str]]:
+    tasks: dict[str, set[str]] = {trace_of(node): set() for node in nodes}
+    for node in nodes:
+        if node.task_id:
+            tasks[trace_of(node)].add(node.task_id)
+    for event in events:
+        if event.task_id:
+            tasks[trace_of(event.node)].add(event.task_id)
+    return tasks
+
+
+@lru_cache(maxsize=1)
+def _readers_for(config: GateConfig) -> tuple[SpanReader, ExposureCheck]:
+    """They remember what they have worked out, so a process keeps them from chunk to chunk."""
+    return SpanReader(config), ExposureCheck(config.privacy)
 
 
 class Export:
@@ -67,7 +165,7 @@ class Export:
         group = trace
         while group in self._joined_to:
             group = self._joined_to[group]
-        # Shorten the way for next time.
+        # Path compression, as in any union-find.
         while trace != group:
             self._joined_to[trace], trace = group, self._joined_to[trace]
         return group

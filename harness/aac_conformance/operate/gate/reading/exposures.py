@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from aac_conformance.operate.gate.model import GateFinding
+from aac_conformance.operate.findings import Finding
 from aac_conformance.privacy.exposure import Exposure, ExposureCheck
 from aac_conformance.privacy.kinds import Kind
-from aac_conformance.traces import LogRecord, Place, Span, own_places, shared_places
+from aac_conformance.traces import LogRecord, MetricPoint, Place, Span, own_places, shared_places
 
 RAW_CONTENT = "raw content"
 
@@ -17,6 +17,7 @@ _HOLDS = {
     Kind.QUERY: "a URL with a query string; drop the query before export",
     Kind.ERROR_TEXT: "free text, which could quote a user; export an error's type or a fixed name alone",
 }
+_ATTRIBUTE_OF = {Span: "a span attribute", LogRecord: "a log attribute", MetricPoint: "a metric label"}
 _PARTS = {
     "resource": "a resource attribute",
     "scope": "a scope attribute",
@@ -29,7 +30,7 @@ _PARTS = {
 
 def privacy_findings(
     check: ExposureCheck, records: Sequence[Span | LogRecord]
-) -> tuple[list[tuple[GateFinding, ...]], set[str]]:
+) -> tuple[list[tuple[Finding, ...]], set[str]]:
     """Each record's findings, and the telltales of the private values among them."""
     places: list[list[Place]] = []
     previous = None
@@ -39,13 +40,13 @@ def privacy_findings(
         previous = record
     by_record, telltales = check.exposures_in(places)
     pairs = zip(records, by_record, strict=True)
-    return [_findings(exposures, isinstance(record, LogRecord)) for record, exposures in pairs], telltales
+    return [_findings(exposures, _ATTRIBUTE_OF[type(record)]) for record, exposures in pairs], telltales
 
 
 @lru_cache(maxsize=4096)
-def _findings(exposures: tuple[Exposure, ...], in_log: bool) -> tuple[GateFinding, ...]:
-    parts = _PARTS | {"attributes": "a log attribute" if in_log else "a span attribute"}
+def _findings(exposures: tuple[Exposure, ...], attribute: str) -> tuple[Finding, ...]:
+    parts = _PARTS | {"attributes": attribute}
     return tuple(
-        GateFinding("privacy", f"{parts.get(one.part, f'a {one.part}')} holds {_HOLDS[one.kind]}", one.level, one.name)
+        Finding("privacy", f"{parts.get(one.part, f'a {one.part}')} holds {_HOLDS[one.kind]}", one.level, one.name)
         for one in exposures
     )

@@ -2,21 +2,28 @@
 
 from sys import intern
 
+from aac_conformance.operate.findings import Finding
 from aac_conformance.operate.gate.config import GateConfig
-from aac_conformance.operate.gate.model import ContractEvent, GateFinding, Node
-from aac_conformance.operate.gate.reading.contract import Contract
-from aac_conformance.operate.gate.reading.dialect import OTHER_STAGE, Dialect
-from aac_conformance.operate.gate.reading.values import plausible_time, word
+from aac_conformance.operate.gate.model import ContractEvent, Node
+from aac_conformance.operate.gate.reading.contract import OTHER_STAGE, Contract, Dialect, plausible_time, word
 from aac_conformance.operate.gate.vocabulary import COMPLETED, MODEL, PROPOSED, RECEIVED
-from aac_conformance.traces import Attributes, LogRecord, Span
+from aac_conformance.traces import Attributes, LogRecord, MetricPoint, Span
 from aac_conformance.traces.conventions import Operation, Recogniser
 from aac_conformance.traces.conventions.fields import Fields, amount
 from aac_conformance.traces.conventions.recogniser import tokens_among
 
 # What a span says of the one tool call that it is about holds for its events too.
-_SHARED_WITH_EVENTS = ("tool_call_id", "replay", "replay_of", "owner")
+_SHARED_WITH_EVENTS = (
+    "tool_call_id",
+    "replay",
+    "replay_of",
+    "owner",
+    "tool_version",
+    "target_scope",
+    "external_reference",
+)
 # A constant or a resource attribute may give these to a span that is no event.
-_DEFAULTS_FOR_SPANS = ("task_id", "workflow_version", "policy_version", "risk_class")
+_DEFAULTS_FOR_SPANS = ("task_id", "workflow_version", "policy_version", "risk_class", "input_class")
 _COSTS = ("cost", "total_cost")
 _ABOUT_THE_SPAN = frozenset((*_COSTS, "resumed", "deployment", "workflow_version", "policy_version"))
 _DURATIONS = ("latency", "latency_ms", "wait_ms")
@@ -27,7 +34,7 @@ class SpanReader:
     def __init__(self, config: GateConfig) -> None:
         self._dialect = Dialect(config)
         self._contract = Contract(self._dialect)
-        self._recogniser = Recogniser(config.convention)
+        self.recogniser = Recogniser(config.convention)
         self._resource: Attributes | None = None
         self._enter_resource({})
 
@@ -36,9 +43,9 @@ class SpanReader:
         trace_id, name = intern(span.trace_id), intern(span.name)
         node = Node(trace_id, span.span_id, span.parent_span_id, name, start, end, span.file, span.line)
         own = self._describe(node, span)
-        if operation := self._recogniser.operation_of(span):
+        if operation := self.recogniser.operation_of(span):
             node.operation, operation.start_ns, operation.end_ns = operation, start, end
-        kinds = self._dialect.kinds_of(span.name, span.attributes, span.events)
+        kinds = self._dialect.kinds_of(span.name, span.attributes, span.events, span.scope.name)
         if not kinds:
             stated = word(own["stage"]) if "stage" in own else ""
             node.stage = self._dialect.stage_of(stated or span.name) or (stated and OTHER_STAGE)
@@ -59,6 +66,8 @@ class SpanReader:
         attributes = log.body | log.attributes if type(log.body) is dict else log.attributes
         # A logging library puts the event's name where the message goes.
         name = log.event_name or (log.body if type(log.body) is str and len(log.body) < _LONGEST_EVENT_NAME else "")
+        if isinstance(log, MetricPoint):
+            return node, []
         kinds = self._dialect.kinds_of(name, attributes)
         fields = self._dialect.fields(attributes)
         if not kinds:
@@ -78,7 +87,8 @@ class SpanReader:
         node.deployment = self._deployment
         if own:
             node.task_id, node.capsule_id = word(own.get("task_id")), word(own.get("capsule_id"))
-            node.risk_class = word(own.get("risk_class"))
+            node.risk_class, node.input_class = word(own.get("risk_class")), word(own.get("input_class"))
+            node.prompt_version = word(own.get("prompt_version"))
             self._note(node, own)
         return own
 
@@ -96,7 +106,7 @@ class SpanReader:
             return
         for name in _COSTS:
             if name in fields and amount(fields[name]) is None and word(fields[name]):
-                finding = GateFinding("metrics", f"a {name} is not a number of zero or more, and is left out")
+                finding = Finding("metrics", f"a {name} is not a number of zero or more, and is left out")
                 node.findings += (finding,)
         if "resumed" in fields and self._contract.flag(fields["resumed"]):
             node.resumed = True

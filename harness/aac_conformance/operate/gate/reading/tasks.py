@@ -1,15 +1,13 @@
 """Builds the span tree of some whole traces, and gives each span and event to its task."""
 
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 from operator import attrgetter
 from typing import NamedTuple
 
 from aac_conformance.operate.gate.findings import GateFindings
-from aac_conformance.operate.gate.model import ContractEvent, Node, Task
-from aac_conformance.operate.gate.reading.copies import SpanKey, merge_copies
-from aac_conformance.operate.gate.reading.orphans import with_orphans_adopted
-from aac_conformance.operate.gate.reading.summary import ExportSummary
+from aac_conformance.operate.gate.model import ContractEvent, ExportSummary, Node, Task
 from aac_conformance.operate.gate.vocabulary import APPROVAL, COMPLETED, DECIDED, EVENTS, RECEIVED, VALIDATED
 from aac_conformance.traces.conventions import CALL_KINDS, RUN_KINDS, count_once
 from aac_conformance.traces.conventions.counting import parents_first
@@ -17,6 +15,10 @@ from aac_conformance.traces.conventions.counting import parents_first
 _RANK = {kind: rank for rank, kind in enumerate(EVENTS)}
 _TIME = attrgetter("time_ns")
 _LEVELS_INSIDE_A_DECISION = 4
+
+SpanKey = tuple[str, str]
+
+Tree = dict[Node, Node | None]
 
 
 class Gathered(NamedTuple):
@@ -27,12 +29,12 @@ class Gathered(NamedTuple):
 
 def gather(nodes: Iterable[Node], summary: ExportSummary, findings: GateFindings) -> Gathered:
     """It also counts the findings that the nodes and their events carry."""
-    spans, logs = merge_copies(nodes)
+    spans, logs = _merge_copies(nodes)
     parents = {node: spans.get((node.trace_id, node.parent_id)) for node in spans.values()}
     tree = parents_first(parents)
     in_cycles = {node for node, parent in tree.items() if parent is not parents[node]}
     if summary.runs_are_tasks:
-        tree = with_orphans_adopted(tree)
+        tree = _with_orphans_adopted(tree)
     _count_operations(tree, summary)
     builder = _TaskBuilder(tree, summary)
     for node, parent in tree.items():
@@ -112,6 +114,8 @@ class _TaskBuilder:
             self._in_runs.add(node)
             return inherited
         operation = node.operation
+        if inherited and operation and operation.run and not node.events:
+            return inherited
         is_run = self._runs_are_tasks and operation and operation.counted and operation.kind in RUN_KINDS
         if is_run:
             self._in_runs.add(node)
@@ -161,3 +165,100 @@ def _end_enclosing_decisions(completion: ContractEvent) -> None:
         for event in node.events[: len(EVENTS)]:  # Those that the span itself stands for come first.
             if event.is_span and event.kind in (DECIDED, APPROVAL):
                 event.time_ns = min(event.time_ns, node.start_ns)
+
+
+def _merge_copies(nodes: Iterable[Node]) -> tuple[dict[SpanKey, Node], list[Node]]:
+    """Makes one node of a span's copies and its log records. A span may be exported before it ends, and again after.
+
+    Returns the spans, and the log records. A log record whose span is not in the export stands in for that span.
+    """
+    spans: dict[SpanKey, Node] = {}
+    logs: dict[tuple[object, ...], Node] = {}
+    for node in nodes:
+        if node.is_log:
+            logs.setdefault(_identity_of(node), node)
+        elif (first := spans.setdefault((node.trace_id, node.span_id), node)) is not node:
+            _merge_span(first, node)
+    logged: defaultdict[Node, list[ContractEvent]] = defaultdict(list)
+    for number, log in enumerate(logs.values()):
+        span = spans.get((log.trace_id, log.span_id)) if log.span_id else None
+        if span is None:
+            log.operation = None
+            spans[log.trace_id, log.span_id or str(number)] = log
+            span = log
+        else:
+            _merge_log(span, log)
+        logged[span] += log.events
+        log.events = ()
+    for span, events in logged.items():
+        _add_events(span, events)
+    return spans, list(logs.values())
+
+
+def _identity_of(log: Node) -> tuple[object, ...]:
+    """What the copies of one log record share. With no time, nothing shows that two are copies."""
+    return log.trace_id, log.span_id, log.start_ns or log, log.findings, *[event.content() for event in log.events]
+
+
+def _merge_span(first: Node, copy: Node) -> None:
+    if first.operation is None or (copy.operation and copy.end_ns > first.end_ns):
+        first.operation = copy.operation
+    first.task_id, first.capsule_id = first.task_id or copy.task_id, first.capsule_id or copy.capsule_id
+    first.end_ns = max(first.end_ns, copy.end_ns)
+    first.findings += tuple(finding for finding in copy.findings if finding not in first.findings)
+    if copy.cost is not None:
+        first.cost = max(first.cost or 0, copy.cost)
+    if copy.total_cost is not None:
+        first.total_cost = max(first.total_cost or 0, copy.total_cost)
+    _merge_versions(first, copy)
+    _add_events(first, copy.events)
+
+
+def _merge_log(span: Node, log: Node) -> None:
+    # Logs mostly repeat a model call's tokens, but some instrumentations give them nowhere else.
+    if log.operation and span.operation and span.operation.kind == "model":
+        span.operation.tokens = span.operation.tokens or log.operation.tokens
+    _merge_versions(span, log)
+
+
+def _merge_versions(span: Node, other: Node) -> None:
+    span.workflow_version = span.workflow_version or other.workflow_version
+    span.policy_version = span.policy_version or other.policy_version
+    span.deployment_id = span.deployment_id or other.deployment_id
+    span.resumed |= other.resumed
+
+
+def _add_events(span: Node, events: Sequence[ContractEvent]) -> None:
+    """Those that the span does not have yet."""
+    unmatched = Counter(event.content() for event in span.events)
+    new = []
+    for event in events:
+        unmatched[event.content()] -= 1
+        if unmatched[event.content()] < 0:
+            event.node = span
+            new.append(event)
+    span.events += tuple(new)
+
+
+def _with_orphans_adopted(tree: Tree) -> Tree:
+    """A span whose parent is missing goes under its trace's longest run, if it began and ended within that run."""
+    orphans = [node for node, parent in tree.items() if parent is None and node.parent_id]
+    if not orphans:
+        return tree
+    roots: dict[Node, Node] = {}
+    longest_runs: dict[str, Node] = {}
+    for node, parent in tree.items():
+        roots[node] = roots[parent] if parent else node
+        if node.operation and node.operation.kind in RUN_KINDS:
+            longest_runs[node.trace_id] = max(longest_runs.get(node.trace_id, node), node, key=_duration)
+    for orphan in orphans:
+        run = longest_runs.get(orphan.trace_id)
+        # Spans that lack the same parent are siblings.
+        is_apart = run and roots[run].parent_id != orphan.parent_id
+        if run and is_apart and run.start_ns <= orphan.start_ns and orphan.end_ns <= run.end_ns:
+            tree[orphan] = run
+    return parents_first(tree)
+
+
+def _duration(node: Node) -> int:
+    return node.end_ns - node.start_ns
