@@ -3,6 +3,7 @@
 It prints its URL, and is a subject for `aac-conformance run --otlp`. Port 0 takes any free port.
 """
 
+import gzip
 import sys
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timezone
@@ -48,7 +49,10 @@ class Handler(BaseHTTPRequestHandler):
     server: Receiver
 
     def do_POST(self) -> None:
-        request = ExportTraceServiceRequest.FromString(self.rfile.read(int(self.headers["Content-Length"])))
+        sent = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.headers["Content-Encoding"] == "gzip":  # As the Collector sends by default.
+            sent = gzip.decompress(sent)
+        request = ExportTraceServiceRequest.FromString(sent)
         body = self.server.consume(list(spans_in(request))).SerializeToString()
         self.send_response(200)
         self.send_header("Content-Type", "application/x-protobuf")
@@ -64,12 +68,13 @@ def spans_in(request: ExportTraceServiceRequest) -> Iterator[dict[str, Any]]:
     for resource_spans in request.resource_spans:
         resource = as_dict(resource_spans.resource.attributes)
         for span in (span for scope_spans in resource_spans.scope_spans for span in scope_spans.spans):
-            yield {
+            # The Python SDK leaves the low byte at zero for a sampled span, so zero says nothing.
+            flags = {"trace_flags": f"{span.flags & 0xFF:02x}"} if span.flags & 0xFF else {}
+            yield flags | {
                 "name": span.name,
                 "trace_id": span.trace_id.hex(),
                 "span_id": span.span_id.hex(),
                 "parent_span_id": span.parent_span_id.hex(),
-                "trace_flags": f"{span.flags & 0xFF:02x}",
                 "tracestate": span.trace_state,
                 "end_time": datetime.fromtimestamp(span.end_time_unix_nano / 1e9, timezone.utc).isoformat(),
                 "attributes": as_dict(span.attributes),

@@ -12,12 +12,12 @@ from aac_conformance.certify.adapters.transports import open_session, target_fro
 from aac_conformance.certify.fuzz.hunt import Hunt
 from aac_conformance.certify.suite.selection import load_vectors
 from examples.otlp_receiver.receiver import Receiver
-from tests.adapters.receivers import running
 from tests.adapters.spans import PARTIES
 from tests.conftest import ROOT
 from tests.fuzz.planted import FAULTS
 from tests.proof.lawful import LAWFUL
 from tests.proof.variants import Variant
+from tests.run.receivers import running
 from tests.running import failures, read, results_of
 
 

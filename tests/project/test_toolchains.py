@@ -8,9 +8,9 @@ import pytest
 
 from aac_conformance.certify.report.attestation import blank_attestation
 from examples.otlp_receiver.receiver import Receiver
-from tests.adapters.receivers import running
 from tests.adapters.spans import PARTIES
 from tests.conftest import ROOT
+from tests.run.receivers import running
 from tests.running import outcomes, read, unruly
 
 pytestmark = pytest.mark.toolchains

@@ -3,8 +3,6 @@ from functools import cache
 import pytest
 
 from aac_conformance.certify.adapters.builtin.reference import Reference
-from aac_conformance.certify.adapters.session import ObjectSession
-from aac_conformance.certify.run.loop import run_vectors
 from aac_conformance.certify.suite.leaks import subjects
 from aac_conformance.certify.suite.producers.judging import NOT_JOINED
 from aac_conformance.certify.suite.selection import load_vectors
@@ -13,7 +11,7 @@ from tests.proof.pipeline import Chained
 from tests.proof.pipeline_mutants import FAULTY, pipelines_in
 from tests.proof.producer_mutants import keyed
 from tests.proof.variants import producer
-from tests.running import SEED, failures, results_of
+from tests.running import failures, results_of
 
 # Those that differ most from a plain tool call. The whole suite for each pipeline would take minutes.
 VARIED = ("scenarios", "effect", "identity/in-arguments", "values/model-call", "poisoned/plain", "poisoned/backfill")
@@ -102,31 +100,6 @@ def test_a_user_kept_for_the_trace_is_found_through_produce():
             users[span["trace_id"]] = span["attributes"]["enduser.id"]
 
     assert ("OTEL-NO-IDENTITY", "must") in kinds(problems_of(producer(edit), "scenarios/parents-first"))
-
-
-class _Endpoint(Chained):
-    """It outlives each request, and drops the spans that it has seen."""
-
-    def __init__(self):
-        self.sealed = set()
-
-    def on_span(self, span):
-        if (span["trace_id"], span["span_id"]) not in self.sealed:
-            self.sealed.add((span["trace_id"], span["span_id"]))
-            super().on_span(span)
-
-
-class _LeakingEndpoint(_Endpoint):
-    def edit(self, capsule, span):
-        capsule["com.example.user"] = keyed(str(span["attributes"].get("user.id")))
-
-
-@pytest.mark.parametrize(("endpoint", "outcome"), [(_Endpoint, "pass"), (_LeakingEndpoint, "fail")])
-def test_an_endpoint_gets_new_ids_in_each_request_and_each_run(endpoint, outcome):
-    vectors = starting_with("identity/user-id", "scenarios/agent-run")
-    with ObjectSession(endpoint) as session:
-        session.implementation["driver"] = "otlp"
-        assert {result["outcome"] for _ in range(2) for result in run_vectors(session, vectors, SEED)} == {outcome}
 
 
 def test_the_reverse_join_is_not_passed_through_export_alone():

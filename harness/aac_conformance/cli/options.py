@@ -18,14 +18,16 @@ def add_adapter_options(parser: argparse.ArgumentParser) -> None:
     for name, transport in TRANSPORTS.items():
         one.add_argument(f"--{name}", metavar=transport.metavar, help=transport.help)
     for name, setting in SETTINGS.items():
-        group.add_argument(f"--{name}", metavar=setting.metavar, help=setting.help)
+        action, help = ("append", f"{setting.help}; may be repeated") if setting.repeats else ("store", setting.help)
+        group.add_argument(f"--{name}", dest=name, action=action, metavar=setting.metavar, help=help)
     add_base_option(group)
     group.add_argument(
         "--timeout",
         type=seconds,
         default=DEFAULT_TIMEOUT,
         metavar="SECONDS",
-        help="for each reply; hello gets three times as long, and at least 5 (default: %(default)g)",
+        help="for each reply; hello, and an --otlp ledger that stands still, get three times as long, and at least 5 "
+        "(default: %(default)g)",
     )
 
 

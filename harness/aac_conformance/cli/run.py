@@ -16,12 +16,15 @@ from aac_conformance.support.errors import CannotRun
 
 MAX_COPIES = 128
 
+_CHALLENGE_FILES = ("challenge.json", "questions.json.gz", "spans.jsonl", "requests.jsonl")
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_adapter_options(parser)
-    parser.add_argument(
-        "--only", action="append", default=[], metavar="GLOB", help="run these vectors; may be repeated"
-    )
+    help = "run the vectors with these ids, or those for a requirement; may be repeated"
+    parser.add_argument("--only", action="append", default=[], metavar="GLOB|REQUIREMENT", help=help)
+    help = "run only the core vectors: a quick check, which earns no claim"
+    parser.add_argument("--core", action="store_true", help=help)
     options.add_seed_option(parser)
     options.add_vectors_option(parser)
     parser.add_argument("--strict", action="store_true", help="let warnings fail the run")
@@ -42,9 +45,11 @@ def execute(args: argparse.Namespace) -> int:
     target = options.target_of(args)
     if args.jobs > 1 and not TRANSPORTS[target.transport].allows_copies:
         raise CannotRun(f"--jobs does not go with --{target.transport}, which has one subject and one ledger")
+    if args.peer and TRANSPORTS[target.transport].is_stored:
+        raise CannotRun(f"--peer does not go with --{target.transport}, whose answers are already given")
     outputs = options.report_paths(args)
     with ExitStack() as running:
-        opened = target if args.only else _on_another_core(target)
+        opened = target if args.only or args.core else _on_another_core(target)
         session, *copies = [running.enter_context(open_session(opened, args.timeout)) for _ in range(args.jobs)]
         # For start-up time, the adapter starts first, and boots while the rest is imported and read.
         from aac_conformance.certify.report import terminal
@@ -53,7 +58,7 @@ def execute(args: argparse.Namespace) -> int:
         from aac_conformance.certify.run.whole_run import RunOptions
 
         job = Job(
-            options=RunOptions(args.seed, _words_to_repeat(args, target), args.only, args.strict),
+            options=RunOptions(args.seed, _words_to_repeat(args, target), args.only, args.strict, args.core),
             extra_vectors=args.vectors,
             known_failures=args.known_failures,
             known_failures_to_write=args.write_known_failures,
@@ -64,7 +69,7 @@ def execute(args: argparse.Namespace) -> int:
         )
         report = certify(session, job, copies)
     try:
-        write_report(report, outputs)
+        write_report(report, outputs, _header_values(target))
     finally:
         # A full disk does not cost the summary, nor a closed pipe the files.
         print(terminal.render(report, verbose=args.verbose), end="")
@@ -96,14 +101,20 @@ def _words_to_repeat(args: argparse.Namespace, target: Target) -> list[str]:
     return words
 
 
+def _header_values(target: Target) -> list[str]:
+    return [header.partition(":")[2].strip() for header in target.repeated.get("header", ())]
+
+
 def _files_named_by(target: Target) -> list[Path]:
     """Such as the adapter's source, or the files of the ledger behind an endpoint."""
     source = target.subject.rpartition(":")[0]
     module = source.replace(".", "/")
     names = [*target.subject.split(), source, f"{module}.py", f"{module}/__init__.py"]
     files = [Path(name) for name in names if os.path.isfile(name)]
-    if ledger := target.settings.get("ledger"):
-        files += [Path(ledger), *Path(ledger).rglob("*")]
+    if TRANSPORTS[target.transport].is_stored:
+        files += [path for name in _CHALLENGE_FILES if (path := Path(target.subject, name)).exists()]
+    for answer in filter(None, map(target.settings.get, ("ledger", "replies"))):
+        files += [Path(answer), *Path(answer).rglob("*")]
     return files
 
 

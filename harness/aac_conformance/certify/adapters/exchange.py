@@ -9,7 +9,7 @@ from aac_conformance.certify.adapters.protocol import Parties, Reply, Request
 from aac_conformance.profile.revisions import Base
 
 # A driver speaks the protocol on behalf of a subject that has no adapter.
-Driver = Literal["exporter", "otlp", "check"]
+Driver = Literal["exporter", "otlp", "check", "challenge"]
 
 
 class Implementation(TypedDict):
@@ -29,7 +29,7 @@ class Exchange(NamedTuple):
     reply: Reply
     stderr: str = ""
     fault: str = ""  # Why there is no usable reply, if there is none.
-    inexpressible: str = ""  # What in the request a driver cannot put to its subject, such as "baggage".
+    was_not_asked: bool = False  # The answers are stored ones, and their challenge did not have this request.
     verdict_only: bool = False  # The subject can say whether a Capsule is ok, and nothing more.
     # Where a pipeline outlives the request: the reply's parents that are elsewhere in its ledger. None if unknown.
     history: Container[str] | None = ()

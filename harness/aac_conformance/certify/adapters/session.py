@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -22,6 +23,8 @@ class Session(ABC):
     driver: Driver | None = None
     parties: Parties | None = None
     caveats: tuple[str, ...] = ()
+    features: Sequence[str] = ()  # Those that the user declares for a subject that cannot answer hello.
+    seed: int | None = None  # That of questions which were written before the run.
 
     def __init__(self, base: Base | None) -> None:
         """`base` is the revision that the user chose, if any."""
@@ -51,7 +54,7 @@ class Session(ABC):
             name=hello["name"],
             version=hello["version"],
             ops=hello["ops"],
-            features=hello.get("features") or [],
+            features=list(dict.fromkeys([*(hello.get("features") or ()), *self.features])),
             base=declared or chosen or DEFAULT_BASE,
         )
         if self.driver:

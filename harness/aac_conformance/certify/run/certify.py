@@ -34,7 +34,7 @@ class Job(NamedTuple):
 def certify(session: Session, job: Job, copies: Sequence[Session] = ()) -> Report:
     """Every file is read or checked before the first vector runs."""
     _check_outputs(job)
-    vectors = load_vectors(job.options.only, job.extra_vectors)
+    vectors = load_vectors(job.options.only, job.extra_vectors, core=job.options.core)
     attestation = _attestation(job.attestation) if job.attestation else None
     peers = [read_report(path) for path in job.peers]
     known = _known_failures(job)

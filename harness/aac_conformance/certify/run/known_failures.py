@@ -7,7 +7,8 @@ from typing import NamedTuple
 import tomli_w
 
 from aac_conformance.certify.report.records import Report
-from aac_conformance.certify.report.verdict import NO_ANSWER, counts_against, is_leak, reasons_for
+from aac_conformance.certify.report.verdict import counts_against, is_leak, reasons_for
+from aac_conformance.certify.suite.examine import NO_ANSWER
 from aac_conformance.certify.suite.records import Result
 from aac_conformance.certify.suite.vectors import matches
 from aac_conformance.profile.requirements import REQUIREMENTS
@@ -21,13 +22,16 @@ class Entry(NamedTuple):
     reason: str
     requirements: list[str] | None  # Those that it was written for. Without any, it excuses all but leaks.
     vectors: list[str]  # The ids that the pattern matches.
+    by_chance: bool = False  # It excuses only what a vector shows under some seeds and not under others.
 
     def excuses(self, requirement: str, result: Result) -> bool:
+        if self.by_chance and requirement not in result.get("by_chance", ()):
+            return False
         if self.requirements is None:
             return not is_leak(requirement, result)
         return requirement in self.requirements
 
-    def is_stale(self, results: dict[str, Result]) -> bool:
+    def is_unused(self, results: dict[str, Result]) -> bool:
         """A vector that did not run could still fail, and a warning could in a strict run."""
         for name in self.vectors:
             if name not in results:
@@ -36,6 +40,10 @@ class Entry(NamedTuple):
             if any(self.excuses(requirement, results[name]) for requirement in reasons):
                 return False
         return True
+
+    def is_stale(self, results: dict[str, Result]) -> bool:
+        """A leak has many vectors to show in. Another fault that only rare values bring out may miss a whole run."""
+        return self.is_unused(results) and not (self.by_chance and self.requirements is None)
 
     @property
     def staleness(self) -> str:
@@ -61,7 +69,11 @@ class KnownFailures:
         """The implementer's reason, if all that counts against this result is known."""
         if not counts_against(result, strict=strict) or self.unexcused(result, strict=strict):
             return None
-        return self._by_vector[result["vector"]][0].reason
+        reasons = reasons_for(result, strict=strict)
+        entries = self._by_vector[result["vector"]]
+        return next(
+            (entry for entry in entries if any(entry.excuses(name, result) for name in reasons)), entries[0]
+        ).reason
 
     def apply_to(self, report: Report) -> None:
         for result in report["results"]:
@@ -71,20 +83,24 @@ class KnownFailures:
         report["run"]["stale_known_failures"] = [entry.staleness for entry in self.entries if entry.is_stale(results)]
 
     def updated_for(self, report: Report) -> "KnownFailures":
-        """The entries that are not stale keep their reasons. What they do not excuse gets an entry of its own."""
+        """The entries that are still of use keep their reasons. What they do not excuse gets an entry of its own."""
         results = _by_vector(report)
-        updated = KnownFailures(entry for entry in self.entries if not entry.is_stale(results))
+        updated = KnownFailures(entry for entry in self.entries if not entry.is_unused(results))
         for name, result in results.items():
-            if news := updated.unexcused(result, strict=report["run"]["strict"]):
-                problems = result["problems"]
-                problem = next((problem for problem in problems if problem["requirement"] in news), problems[0])
-                updated._add(Entry(name, problem["message"], news, [name]))
+            news = updated.unexcused(result, strict=report["run"]["strict"])
+            if sure := [requirement for requirement in news if requirement not in result.get("by_chance", ())]:
+                updated._add(Entry(name, _message_for(sure, result), sure, [name]))
+            # The next seed shows these in other vectors, so their entry is for every vector.
+            while left := updated.unexcused(result, strict=report["run"]["strict"]):
+                requirements = left[:1] if is_leak(left[0], result) else None
+                updated._add(Entry("*", _message_for(left[:1], result), requirements, list(results), by_chance=True))
         return updated
 
     def write(self, path: Path) -> None:
         tables = [
             {"pattern": entry.pattern, "reason": entry.reason}
             | ({} if entry.requirements is None else {"requirements": entry.requirements})
+            | ({"by_chance": True} if entry.by_chance else {})
             for entry in self.entries
         ]
         # One at a time, since tomli-w would put short tables on one line each.
@@ -102,8 +118,13 @@ def read_known_failures(path: Path, every_id: Collection[str]) -> list[Entry]:
         pattern = table["pattern"]
         matched = [pattern] if pattern in every_id else [name for name in every_id if matches(name, pattern)]
         requirements = [_requirement(name, path) for name in table["requirements"]] if "requirements" in table else None
-        entries.append(Entry(pattern, table["reason"], requirements, matched))
+        entries.append(Entry(pattern, table["reason"], requirements, matched, table.get("by_chance", False)))
     return entries
+
+
+def _message_for(requirements: list[str], result: Result) -> str:
+    problems = result["problems"]
+    return next((problem for problem in problems if problem["requirement"] in requirements), problems[0])["message"]
 
 
 def _requirement(written: str, path: Path) -> str:

@@ -1,5 +1,6 @@
 """The run loop. Two groups of dialogues take turns: one is judged while the adapter answers the other."""
 
+from abc import abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
@@ -8,7 +9,8 @@ from threading import Event
 from typing import NamedTuple
 
 from aac_conformance.certify.adapters.exchange import Exchange
-from aac_conformance.certify.adapters.session import Session
+from aac_conformance.certify.adapters.protocol import Reply, Request
+from aac_conformance.certify.adapters.session import InlineSession, Session
 from aac_conformance.certify.suite.case import Dialogue
 from aac_conformance.certify.suite.examine import Examiner
 from aac_conformance.certify.suite.records import Result, Vector
@@ -18,6 +20,28 @@ LARGEST_GROUP = 128
 # Groups grow by one in this many turns, so that a slow subject's first results come soon.
 _TURNS_TO_GROW = 2
 _STRETCHES = 20
+
+
+class OneRoundSession(InlineSession):
+    """A subject that is given all its questions at once, and not request by request."""
+
+    @abstractmethod
+    def examiner(self, vectors: list[Vector], seed: int) -> Examiner:
+        """One that has the answers for these vectors, and so sends no request."""
+
+    @abstractmethod
+    def _greeting(self) -> Reply: ...
+
+    def _answer(self, request: Request) -> Exchange:
+        if request["op"] == "hello":
+            return Exchange(request, self._greeting())
+        return Exchange(request, {}, fault="this subject answers only a whole challenge")
+
+
+def examiner_for(session: Session, vectors: list[Vector], seed: int) -> Examiner:
+    if isinstance(session, OneRoundSession):
+        return session.examiner(vectors, seed)
+    return Examiner(session.implementation, seed)
 
 
 class _Waiting(NamedTuple):
@@ -78,7 +102,8 @@ def converse(
 
 
 def run_vectors(session: Session, vectors: Iterable[Vector], seed: int) -> Iterator[Result]:
-    return converse(session, map(Examiner(session.implementation, seed).examine, shuffled(vectors, seed)))
+    ordered = shuffled(vectors, seed)
+    return converse(session, map(examiner_for(session, ordered, seed).examine, ordered))
 
 
 def run_vector(session: Session, vector: Vector, seed: int) -> Result:

@@ -11,10 +11,9 @@ from aac_conformance.certify.adapters.exchange import Implementation
 from aac_conformance.certify.adapters.session import Session
 from aac_conformance.certify.report.records import FORMAT, Cause, Report
 from aac_conformance.certify.report.verdict import FAILING, base_of, decide, requirement_outcomes
-from aac_conformance.certify.run.loop import converse, shuffled
+from aac_conformance.certify.run.loop import converse, examiner_for, shuffled
 from aac_conformance.certify.run.twins import with_twin_considered
 from aac_conformance.certify.suite.case import Dialogue
-from aac_conformance.certify.suite.examine import Examiner
 from aac_conformance.certify.suite.records import Result, Vector
 from aac_conformance.certify.suite.vectors import for_base, suite_digest
 from aac_conformance.profile.revisions import EXTENSION_DRAFT, REVISIONS
@@ -27,6 +26,7 @@ class RunOptions(NamedTuple):
     words: Sequence[str] = ()  # The command line's words that repeat the run.
     only: Sequence[str] = ()
     strict: bool = False
+    core: bool = False
 
 
 def make_report(
@@ -41,10 +41,11 @@ def make_report(
     implementation = session.implementation
     base = base_of(implementation)
     vectors = for_base(vectors, base)
-    examiner = Examiner(implementation, options.seed)
+    seed = options.seed if session.seed is None else session.seed
+    examiner = examiner_for(session, vectors, seed)
     finished: dict[str, Result] = {}
     taken = count(1)
-    dialogues = map(examiner.examine, shuffled(vectors, options.seed))
+    dialogues = map(examiner.examine, shuffled(vectors, seed))
     try:
         with closing(_results(session, copies, dialogues)) as arriving:
             for result in arriving:
@@ -59,8 +60,8 @@ def make_report(
         if vector["id"] in finished
     ]
     interrupted = len(results) < len(vectors)
-    decision = decide(implementation, results, complete=not (options.only or interrupted))
-    return {
+    decision = decide(implementation, results, complete=not (options.only or options.core or interrupted))
+    report: Report = {
         "format": FORMAT,
         "verdict": decision["verdict"],
         "claims": decision["claims"],
@@ -71,7 +72,7 @@ def make_report(
             "digest": suite_digest(),
             "drafts": [EXTENSION_DRAFT, REVISIONS[base].draft],
         },
-        "seed": options.seed,
+        "seed": seed,
         "run": {
             "started": started,
             "options": list(options.words),
@@ -81,11 +82,14 @@ def make_report(
             "stale_known_failures": [],
         },
         "causes": _causes(results, vectors, implementation),
-        "requirements": requirement_outcomes(results, base),
+        "requirements": requirement_outcomes(results, base, vectors),
         "results": results,
         "capsules": [made for result in results for made in examiner.made.get(result["vector"], ())],
         "peers": [],
     }
+    if options.core:
+        report["run"]["core"] = True
+    return report
 
 
 def _results(

@@ -4,7 +4,8 @@ A judge is a generator. It yields requests and is sent the exchanges, so it can 
 knowing how an adapter is reached.
 """
 
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeVar
 
 from aac_conformance.certify.adapters.exchange import Exchange, Implementation
@@ -23,7 +24,7 @@ Dialogue = Generator[list[Request], list[Exchange], Conclusion]
 
 
 class NoAnswer(Exception):
-    """The adapter was at fault, or a driver could not express the request."""
+    """The adapter was at fault, or a challenge did not ask the request."""
 
     def __init__(self, exchange: Exchange) -> None:
         self.exchange = exchange
@@ -32,8 +33,10 @@ class NoAnswer(Exception):
 class Case:
     """One form of one vector, put to an implementation through the op `via`."""
 
-    def __init__(self, vector: Vector, implementation: Implementation, via: Op) -> None:
+    def __init__(self, vector: Vector, implementation: Implementation, via: Op, pinned: Vector | None = None) -> None:
         self.vector = vector
+        # The vector's pinned form, if this case is to test it for dependence. No seed then has a say in what is found.
+        self.pinned = pinned
         self.implementation = implementation
         self.via = via
         self.base = implementation.get("base", DEFAULT_BASE)
@@ -41,6 +44,7 @@ class Case:
         self.checked: set[str] = set()
         self.caveats: set[str] = set()  # What this case could not show. The claim names each.
         self.problems: list[Problem] = []
+        self.chance_problems: list[Problem] = []  # Those of them that another run may not find in this vector.
         self.made: list[MadeCapsule] = []
         self.evidence = Exchange({}, {})  # The exchange that a report shows beside the problems.
 
@@ -57,7 +61,7 @@ class Case:
     def exchange(self, requests: list[Request]) -> Dialogue[list[Exchange]]:
         exchanges = yield [{"op": self.via, **request} for request in requests]
         for exchange in exchanges:
-            if exchange.fault or exchange.inexpressible:
+            if exchange.fault or exchange.was_not_asked:
                 raise NoAnswer(exchange)
         return exchanges
 
@@ -84,6 +88,14 @@ class Case:
             source=self.vector.get("source", "") if source is None else source,
         )
         self.problems.append(problem)
+
+    @contextmanager
+    def finding(self, *, by_chance: bool) -> Iterator[None]:
+        """Says of the problems that are added within it whether luck had a part in finding them."""
+        before = len(self.problems)
+        yield
+        if by_chance:
+            self.chance_problems += self.problems[before:]
 
     def compare(
         self, member: str, got: object, requirement: str, claims: list[str] | None = None, message: str = ""

@@ -5,12 +5,12 @@ from functools import cache
 from importlib import import_module
 from zlib import crc32
 
-from aac_conformance.certify.adapters.exchange import Implementation
+from aac_conformance.certify.adapters.exchange import Exchange, Implementation
 from aac_conformance.certify.adapters.limits import LIMITS
 from aac_conformance.certify.adapters.protocol import Op, Reply, Request
 from aac_conformance.certify.suite.case import Case, Dialogue, NoAnswer
 from aac_conformance.certify.suite.fresh import freshen
-from aac_conformance.certify.suite.ops import features_for, limit_met, ops_for, undeclared
+from aac_conformance.certify.suite.ops import features_for, ops_for, sendable_form, undeclared
 from aac_conformance.certify.suite.records import (
     WORST_LAST,
     Form,
@@ -23,6 +23,10 @@ from aac_conformance.certify.suite.records import (
 )
 from aac_conformance.support.text import quote
 
+# Stands for a requirement where the adapter crashed, hung or babbled.
+NO_ANSWER = "ERROR"
+
+_MAX_REQUEST_CHARACTERS = 2**20  # `vectors show --request` prints one that is too long for a report.
 _MAX_REPLY_CHARACTERS = 2**17
 _PROBLEMS_KEPT = 20
 
@@ -38,39 +42,51 @@ class Examiner:
         ops = ops_for(vector)
         if need := undeclared(ops, features_for(vector), self._implementation):
             return _skipped(vector, "undeclared", need, "not declared")
-        if limit := limit_met(vector, self._implementation):
-            return _skipped(vector, "inexpressible", LIMITS[limit].phrase, "not sent")
+        sendable, limits = sendable_form(vector, self._implementation)
+        if not sendable:
+            return _skipped(vector, "inexpressible", LIMITS[limits[0]].phrase, "not sent")
         ops = [op for op in ops if op in self._implementation["ops"]]
-        cases: list[tuple[Form, Case]] = []
-        # A failure of one form does not stop the other, which may fail for a graver reason.
-        for op, form, variant in self._trials(vector, ops):
-            if cases and cases[0][1].via == op and cases[0][1].evidence.fault:
-                break
-            case = Case(self._for_these_parties(variant), self._implementation, op)
-            yield from _judge(case)
-            if case.evidence.inexpressible:
-                return _skipped(vector, "inexpressible", case.evidence.inexpressible, "not sent")
-            cases.append((form, case))
-        if made := cases[0][1].made:
-            self.made[vector["id"]] = made
-        result = self._result(vector, cases)
+        cases = yield from self._cases(sendable, ops)
+        asked = [(form, case) for form, case in cases if not case.evidence.was_not_asked]
+        if not asked:
+            return _skipped(vector, "inexpressible", "vectors that the challenge did not have", "not sent")
+        first = asked[0][1]
+        first.caveats.update(f"some vectors were sent without {LIMITS[limit].phrase}" for limit in limits)
+        if len(asked) < len(cases):
+            first.caveats.add("the challenge had only one form of some vectors")
+        if first.made:
+            self.made[vector["id"]] = first.made
+        result = self._result(vector, asked)
         if ops != [vector["op"]]:
             result["via"] = ops
         return result
 
-    def _trials(self, vector: Vector, ops: list[Op]) -> list[tuple[Op, Form, Vector]]:
-        """Both forms, and every op. Where two ops take the vector, the seed says which gets which form."""
+    def _cases(self, vector: Vector, ops: list[Op]) -> Dialogue[list[tuple[Form, Case]]]:
+        """Both forms, and every op. A failure of one form does not stop the other, which may fail for worse."""
+        # Where two ops take the vector, each gets one form. The seed has no say, or results would follow it.
+        first, last = (ops[-1], ops[0]) if crc32(vector["id"].encode()) % 2 else (ops[0], ops[-1])
+        pinned = yield from self._case(vector, first, vector)
         fresh = freshen(vector, self._seed)
+        if first == last and (fresh is None or pinned.evidence.fault):
+            return [("pinned", pinned)]
         if fresh is None:
-            return [(op, "pinned", vector) for op in ops]
-        pinned_op, fresh_op = ops[0], ops[-1]
-        if pinned_op != fresh_op and crc32(f"{self._seed} {vector['id']}".encode()) % 2:
-            pinned_op, fresh_op = fresh_op, pinned_op
-        return [(pinned_op, "pinned", vector), (fresh_op, "fresh", fresh)]
+            return [("pinned", pinned), ("pinned", (yield from self._case(vector, last, vector)))]
+        second = yield from self._case(self._for_these_parties(fresh), last, None if first == last else vector)
+        cases: list[tuple[Form, Case]] = [("pinned", pinned), ("fresh", second)]
+        if first != last and _breaches(second) - _breaches(pinned):
+            # This tells a fault of that op from one that only some values bring out.
+            cases.append(("pinned", (yield from self._case(vector, last, vector))))
+        return cases
+
+    def _case(self, form: Vector, op: Op, pinned: Vector | None) -> Dialogue[Case]:
+        case = Case(form, self._implementation, op, pinned)
+        yield from _judge(case)
+        return case
 
     def _for_these_parties(self, vector: Vector) -> Vector:
+        """A fresh form has new names for the operator and the developer, which a pipeline set up once cannot take."""
         parties = self._implementation.get("parties")
-        if not parties:
+        if not (parties and "operator" in vector["input"]):
             return vector
         adapted = vector.copy()
         adapted["input"] = {**vector["input"], **parties}
@@ -90,9 +106,28 @@ class Examiner:
             result["expected"], result["got"] = problems[0]["expected"], problems[0]["got"]
             result["shows"], result["form"], result["problems"] = vector["shows"], form, problems
             result["request"], result["stderr"] = _replayable(worst.evidence.request), worst.evidence.stderr
+            if by_chance := _by_chance(cases):
+                result["by_chance"] = by_chance
         if troubled or self._keep_replies:
             result["reply"] = _storable(worst.evidence.reply)
         return result
+
+
+def _breaches(case: Case, *, sure_only: bool = False) -> set[tuple[str, str]]:
+    """Each requirement that the case breaks, with the level."""
+    if case.evidence.fault:
+        return {(NO_ANSWER, "must")}
+    doubtful = set(map(id, case.chance_problems)) if sure_only else set()
+    return {(problem["requirement"], problem["level"]) for problem in case.problems if id(problem) not in doubtful}
+
+
+def _by_chance(cases: list[tuple[Form, Case]]) -> list[str]:
+    """The requirements that the same subject may keep in this vector under another seed."""
+    # A challenge gives a producer only the fresh form.
+    steady = [case for form, case in cases if form == "pinned"] or [case for _, case in cases]
+    sure = {breach for case in steady for breach in _breaches(case, sure_only=True)}
+    seen = {breach for _, case in cases for breach in _breaches(case)}
+    return sorted({name for name, _ in seen - sure if (name, "must") not in sure})
 
 
 def opening_requests(vector: Vector, via: Op) -> list[Request]:
@@ -107,9 +142,14 @@ def _judge(case: Case) -> Dialogue[None]:
         if unanswered.exchange.fault and any(problem["level"] == "must" for problem in case.problems):
             # A crash on a follow-up must not hide what the first answer already showed.
             return
-        case.evidence, case.problems = unanswered.exchange, []
+        add_no_answer(case, unanswered.exchange)
+
+
+def add_no_answer(case: Case, exchange: Exchange) -> None:
+    case.evidence, case.problems = exchange, []
+    if exchange.fault:
         message = "The adapter gave no usable answer, which never counts as a rejection."
-        case.add_problem(case.vector["requirement"], "must", message, "a well-formed reply", unanswered.exchange.fault)
+        case.add_problem(case.vector["requirement"], "must", message, "a well-formed reply", exchange.fault)
 
 
 @cache
@@ -145,7 +185,7 @@ def _kind(problem: Problem) -> tuple[str, ...]:
 
 def _replayable(request: Request) -> Request:
     """With the id that it has when it is sent alone, so that a result does not depend on what ran before."""
-    return {**request, "id": 1}
+    return {**request, "id": 1} if len(str(request)) < _MAX_REQUEST_CHARACTERS else {"id": 1, "op": request["op"]}
 
 
 def _storable(reply: Reply) -> Reply:

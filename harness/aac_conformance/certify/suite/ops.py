@@ -1,9 +1,12 @@
 """The ops through which a vector can be put to an implementation, and the claims that each op serves."""
 
+import copy
+
 from aac_conformance.certify.adapters.exchange import Implementation
-from aac_conformance.certify.adapters.limits import unsendable
+from aac_conformance.certify.adapters.limits import spans_in, unsendable
 from aac_conformance.certify.adapters.protocol import Op
 from aac_conformance.certify.suite.records import Vector
+from aac_conformance.certify.suite.vectors import grown
 
 CLAIMS_OF_OP: dict[Op, list[str]] = {
     "verify": ["base-verifier", "otel-verifier"],
@@ -17,6 +20,10 @@ CLAIMS_OF_OP: dict[Op, list[str]] = {
 }
 
 VERIFYING_OPS = ("verify", "verify_block", "verify_envelope")
+
+# The limits that only take away a place for canaries, each with the part of a pointer that leads there.
+_CARRIERS = {"baggage": "/baggage/", "scope_attributes": "/scope/attributes/"}
+_BAGGAGE_RULES = ("OTEL-NO-BAGGAGE", "OTEL-BAGGAGE-OUTSIDE")
 
 # Not a feature that is declared, but one that the feature assessed_only takes away.
 _CAUTIOUS = "cautious"
@@ -71,7 +78,41 @@ def limit_met(vector: Vector, implementation: Implementation) -> str | None:
     """A name in the implementation's `cannot_send` that the vector needs, if there is one."""
     if not (cannot_send := implementation.get("cannot_send")):
         return None
-    return unsendable(vector["input"], cannot_send) or unsendable(vector.get("before", {}), cannot_send)
+    request, before = grown(vector, with_copies=False)["input"], vector.get("before", {})
+    if "second_operator" in cannot_send and before.get("policy") not in (None, request.get("policy")):
+        return "second_operator"
+    return unsendable(request, cannot_send) or unsendable(before, cannot_send)
+
+
+def _without_carrier(vector: Vector, limit: str) -> Vector | None:
+    """The vector without its baggage or its scopes' attributes, if that leaves it canaries in other places.
+
+    Some vectors poison every part of a span at once, and skipping them would leave far more untested.
+    """
+    if limit not in _CARRIERS:
+        return None
+    canaries = [canary for canary in vector.get("canaries", ()) if _CARRIERS[limit] not in canary["source"]]
+    own_rules = _BAGGAGE_RULES if limit == "baggage" else ()
+    if vector["requirement"] in own_rules or all(canary["kind"] == "id" for canary in canaries):
+        return None
+    lighter = copy.deepcopy(vector)
+    lighter["canaries"], lighter["also"] = canaries, [name for name in vector.get("also", ()) if name not in own_rules]
+    for span in (*spans_in(lighter["input"]), *spans_in(lighter.get("before", {}))):
+        if limit == "baggage":
+            span.pop("baggage", None)
+        elif "scope" in span:
+            span["scope"].pop("attributes", None)
+    return lighter
+
+
+def sendable_form(vector: Vector, implementation: Implementation) -> tuple[Vector | None, list[str]]:
+    """What can be sent of a vector, if anything, and the names in `cannot_send` that stood in the way."""
+    limits: list[str] = []
+    while limit := limit_met(vector, implementation):
+        if not (lighter := _without_carrier(vector, limit)):
+            return None, [limit]
+        vector, limits = lighter, [*limits, limit]
+    return vector, limits
 
 
 def _is_about_a_block(vector: Vector) -> bool:

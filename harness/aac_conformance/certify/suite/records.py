@@ -157,6 +157,7 @@ class Result(TypedDict):
     reply: NotRequired[Reply]
     stderr: NotRequired[str]
     known: NotRequired[str]
+    by_chance: NotRequired[list[str]]  # Broken requirements that this vector may not show under another seed.
 
 
 class MadeCapsule(TypedDict):

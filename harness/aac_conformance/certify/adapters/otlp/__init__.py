@@ -1,1 +1,1 @@
-"""The driver for a pipeline behind an OTLP/HTTP endpoint."""
+"""OTLP as a pipeline receives it: spans in JSON or protobuf, and an HTTP endpoint to post them to."""

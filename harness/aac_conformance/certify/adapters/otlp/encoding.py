@@ -1,114 +1,141 @@
-"""The protocol's spans as an OTLP request in protobuf."""
+"""The protocol's spans as an `ExportTraceServiceRequest`, in OTLP/JSON or in protobuf."""
 
 import re
-from collections.abc import Iterable
+from base64 import b64decode
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any
 
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
-from opentelemetry.proto.common.v1.common_pb2 import AnyValue, ArrayValue, InstrumentationScope, KeyValue, KeyValueList
-from opentelemetry.proto.resource.v1.resource_pb2 import Resource
-from opentelemetry.proto.trace.v1 import trace_pb2
+from aac_conformance.certify.adapters.protocol import Attributes, Scope, Span, special_value
 
-from aac_conformance.certify.adapters.protocol import Attributes, Scope, Span
+Json = dict[str, Any]
+
+CANNOT_SEND = (
+    "backfill",
+    "baggage",
+    "integers_beyond_64_bits",
+    "lone_surrogates",
+    "malformed_ids",
+    "missing_trace_flags",  # They would read as 00.
+    "second_operator",
+    "times_before_1970",
+)
 
 _DEFAULT_SCOPE = Scope(name="aac-conformance")
+_KINDS = {"INTERNAL": 1, "SERVER": 2, "CLIENT": 3, "PRODUCER": 4, "CONSUMER": 5}
+_STATUS_CODES = {"UNSET": 0, "OK": 1, "ERROR": 2}
+# Bits 8 and 9 of `flags`: whether the SDK knows where the parent is, and whether that is another process.
+_HAS_IS_REMOTE, _IS_REMOTE = 0x100, 0x200
+# The members that protobuf holds in another type than OTLP/JSON does.
+_FROM_JSON: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("traceId", "spanId", "parentSpanId"), bytes.fromhex),
+    **dict.fromkeys(("intValue", "timeUnixNano", "startTimeUnixNano", "endTimeUnixNano"), int),
+    "doubleValue": float,
+    "bytesValue": b64decode,
+}
 
 
-class Inexpressible(Exception):
-    """OTLP has no place for something that the request holds."""
+def as_json(spans: Sequence[Span], *, as_old_sdk: bool = False) -> Json:
+    """Grouped by resource and then by scope, as an SDK's exporter groups them. Old SDKs set no bit above the eighth."""
+    by_resource: dict[str, Json] = {}
+    by_scope: dict[tuple[str, str], Json] = {}
+    local_ids = {span["span_id"] for span in spans}
+    for span in spans:
+        scope = span.get("scope", _DEFAULT_SCOPE)
+        resource_key = repr(span["resource"])
+        scope_key = (resource_key, repr(scope))
+        if resource_key not in by_resource:
+            by_resource[resource_key] = {"resource": {"attributes": _key_values(span["resource"])}, "scopeSpans": []}
+        if scope_key not in by_scope:
+            named = {"name": scope["name"], "attributes": _key_values(scope.get("attributes", {}))}
+            by_scope[scope_key] = {"scope": named, "spans": []}
+            by_resource[resource_key]["scopeSpans"].append(by_scope[scope_key])
+        # Of the parents that are not in the batch, those with an odd id stand for parents in another process.
+        parent = span.get("parent_span_id")
+        is_remote = parent and parent not in local_ids and int(parent, 16) % 2
+        upper_flags = 0 if as_old_sdk else _HAS_IS_REMOTE | (_IS_REMOTE if is_remote else 0)
+        by_scope[scope_key]["spans"].append(_span(span, upper_flags))
+    return {"resourceSpans": list(by_resource.values())}
 
 
-def encode_batch(spans: Iterable[Span]) -> bytes:
-    """Spans are grouped by resource and then by scope, as an SDK's exporter groups them."""
-    request = ExportTraceServiceRequest()
-    by_resource: dict[str, trace_pb2.ResourceSpans] = {}
-    by_scope: dict[tuple[str, str], trace_pb2.ScopeSpans] = {}
-    try:
-        for span in spans:
-            scope = span.get("scope", _DEFAULT_SCOPE)
-            resource_key = repr(span["resource"])
-            scope_key = (resource_key, repr(scope))
-            if resource_key not in by_resource:
-                resource = Resource(attributes=_key_values(span["resource"]))
-                by_resource[resource_key] = request.resource_spans.add(resource=resource)
-            if scope_key not in by_scope:
-                named = InstrumentationScope(name=scope["name"], attributes=_key_values(scope.get("attributes", {})))
-                by_scope[scope_key] = by_resource[resource_key].scope_spans.add(scope=named)
-            by_scope[scope_key].spans.append(_span(span))
-    except UnicodeError:
-        raise Inexpressible("text that is not Unicode") from None
-    return request.SerializeToString()
+def as_protobuf(request: Json) -> bytes:
+    # On demand, for start-up time: a challenge in files needs no protobuf.
+    from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+    return ExportTraceServiceRequest(**_as_fields(request)).SerializeToString()
 
 
-def _span(span: Span) -> trace_pb2.Span:
-    if span.get("baggage"):
-        raise Inexpressible("baggage")
-    if "trace_flags" not in span:
-        # It would read as 00.
-        raise Inexpressible("a span without trace flags")
-    status = span.get("status", {"code": "UNSET"})
+def _span(span: Span, upper_flags: int) -> Json:
     start = _nanoseconds(span["start_time"])
-    return trace_pb2.Span(
-        name=span["name"],
-        trace_id=_id(span["trace_id"], 32),
-        span_id=_id(span["span_id"], 16),
-        parent_span_id=_id(span["parent_span_id"], 16) if span.get("parent_span_id") else b"",
-        flags=_id(span["trace_flags"], 2)[0],
-        trace_state=span.get("tracestate", ""),
-        kind=trace_pb2.Span.SpanKind.Value(f"SPAN_KIND_{span.get('kind', 'INTERNAL')}"),
-        start_time_unix_nano=start,
-        end_time_unix_nano=_nanoseconds(span["end_time"]),
-        attributes=_key_values(span["attributes"]),
-        events=[
-            trace_pb2.Span.Event(time_unix_nano=start, name=event["name"], attributes=_key_values(event["attributes"]))
+    status = span.get("status", {"code": "UNSET"})
+    members = {
+        "traceId": span["trace_id"],
+        "spanId": span["span_id"],
+        "parentSpanId": span.get("parent_span_id"),
+        "traceState": span.get("tracestate"),
+        "flags": int(span["trace_flags"], 16) | upper_flags,
+        "name": span["name"],
+        "kind": _KINDS[span.get("kind", "INTERNAL")],
+        "startTimeUnixNano": start,
+        "endTimeUnixNano": _nanoseconds(span["end_time"]),
+        "attributes": _key_values(span["attributes"]),
+        "events": [
+            {"timeUnixNano": start, "name": event["name"], "attributes": _key_values(event["attributes"])}
             for event in span.get("events", ())
         ],
-        links=[
-            trace_pb2.Span.Link(
-                trace_id=_id(link["trace_id"], 32),
-                span_id=_id(link["span_id"], 16),
-                attributes=_key_values(link["attributes"]),
-            )
+        "links": [
+            {
+                "traceId": link["trace_id"],
+                "spanId": link["span_id"],
+                "attributes": _key_values(link["attributes"]),
+                "flags": upper_flags & _HAS_IS_REMOTE,
+            }
             for link in span.get("links", ())
         ],
-        status=trace_pb2.Status(
-            code=trace_pb2.Status.StatusCode.Value(f"STATUS_CODE_{status['code']}"), message=status.get("message", "")
-        ),
-    )
+        "status": _present({"code": _STATUS_CODES[status["code"]], "message": status.get("message")}),
+    }
+    return _present(members) | {"name": span["name"], "status": members["status"]}
 
 
-def _id(text: str, digits: int) -> bytes:
-    if not re.fullmatch(f"[0-9a-f]{{{digits}}}", text):
-        raise Inexpressible("malformed ids")
-    return bytes.fromhex(text)
+def _present(members: Json) -> Json:
+    """Exporters leave out what has its default value."""
+    return {name: value for name, value in members.items() if value}
 
 
-def _key_values(attributes: Attributes) -> list[KeyValue]:
-    return [KeyValue(key=name, value=_any_value(value)) for name, value in attributes.items()]
+def _key_values(attributes: Attributes) -> list[Json]:
+    return [{"key": name, "value": _any_value(value)} for name, value in attributes.items()]
 
 
-def _any_value(value: Any) -> AnyValue:
+def _any_value(value: Any) -> Json:
     match value:
         case str():
-            return AnyValue(string_value=value)
+            return {"stringValue": value}
         case bool():
-            return AnyValue(bool_value=value)
-        case int() if -(2**63) <= value < 2**63:
-            return AnyValue(int_value=value)
+            return {"boolValue": value}
         case int():
-            raise Inexpressible("integers beyond 64 bits")
+            return {"intValue": str(value)}
         case float():
-            return AnyValue(double_value=value)
+            return {"doubleValue": value}
         case list():
-            return AnyValue(array_value=ArrayValue(values=map(_any_value, value)))
+            return {"arrayValue": {"values": list(map(_any_value, value))}}
         case dict():
-            return AnyValue(kvlist_value=KeyValueList(values=_key_values(value)))
-    return AnyValue()
+            return {"kvlistValue": {"values": _key_values(value)}} if special_value(value) is None else value
+    return {}
 
 
-def _nanoseconds(time: str) -> int:
-    whole_seconds = datetime.fromisoformat(f"{time[:19]}+00:00").timestamp()
-    if whole_seconds < 0:
-        raise Inexpressible("times before 1970")
-    return int(whole_seconds) * 10**9 + int(time[20:-1].ljust(9, "0")[:9])
+def _nanoseconds(time: str) -> str:
+    whole_seconds = int(datetime.fromisoformat(f"{time[:19]}+00:00").timestamp())
+    return str(whole_seconds * 10**9 + int(time[20:-1].ljust(9, "0")[:9]))
+
+
+def _as_fields(value: Any) -> Any:
+    """As protobuf's constructors take it. Its own JSON parser reads ids as base64, which OTLP/JSON does not use."""
+    if type(value) is dict:
+        return {_field_name(name): _FROM_JSON.get(name, _as_fields)(member) for name, member in value.items()}
+    return list(map(_as_fields, value)) if type(value) is list else value
+
+
+@cache
+def _field_name(member: str) -> str:
+    return re.sub("([A-Z])", r"_\1", member).lower()

@@ -1,10 +1,12 @@
-"""Looking for a scenario's canaries in every Capsule, whatever else is wrong with it."""
+"""Searching every Capsule for canaries, whatever else is wrong with it, and wording each leak as a problem."""
 
-from aac_conformance.certify.suite.case import Case, Dialogue
-from aac_conformance.certify.suite.leaks.dependence import find_dependence
+from collections.abc import Iterable
+
+from aac_conformance.certify.suite.case import Case
+from aac_conformance.certify.suite.leaks.dependence import Dependence
 from aac_conformance.certify.suite.leaks.search import Leak, Sought, find_leaks
 from aac_conformance.certify.suite.leaks.subjects import HINT, could_be_a_handle
-from aac_conformance.certify.suite.producers.delivery import Ledger, Written
+from aac_conformance.certify.suite.producers.delivery import Written
 from aac_conformance.certify.suite.producers.faults import Fault, report_in
 from aac_conformance.certify.suite.producers.scenario import Scenario
 from aac_conformance.certify.suite.records import Canary
@@ -13,25 +15,34 @@ from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.support.pointer import is_within, steps_of
 
 
-def check_leaks(case: Case, scenario: Scenario, ledger: Ledger) -> Dialogue[None]:
-    if not (scenario.canaries and ledger.capsules):
-        return
-    sought = [_sought(canary, scenario) for canary in scenario.canaries]
-    hashes = {digest_of(known) for known in scenario.ids()}
-    hashes.update(filter(None, [written.verification.capsule_id for written in ledger.capsules]))
-    leaks = find_leaks(sought, [(one.capsule or one.text, one.envelope) for one in ledger.capsules], hashes)
-    found = [(written, leak) for written, own in zip(ledger.capsules, leaks, strict=True) for _, leak in own]
-    for written, leak in found:
-        _report(case, scenario, written, leak)
-    for written, leak in (yield from find_dependence(case, scenario, ledger, [leak for _, leak in found])):
-        _report(case, scenario, written, leak, hint=HINT if could_be_a_handle(leak) else "")
+def search_for_canaries(case: Case, scenario: Scenario, capsules: list[Written]) -> list[Leak]:
+    if not (scenario.canaries and capsules):
+        return []
+    found = leaks_in(capsules, [sought(canary, scenario) for canary in scenario.canaries], scenario.ids())
+    for written, _, leak in found:
+        report_leak(case, scenario, written, leak)
+    return [leak for _, _, leak in found]
 
 
-def _sought(canary: Canary, scenario: Scenario) -> Sought:
+def leaks_in(capsules: list[Written], canaries: list[Sought], ids: Iterable[str]) -> list[tuple[Written, int, Leak]]:
+    """Each with its Capsule and the number of its canary. `ids` are those of the spans."""
+    hashes = set(map(digest_of, ids))
+    hashes.update(filter(None, [written.verification.capsule_id for written in capsules]))
+    leaks = find_leaks(canaries, [(written.capsule or written.text, written.envelope) for written in capsules], hashes)
+    return [(written, number, leak) for written, own in zip(capsules, leaks, strict=True) for number, leak in own]
+
+
+def sought(canary: Canary, scenario: Scenario) -> Sought:
     return Sought(canary["kind"], canary["source"], canary["mark"], scenario.value_of(canary))
 
 
-def _report(case: Case, scenario: Scenario, written: Written, leak: Leak, hint: str = "") -> None:
+def report_dependence(case: Case, scenario: Scenario, found: list[Dependence]) -> None:
+    for written, leak, is_coarse in found:
+        with case.finding(by_chance=is_coarse):
+            report_leak(case, scenario, written, leak, hint=HINT if could_be_a_handle(leak) else "")
+
+
+def report_leak(case: Case, scenario: Scenario, written: Written, leak: Leak, hint: str = "") -> None:
     origin = _origin(leak, scenario, written)
     fault = Fault(
         leak.requirement, leak.path, f"holds {origin}, {leak.form}", f"no trace of {origin}{hint}", leak.source

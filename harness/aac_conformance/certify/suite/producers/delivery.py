@@ -9,9 +9,9 @@ from aac_conformance.certify.adapters.protocol import Request
 from aac_conformance.certify.suite.case import Case, Dialogue
 from aac_conformance.certify.suite.producers.scenario import Scenario, SentSpan, settings_of
 from aac_conformance.profile.assurance import part
-from aac_conformance.profile.canonical import JsonObject
+from aac_conformance.profile.canonical import JsonObject, utf8
 from aac_conformance.profile.revisions import Base
-from aac_conformance.profile.verifier import Verification, verify
+from aac_conformance.profile.verifier import Verification, verify_each
 
 # Longer than a bare signature, which some ledgers keep in the same member.
 _ENVELOPE = re.compile(r"(?:[0-9a-fA-F]{2}){65,}")
@@ -25,11 +25,7 @@ class Written:
     exchange: Exchange
     candidates: list[SentSpan]
     span: SentSpan | None  # The one that it is for, where that is certain.
-    base: Base
-
-    @cached_property
-    def verification(self) -> Verification:
-        return verify(self.text, base=self.base)
+    verification: Verification
 
     @property
     def capsule(self) -> JsonObject:
@@ -60,26 +56,28 @@ class Ledger:
     exchanges: dict[SentSpan, Exchange]  # The exchange in which each span was sent.
 
 
+def written_from(texts: list[str], exchange: Exchange, base: Base) -> list[Written]:
+    """The Capsules of a ledger, not yet matched to their spans."""
+    results = verify_each(list(map(utf8, texts)), base)
+    return [Written(text, exchange, [], None, result) for text, result in zip(texts, results, strict=True)]
+
+
 def deliver(case: Case, scenario: Scenario) -> Dialogue[Ledger]:
     requests = _requests(case, scenario)
     prelude = _requests(case, scenario.prelude) if scenario.prelude else []
     exchanges = (yield from case.exchange(prelude + requests))[len(prelude) :]
     if case.via == "export":
         [exchange] = exchanges
-        capsules = [Written(text, exchange, [], None, case.base) for text in exchange.reply["capsules"]]
-        return Ledger(capsules, dict.fromkeys(scenario.spans, exchange))
+        return Ledger(
+            written_from(exchange.reply["capsules"], exchange, case.base), dict.fromkeys(scenario.spans, exchange)
+        )
     by_span = dict(zip(scenario.spans, exchanges, strict=True))
     capsules = [
-        Written(text, exchange, [sent], sent, case.base)
+        Written(text, exchange, [sent], sent, verify_each([utf8(text)], case.base)[0])
         for sent, exchange in by_span.items()
         if (text := exchange.reply.get("capsule")) is not None
     ]
     return Ledger(capsules, by_span)
-
-
-def outlives_requests(case: Case) -> bool:
-    """Whether the producer keeps its state from one request to the next."""
-    return case.via == "produce" or case.implementation.get("driver") == "otlp"
 
 
 def _requests(case: Case, scenario: Scenario) -> list[Request]:
