@@ -3,17 +3,29 @@ description: Test an implementation of org.agentactioncapsule.otel, write the jo
 
 inputs:
   cmd:
-    description: A program that speaks the adapter protocol. Give one of cmd, import, adapter, exporter, otlp and check.
+    description: A program that speaks the adapter protocol. Give one of cmd, import, adapter, exporter, otlp, challenge and check.
   import:
     description: A Python adapter, as MODULE:OBJECT.
   adapter:
     description: A built-in adapter.
   exporter:
-    description: A function that returns an OpenTelemetry SpanExporter or SpanProcessor, as MODULE:FACTORY.
+    description: A function that returns an OpenTelemetry SpanExporter or SpanProcessor, as MODULE:FACTORY or FILE.mjs:EXPORT.
   otlp:
     description: The URL of an OTLP/HTTP traces endpoint. The run writes test records to its ledger.
+  challenge:
+    description: A folder that the command challenge wrote. Its answers are ledger, ledger-cmd or replies.
   ledger:
-    description: The file or folder to which the otlp endpoint appends its Capsules.
+    description: The file or folder with the pipeline's Capsules, for otlp or challenge.
+  ledger-cmd:
+    description: In place of ledger, a program that prints the whole ledger, in order.
+  replies:
+    description: An adapter's output for the requests of the challenge.
+  header:
+    description: "HTTP headers for the otlp endpoint, one NAME: VALUE a line. No report holds their values."
+  stop-cmd:
+    description: A program that stops an otlp pipeline which writes only at shutdown.
+  feature:
+    description: The features of a subject that cannot answer hello, one a line.
   operator:
     description: The operator that the otlp endpoint is set up to name.
   developer:
@@ -34,7 +46,10 @@ inputs:
   known-failures:
     description: A known-failures file.
   only:
-    description: Run only the vectors that match this pattern. Such a run earns no claim.
+    description: Run only the vectors with these ids or requirements, one pattern a line. Such a run earns no claim.
+  core:
+    description: Set to true to run only the core vectors. Such a run earns no claim.
+    default: "false"
   seed:
     description: The seed of the fresh values. By default it is random.
   timeout:
@@ -66,7 +81,13 @@ runs:
         AAC_ADAPTER: ${{ inputs.adapter }}
         AAC_EXPORTER: ${{ inputs.exporter }}
         AAC_OTLP: ${{ inputs.otlp }}
+        AAC_CHALLENGE: ${{ inputs.challenge }}
         AAC_LEDGER: ${{ inputs.ledger }}
+        AAC_LEDGER_CMD: ${{ inputs.ledger-cmd }}
+        AAC_REPLIES: ${{ inputs.replies }}
+        AAC_HEADER: ${{ inputs.header }}
+        AAC_STOP_CMD: ${{ inputs.stop-cmd }}
+        AAC_FEATURE: ${{ inputs.feature }}
         AAC_OPERATOR: ${{ inputs.operator }}
         AAC_DEVELOPER: ${{ inputs.developer }}
         AAC_POLICY: ${{ inputs.policy }}
@@ -77,14 +98,15 @@ runs:
         AAC_PYTHON: ${{ inputs.python }}
         AAC_KNOWN_FAILURES: ${{ inputs.known-failures }}
         AAC_ONLY: ${{ inputs.only }}
+        AAC_CORE: ${{ inputs.core }}
         AAC_SEED: ${{ inputs.seed }}
         AAC_TIMEOUT: ${{ inputs.timeout }}
         AAC_STRICT: ${{ inputs.strict }}
         AAC_REPORTS: ${{ inputs.reports }}
       run: |
         # shellcheck disable=SC2153  # The variables come from env, above.
-        if [ -z "$AAC_CMD$AAC_IMPORT$AAC_ADAPTER$AAC_EXPORTER$AAC_OTLP$AAC_CHECK" ]; then
-          echo "::error::Give one of the inputs cmd, import, adapter, exporter, otlp and check."
+        if [ -z "$AAC_CMD$AAC_IMPORT$AAC_ADAPTER$AAC_EXPORTER$AAC_OTLP$AAC_CHALLENGE$AAC_CHECK" ]; then
+          echo "::error::Give one of the inputs cmd, import, adapter, exporter, otlp, challenge and check."
           exit 2
         fi
 
@@ -99,12 +121,19 @@ runs:
 
         options=()
         given() { if [ -n "$2" ]; then options+=("--$1=$2"); fi; }
+        each() { while IFS= read -r line; do given "$1" "${line%$'\r'}"; done <<<"$2"; }
         given cmd "$AAC_CMD"
         given import "$AAC_IMPORT"
         given adapter "$AAC_ADAPTER"
         given exporter "$AAC_EXPORTER"
         given otlp "$AAC_OTLP"
+        given challenge "$AAC_CHALLENGE"
         given ledger "$AAC_LEDGER"
+        given ledger-cmd "$AAC_LEDGER_CMD"
+        given replies "$AAC_REPLIES"
+        each header "$AAC_HEADER"
+        given stop-cmd "$AAC_STOP_CMD"
+        each feature "$AAC_FEATURE"
         given operator "$AAC_OPERATOR"
         given developer "$AAC_DEVELOPER"
         given policy "$AAC_POLICY"
@@ -114,9 +143,13 @@ runs:
         # YAML reads an unquoted 06 as the number 6.
         if [ "${#AAC_BASE}" = 1 ]; then AAC_BASE="0$AAC_BASE"; fi
         given base "$AAC_BASE"
-        if [ -z "$AAC_CMD$AAC_OTLP$AAC_CHECK" ] && [ "$AAC_ADAPTER" != reference ]; then given python "$AAC_PYTHON"; fi
+        case "$AAC_IMPORT$AAC_ADAPTER$AAC_EXPORTER" in
+          "" | reference | *.mjs:* | *.cjs:* | *.js:*) ;;
+          *) given python "$AAC_PYTHON" ;;
+        esac
         given known-failures "$AAC_KNOWN_FAILURES"
-        given only "$AAC_ONLY"
+        each only "$AAC_ONLY"
+        if [ "$AAC_CORE" = true ]; then options+=(--core); fi
         given seed "$AAC_SEED"
         given timeout "$AAC_TIMEOUT"
         if [ "$AAC_STRICT" = true ]; then options+=(--strict); fi

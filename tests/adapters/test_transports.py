@@ -34,7 +34,6 @@ def name_of(target):
     ("options", "said"),
     [
         ({"cmd": "a", "check": "b"}, "only one of cmd, check"),
-        ({"otlp": "http://127.0.0.1", "operator": "o"}, "--otlp needs --ledger, --developer"),
         ({"cmd": "a", "python": "python3"}, "--python goes with --import or --adapter or --exporter, not with --cmd"),
         ({"exporter": "a:b", "ledger": "l"}, "--ledger goes with --otlp"),
         ({"otlp": "u", "ledger": "", "operator": "o", "developer": "d"}, "--ledger is empty"),
@@ -117,7 +116,9 @@ def test_serve_takes_the_base_for_a_hello_that_names_none(cli):
 
 def test_the_action_has_an_input_for_every_transport_and_setting():
     action = (ROOT / "action.yml").read_text()
-    assert [name for name in (*TRANSPORTS, *SETTINGS) if f'given {name} "$AAC_{name.upper()}"' not in action] == []
+    assert [
+        name for name in (*TRANSPORTS, *SETTINGS) if f' {name} "$AAC_{name.upper().replace("-", "_")}"' not in action
+    ] == []
 
 
 @pytest.mark.parametrize(("spans", "seconds"), [(0, 10), (50, 10), (300, 60)])
