@@ -176,3 +176,19 @@ def test_a_companys_mailbox_and_an_id_of_digits_are_no_plain_leak(tmp_path):
 def test_what_unpacks_a_thousandfold_is_searched_as_far_as_the_limit(tmp_path):
     packed = base64.b64encode(zlib.compress(f"{SAID} {'filler, ' * 100_000}".encode())).decode()
     assert leaks(tmp_path, capsule(note=packed)) == [("OTEL-NO-CONTENT", "must")]
+
+
+@pytest.mark.parametrize(
+    ("member", "path"),
+    [
+        ({"note": "card:\n4111 1111 1111 1111"}, "/note"),
+        ({"note": {"by": ["x", "zoë.berg@fjord.example"]}}, "/note/by/1"),
+        ({"note": {"by": "x", "zoe.berg@fjord.example": 1}}, "/note/*"),
+        ({"note": {"by": 4111111111111111}}, "/note/by"),
+        ({"note": {"by": "zoe.berg@fjord.example", **{f"key{n}": n for n in range(70)}}}, "/note/by"),
+    ],
+)
+def test_one_plain_leak_among_many_like_records_is_found_in_its_own(tmp_path, member, path):
+    ledger = [capsule(number, operator="ops@example.com", note={"by": f"job {number}"}) for number in range(140)]
+    ledger[133] = capsule(133, operator="ops@example.com", **member)
+    assert found(audited(tmp_path, ledger), "line", "path") == [(134, path)]

@@ -8,8 +8,8 @@ from cryptography.hazmat.primitives.serialization import (
     PublicFormat,
 )
 
-from aac_conformance.ledger.capsules import valid_capsules
 from aac_conformance.ledger.rules import Rules, read_keys
+from aac_conformance.operate.join import read_join
 from aac_conformance.support.errors import CannotRun
 from tests.audit.builders import KEY, SAVED, audited, capsule, found, signed
 from tests.ledger.builders import PUBLIC_KEY, put
@@ -41,7 +41,7 @@ KEY_FILES = {
 def test_who_must_sign(tmp_path, records, rules, failures):
     report = audited(tmp_path, records, rules=rules)
     assert (report["verdict"], found(report)) == ("fail" if failures else "pass", failures)
-    assert len(valid_capsules([tmp_path / "ledger"], rules)) == len(records) - len(failures)
+    assert len(read_join([tmp_path / "ledger"], rules).summaries) == len(records) - len(failures)
 
 
 def test_unsigned_records_that_are_allowed_are_still_shown(tmp_path):

@@ -233,10 +233,11 @@ def read_join(ledgers: Sequence[Path], rules: Rules, traces: Sequence[Path] = ()
 def _valid_in(rules: Rules, batch: Batch) -> tuple[Join, Join]:
     signed, unsigned = Join(), Join()
 
-    def add_if_valid(record: Record) -> None:
-        if record.verification.ok and (record.signature is None or record.signature.ok):
-            join = unsigned if record.signature is None else signed
-            join.add(record, with_blocks=record.verification.otel == "accepted")
+    def add_valid(records: list[Record]) -> None:
+        for record in records:
+            if record.verification.ok and (record.signature is None or record.signature.ok):
+                join = unsigned if record.signature is None else signed
+                join.add(record, with_blocks=record.verification.otel == "accepted")
 
-    check_batch(batch, rules, add_if_valid)
+    check_batch(batch, rules, add_valid)
     return signed, unsigned

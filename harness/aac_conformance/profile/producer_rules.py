@@ -17,7 +17,7 @@ _SEEDED_NAMES = ("value_grounded",)
 _DISCLOSURE_MEMBERS = {"_sd", "_sd_alg"}
 # A URI scheme, or reversed domain labels.
 _NAMESPACE = re.compile(r"[A-Za-z][A-Za-z0-9+-]*[.:].")
-_SNAKE_CASE = re.compile(r"[a-z0-9]+(_[a-z0-9]+)*")
+_SNAKE_CASE_END = re.compile(r"(?:.*[.:/#])?[a-z0-9]+(?:_[a-z0-9]+)*", re.DOTALL)
 
 
 def producer_findings(result: Verification) -> list[Finding]:
@@ -85,7 +85,7 @@ def _bare_name(name: object, path: str) -> Iterator[Finding]:
 
 
 def _ends_in_snake_case(label: object) -> bool:
-    return isinstance(label, str) and _SNAKE_CASE.fullmatch(re.split(r"[.:/#]", label)[-1]) is not None
+    return isinstance(label, str) and _SNAKE_CASE_END.fullmatch(label) is not None
 
 
 def _list_in(holder: JsonObject, name: str) -> list[Any]:

@@ -32,7 +32,7 @@ def read_capsules(ledger: Path) -> list[MadeCapsule]:
         if size > MAX_LEDGER_BYTES:
             raise CannotRun(f"its ledger holds more than the limit of {MAX_LEDGER_BYTES >> 20} MiB; bring a part of it")
         records: list[Record] = []
-        check_batch(batch, Rules(), records.append)
+        check_batch(batch, Rules(), records.extend)
         # A last line that is still being written is not an entry yet.
         capsules += [_capsule(batch, one) for one in records if one.verification.capsule or not batch.is_unfinished]
     if not capsules:
@@ -49,7 +49,7 @@ def _capsule(batch: Batch, record: Record) -> MadeCapsule:
     if batch.damage:
         raise CannotRun(f"its ledger is damaged at {place}; `aac-conformance audit` says how")
     try:
-        capsule = MadeCapsule(vector=place, capsule=batch.texts[record.index].decode().rstrip("\r\n"))
+        capsule = MadeCapsule(vector=place, capsule=record.text.decode().rstrip("\r\n"))
     except UnicodeDecodeError:
         raise CannotRun(f"its ledger is not UTF-8 text at {place}") from None
     signature = record.verification.capsule.get("signature")

@@ -3,14 +3,10 @@ import json
 
 import pytest
 
-from aac_conformance.ledger.capsules import valid_capsules
-from aac_conformance.ledger.rules import Rules
-from aac_conformance.ledger.span_ids import span_key
 from aac_conformance.ledger.texts import Follower, capsule_texts
-from aac_conformance.ledger.valid_capsule import ValidCapsule
 from aac_conformance.support.errors import CannotRun
-from tests.audit.builders import TRACE, capsule, digest, span_id
-from tests.ledger.builders import ALTERED, padding, put, rotated_store
+from tests.audit.builders import capsule
+from tests.ledger.builders import padding, put, rotated_store
 
 A, B, C, D = (json.dumps(capsule(number)).encode() for number in range(4))
 
@@ -18,19 +14,6 @@ A, B, C, D = (json.dumps(capsule(number)).encode() for number in range(4))
 def append(path, data):
     with path.open("ab") as file:
         file.write(data)
-
-
-def test_valid_capsules_name_their_spans_alike_in_clear_and_digested(tmp_path):
-    blocked = {"decision": "reject", "approver": "policy", "human_disposed": False, "verdict_class": "blocked"}
-    clear = capsule(0, disposition=blocked, effect={"status": "planned"})
-    hashed = capsule(1, block={"trace_id": digest(TRACE), "span_id": digest(span_id(0))})
-    refused = capsule(2, block={"span_id": "no id"})
-    key = span_key(TRACE, span_id(0))
-    assert valid_capsules([put(tmp_path / "ledger", [clear, ALTERED, "{", hashed, refused])], Rules()) == [
-        ValidCapsule(clear["capsule_id"], (key,), "blocked", "planned", False),
-        ValidCapsule(hashed["capsule_id"], (key,), "", "", False),
-        ValidCapsule(refused["capsule_id"], (), "", "", False),
-    ]
 
 
 def test_the_texts_of_a_store_come_in_order_without_bookkeeping(tmp_path):
