@@ -18,8 +18,8 @@ _PARTIES = (("operator",), ("developer",))
 
 def may_hold_plain_leaks(text: bytes) -> bool:
     """A quick test of one or more Capsules as they are written. False is certain, and True is not."""
-    # An escape can spell any sign. One byte is found far faster than four.
-    return may_hold_a_look(text) or (b"\\" in text and b"\\u00" in text)
+    # An escape can spell any sign, or hide the start of a word, as \n does.
+    return may_hold_a_look(text) or b"\\" in text
 
 
 def find_plain_leaks(capsule: JsonObject, known: Iterable[Finding] = ()) -> list[Finding]:
