@@ -4,15 +4,18 @@ import subprocess
 import sys
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from aac_conformance import api
+from aac_conformance.operate.gate import terminal
 from aac_conformance.operate.gate.config import load_config
 from aac_conformance.traces import records_in
 from examples.agent_workflow.scenarios import play
 from examples.agent_workflow.telemetry import members_for
 from examples.agent_workflow.variants import VARIANTS
 from tests.conftest import ROOT
-from tests.gate.telemetry import allowed, blocked, completed, proposed, report_of, span, task
+from tests.gate.telemetry import allowed, blocked, completed, proposed, report_of, span, task, write
 
 CONFIG = ROOT / "examples" / "agent_workflow" / "gate.toml"
 
@@ -102,3 +105,21 @@ def test_a_frameworks_tool_call_needs_a_capsule_on_any_of_its_spans(tmp_path):
     inner = span("tool", outer, attributes={"mcp.method.name": "tools/call"})
     assert ledger_outcome(tmp_path, [run, outer, inner], capsule_for(outer)) == "pass"
     assert ledger_outcome(tmp_path, [run, outer, inner], capsule_for(run)) == "fail"
+
+
+def test_backfilled_capsules_are_shown_apart(cli, tmp_path):
+    live, late = spans = [span("tool", attributes={"gen_ai.operation.name": "execute_tool"}, at=10**12) for _ in "ab"]
+    (tmp_path / "key.pem").write_bytes(
+        Ed25519PrivateKey.generate().private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    )
+    names = "--key", tmp_path / "key.pem", "--operator", "o", "--developer", "d"
+    assert cli("backfill", write(tmp_path / "late", [late]), "--ledger", "a", *names).returncode == 0
+    (tmp_path / "b").write_text(capsule_for(live) + "\n")
+    ledgers = "--ledger", tmp_path / "a", "--ledger", tmp_path / "b", "--allow-unsigned"
+    cli("gate", write(tmp_path / "all", spans), *ledgers, "--json", "gate.json")
+    report = json.loads((tmp_path / "gate.json").read_text())
+    assert (report["ledger"], report["checks"]["ledger"]) == (
+        {"contemporaneous": 1, "backfilled": 1, "none": 0},
+        "pass",
+    )
+    assert "Capsules, backfilled" in terminal.render(report)

@@ -126,3 +126,10 @@ def test_a_refusal_names_the_member_or_the_place_and_quotes_nothing(tmp_path, co
     with pytest.raises(CannotRun, match=cause) as refusal:
         read(tmp_path, content)
     assert "private" not in str(refusal.value).replace(str(tmp_path), "")
+
+
+@pytest.mark.parametrize("nuls", [4, 5, 7, 100_001])
+def test_a_file_that_rotation_filled_with_nul_bytes_is_read_or_its_cause_is_named(tmp_path, nuls):
+    assert outline(read(tmp_path, bytes(nuls) + json_lines(request(span(1))).encode())) == [(1, 1)]
+    with pytest.raises(CannotRun, match="starts with NUL bytes, as after rotation"):
+        read(tmp_path, bytes(nuls) + b"\x07\x01" * 9)

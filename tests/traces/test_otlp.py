@@ -204,6 +204,7 @@ def test_a_resource_that_comes_too_late_is_a_gap(tmp_path, monkeypatch):
         "",
         "[otel.javaagent 2026-11-05 09:30:00:000 +0000] [worker-1] INFO io.otel.OtlpJsonLoggingSpanExporter - ",
         "Nov 05, 2026 9:30:00 AM io.opentelemetry.exporter.logging.otlp.OtlpJsonLoggingSpanExporter export\nINFO: ",
+        "Jan 03, 2027 1:30:00\u202fAM io.otel.internal.writer.LoggerJsonWriter write\r\nINFO: ",
     ],
 )
 def test_java_prints_each_resource_through_a_logger(tmp_path, prefix):
