@@ -10,6 +10,7 @@ from tests.gate.telemetry import allowed, completed, log, model, proposed, repor
 OPERATION, KIND = "gen_ai.operation.name", "openinference.span.kind"
 AGENT, CHAIN = {OPERATION: "invoke_agent"}, {KIND: "CHAIN"}
 NAMES_A_TOOL = {"gen_ai.tool.name": "send", "gen_ai.tool.call.id": "c1"}
+ASKS = {"gen_ai.response.finish_reasons": ["tool_calls"]}
 NO_RESULT = {KIND: "TOOL", "input.value": "__REDACTED__"}
 OTHER_SCOPE = {"scope": Scope("another instrumentation", "1", {})}
 
@@ -52,7 +53,7 @@ SHAPES = {
     "tokens on the outer model span": ([tree(AGENT, tree(chat(5), tree(chat(), tree(chat()))))], (1, 1, None, None, 5)),
     "a model span around a loop": ([tree(chat(12), tree(chat(5)), tree(tool()), tree(chat(7)))], (1, 2, 1, 0, 12)),
     "an agent as a tool, inside a model span": (
-        [tree(AGENT, tree(chat(5), tree(tool(), tree(AGENT, tree(chat(7), tree(tool()))))))],
+        [tree(AGENT, tree(chat(5) | ASKS, tree(tool(), tree(AGENT, tree(chat(7) | ASKS, tree(tool()))))))],
         (1, 2, 2, 0, 12),
     ),
     "a hand-over inside a model span": (
@@ -131,6 +132,31 @@ SHAPES = {
         [tree(AGENT, tree(chat(5)), tree(chat(5), at=21, until=30, **OTHER_SCOPE)), tree(chat(7), **OTHER_SCOPE)],
         (1, 3, None, None, 17),
     ),
+    "one model span for a whole loop": ([tree(AGENT, tree(chat(12), tree(tool(), at=12)))], (1, None, 1, 0, 12)),
+    "a whole loop, with steps that repeat its tokens": (
+        [tree(AGENT, tree(chat(12), tree(usage(5), tree(tool(), at=12)), tree(usage(7))))],
+        (1, None, 1, 0, 12),
+    ),
+    "a whole loop beside its tool, before another agent": (
+        [tree(CHAIN, tree(AGENT, tree(chat(5)), tree(tool(), at=12, until=14)), tree(AGENT, tree(chat(7), at=21)))],
+        (1, None, 1, 0, 12),
+    ),
+    "tokens on a span of no known kind": (
+        [tree(AGENT, tree({"x.usage.promptTokens": 5, "x.usage.completionTokens": 1}))],
+        (1, None, None, None, 5),
+    ),
+    "a run whose model spans are in another trace": (
+        [tree(AGENT | usage(12)), tree(chat(5)), tree(chat(7))],
+        (1, None, None, None, None),
+    ),
+    "a kind under a name of its own": (
+        [tree({"x.span_type": "agent", "gen_ai.request.model": "m1"}, tree({"span.kind": "tool"}), tree(tool()))],
+        (1, None, 2, 0, None),
+    ),
+    "tokens in a span's event": (
+        [tree(AGENT, tree(chat(), events=[(11, ("end", {"raw.usage.prompt_tokens": 5}))]))],
+        (1, 1, None, None, 5),
+    ),
     "deprecated names": (
         [tree({"gen_ai.system": "x", "gen_ai.request.model": "m1", "gen_ai.usage.prompt_tokens": 5})],
         (1, 1, None, None, 5),
@@ -150,7 +176,7 @@ SHAPES = {
             tree(
                 {"ai.operationId": "ai.streamText", "ai.usage.inputTokens": 5},
                 tree(
-                    {"ai.operationId": "ai.streamText.doStream", "ai.usage.inputTokens": 5, **usage(5)},
+                    {"ai.operationId": "ai.streamText.doStream", "ai.usage.inputTokens": 5, **usage(5), **ASKS},
                     tree({"ai.operationId": "ai.toolCall"}, status="error"),
                 ),
             )
@@ -174,8 +200,29 @@ def test_each_thing_counts_once(name):
     assert counts(report_of(twice, chunk_size=1)) == expected
 
 
+@pytest.mark.parametrize(
+    ("result", "errors"),
+    [
+        *[(text, None) for text in ("Error: no stock", '"ValueError: x"', "An error occurred", '{"success": false}')],
+        *[(text, None) for text in ('{"id": 1, "error": "no stock"}', "{'isError': True}", "Failed to reach it")],
+        *[(text, 0) for text in ('{"error": null}', '{"errors": 0}', "No error was found", '{"error": ""}')],
+    ],
+)
+def test_a_result_that_reads_as_an_error_makes_the_errors_unknown(result, errors):
+    spans = tree(AGENT, tree(tool(**{"gen_ai.tool.call.result": result})))()
+    assert report_of(spans)["totals"]["tool_errors"] == errors
+
+
+def test_calls_with_no_span_around_them_make_the_tasks_unknown():
+    alone, together = report_of(tree(chat(5))() + tree(chat(7))()), report_of(tree({}, tree(chat(5)), tree(chat(7)))())
+    assert (list(alone["unknown"]), alone["metrics"]["cost"]["tokens_per_task"]) == (["tasks"], None)
+    assert (together["unknown"], together["metrics"]["cost"]["tokens_per_task"]) == ({}, 14)
+
+
 def test_a_model_is_not_charged_with_the_time_or_the_error_of_its_tools():
-    spans = tree(chat(5, **{"gen_ai.request.model": "m1"}), tree(tool(), at=13, status="error"), status="error")()
+    spans = tree(
+        chat(5, **{"gen_ai.request.model": "m1"}, **ASKS), tree(tool(), at=13, status="error"), status="error"
+    )()
     figures = report_of(spans)["calls"]["by_model"]["m1"]
     assert (figures["errors"], figures["p50_ms"]) == (0, 3)
 

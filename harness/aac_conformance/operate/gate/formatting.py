@@ -73,7 +73,10 @@ SEGMENT_COLUMNS = (
 
 
 def summary(report: GateReport) -> str:
-    counts = [plural(report["spans"], "span"), plural(report["tasks"], "task")]
+    counts = [
+        plural(report["spans"], "span"),
+        plural(report["tasks"], "trace" if "tasks" in report["unknown"] else "task"),
+    ]
     if report["accepted"] is not None:
         counts.append(f"{report['accepted']:,} accepted")
     read_as = f"; read as {' and '.join(report['conventions'])}" if report["conventions"] else ""
@@ -87,6 +90,8 @@ def headlines(report: GateReport) -> tuple[list[Headline], list[str]]:
     figures = flattened(report["metrics"]) | report["totals"]
     trends = report["baseline"]["trends"] if report["baseline"] else {}
     shown, unknown = [], []
+    if "tasks" in report["unknown"]:
+        shown.append(Headline("Tasks", "unknown", report["unknown"]["tasks"]))
     for name, title in (*TOTALS, *METRICS):
         if name in report["unknown"]:
             shown.append(Headline(title, "unknown", report["unknown"][name]))

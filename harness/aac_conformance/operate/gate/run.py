@@ -202,11 +202,11 @@ class _Judge:
         return outcome == "fail" or (outcome == "not-shown" and check not in self._config.may_be_not_shown)
 
     def _fix_for(self, groups: list[Group], stopping: list[str], has_tasks: bool) -> NextStep | None:
-        """The step for the first failing check, of those that stop the release if any does."""
+        """The step for one failing check: one that stops the release if any does, and a leak before the rest."""
         failing = [group.finding for group in groups if group.finding.outcome == "fail"]
         if not failing:
             return None
-        check = min(failing, key=lambda finding: finding.check not in stopping).check
+        check = min(failing, key=lambda finding: (finding.check not in stopping, finding.check != "privacy")).check
         frameworks = {one.title: one for one in (*built_in_conventions(), self._config.convention)}
         switches: dict[Finding, set[Convention | None]] = {}
         for finding, title in self._summary.switches:

@@ -20,15 +20,21 @@ class BlindSpot(NamedTuple):
     reason: str
     fix: str = ""  # A shell command that makes the framework record them.
 
+    @property
+    def kind(self) -> str:
+        """Of the calls that it hides."""
+        return "tool" if self.totals[0].startswith("tool") else "model"
+
 
 @dataclass(frozen=True, eq=False)
 class Convention:
     title: str = "your configuration"
-    written_by: tuple[Selector, ...] = ()  # The framework's spans, where only a standard says what they are.
+    written_by: tuple[Selector, ...] = ()  # The framework's own records, to which `content_off` applies.
     content: Globs = ()  # Attributes that hold prompts, replies, or a tool's arguments or result.
     content_off: str = ""  # Code that stops the framework from exporting those.
     content_off_language: str = "sh"
     content_left: Globs = ()  # Those that it exports all the same.
+    names_spans_after_tools: bool = False
     operations: dict[str, tuple[Selector, ...]] = field(default_factory=dict)
     outcomes: dict[str, tuple[Selector, ...]] = field(default_factory=dict)
     attributes: dict[str, tuple[FieldSource, ...]] = field(default_factory=dict)
@@ -45,6 +51,7 @@ class Convention:
             content_off=about.get("content_off", "").strip(),
             content_off_language=about.get("content_off_language", cls.content_off_language),
             content_left=globs_from(about.get("content_left", [])),
+            names_spans_after_tools=about.get("names_spans_after_tools", False),
             operations={kind: selectors_from(written) for kind, written in document.get("operations", {}).items()},
             outcomes={outcome: selectors_from(written) for outcome, written in document.get("outcomes", {}).items()},
             attributes={name: sources_from(written) for name, written in document.get("attributes", {}).items()},

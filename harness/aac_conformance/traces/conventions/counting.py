@@ -15,6 +15,7 @@ Above = dict[Operation, Operation | None]
 # Two spans of one call start almost together, so the other is always among the calls that started just before.
 _CALLS_COMPARED = 64
 _WHOLE_LOOP = BlindSpot(("model_calls",), "one model span covers a tool call and the answer that followed it")
+TOKENS_WITHOUT_CALLS = BlindSpot(("model_calls",), "a run or step reports tokens, and has no model span in it")
 _start = attrgetter("start_ns")
 
 
@@ -46,6 +47,7 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
     calls = [call for call in calls if call.counted]
     _mark_pauses(calls)
     _mark_whole_loops(calls, above)
+    _mark_tokens_without_calls(above)
 
 
 def _overrule_guesses(operations: Collection[Operation]) -> None:
@@ -134,8 +136,9 @@ def _keep_innermost(
             held_below.add(outer)
         if operation in wrappers and (holds or operation in held_by_inner_call):
             held_by_inner_call.add(wrappers[operation])
-    for operation in above:
-        if operation in (held_by_inner_call if operation.kind == "model" else held_below):
+    for operation, outer in above.items():
+        is_part_of_a_call = operation.kind == "workflow" and outer in holders and outer.kind == "model"
+        if is_part_of_a_call or operation in (held_by_inner_call if operation.kind == "model" else held_below):
             setattr(operation, figure, None)
         elif operation in last_inner and getattr(operation, figure) is not None:
             setattr(last_inner[operation], figure, getattr(operation, figure))
@@ -231,15 +234,40 @@ def _mark_pauses(calls: Sequence[Operation]) -> None:
 
 
 def _mark_whole_loops(calls: Sequence[Operation], above: Above) -> None:
-    """A run's last model span, if it holds a tool call and ends in an answer, stands for several calls to the model.
+    """An agent's last model span stands for several calls if a tool ran in it, unless it ended by asking for one.
 
     An earlier span proves nothing, since some providers also report "stop" when they ask for a tool.
     """
-    holders = {above[call] for call in calls if call.kind == "tool" and call.ran}
+    tools = [call for call in calls if call.kind == "tool" and call.ran]
+    if not tools:
+        return
+    agent_of: Above = {}
+    for operation, outer in above.items():
+        agent_of[operation] = outer if outer is None or outer.kind == "agent" else agent_of[outer]
     models = sorted((call for call in calls if call.kind == "model"), key=_start)
-    for model in {model.run or model.trace_id: model for model in models}.values():
-        if model.ended_in == "answer" and model in holders:
+    last_models = {(model.trace_id, agent_of[model], model.run): model for model in models}
+    for tool in tools:
+        model = last_models.get((tool.trace_id, agent_of[tool], tool.run))
+        if model is None or model.ended_in == "tool request" or _WHOLE_LOOP in model.blind_spots:
+            continue
+        is_beside = above[tool] is above[model] and model.start_ns < tool.start_ns and tool.end_ns < model.end_ns
+        if is_beside or _is_within(tool, model, above):
             model.blind_spots += (_WHOLE_LOOP,)
+
+
+def _is_within(tool: Operation, model: Operation, above: Above) -> bool:
+    """Right under it, or under one of its steps."""
+    outer = above[tool]
+    return outer is model or (outer is not None and outer.kind == "workflow" and above[outer] is model)
+
+
+def _mark_tokens_without_calls(above: Above) -> None:
+    holds_a_call: set[Operation | None] = set()
+    for operation, outer in reversed(above.items()):
+        if operation.kind == "model" or operation in holds_a_call:
+            holds_a_call.add(outer)
+        elif operation.kind in RUN_KINDS and operation.tokens and operation.tokens.total:
+            operation.blind_spots += (TOKENS_WITHOUT_CALLS,)
 
 
 def parents_first(parents: Mapping[Key, Key | None]) -> dict[Key, Key | None]:

@@ -1,6 +1,7 @@
 """Tells from one span alone what kind of operation it is. `count_once` then looks at the spans around it."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from sys import intern
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -25,11 +26,11 @@ _FIELDS_OF: dict[OperationKind, tuple[str, ...]] = {
     "agent": _RUN_FIELDS,
     "workflow": _RUN_FIELDS,
     "model": (*_USAGE_FIELDS, "prompt_version", "finish_reason"),
-    "tool": ("tool_name", "operation_name", "tool_call_id"),
+    "tool": ("tool_name", "operation_name", "tool_call_id", "tool_result"),
     "retrieval": (),
 }
 _FIELDS_ON_REQUEST = ("provider", "tool_arguments", "tool_result")
-SPAN_FIELDS = (*dict.fromkeys(name for names in _FIELDS_OF.values() for name in names), *_FIELDS_ON_REQUEST)
+SPAN_FIELDS = tuple(dict.fromkeys(name for names in (*_FIELDS_OF.values(), _FIELDS_ON_REQUEST) for name in names))
 
 _KINDS_BY_PREFERENCE: tuple[OperationKind | Literal["ignore"], ...] = ("ignore", *get_args(OperationKind))
 _REFUSALS = ("false", "no", "reject", "rejected", "deny", "denied")
@@ -37,6 +38,18 @@ _ENDINGS: dict[str, Literal["answer", "tool request"]] = {
     **dict.fromkeys(("stop", "end_turn"), "answer"),
     **dict.fromkeys(("tool_call", "tool_calls", "tool-calls", "tool_use"), "tool request"),
 }
+
+# Many frameworks catch a tool's exception, and give the model a result such as "Error: ..." or {"success": false}.
+_READS_AS_ERROR = re.compile(
+    r"""
+      ^\W*(?:(?:an?|tool|execution)\ )*(?:\w*error|\w*exception|traceback|failed\ to)\b(?!["'])
+    | ["']error["']:\ ?(?:["'][^"']|\{["']|true)
+    | ["']is_?error["']:\ ?true | ["'](?:success|ok)["']:\ ?false | ["']status["']:\ ?["']error["']
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_RESULT_START = 200
+_RETURNED_ERROR = BlindSpot(("tool_errors",), "a tool's span has no error status, but its result reads as an error")
 
 
 class Tokens(Struct, frozen=True):
@@ -54,7 +67,7 @@ class Operation(Struct, eq=False):
     end_ns: int
     trace_id: str = ""
     convention: str = ""  # The title of the one that recognised it.
-    is_guess: bool = False  # Only a general rule recognised it.
+    is_guess: bool = False  # Its span states no kind, and only has the attributes of one.
     scope: str = ""  # The instrumentation that wrote it.
     name: str = ""  # Of the tool or the model.
     call_id: str = ""
@@ -125,9 +138,17 @@ class Recogniser:
         if marks := self._marks.matches(span.name, span.attributes, span.events, span.scope.name):
             _apply_marks(operation, marks)
         fields = self._defaults_for(span.resource)[kind] | self._readers[kind].read(span.attributes)
+        if kind == "model" and span.events and not tokens_among(fields):
+            for event in span.events:
+                fields = self._readers[kind].read(event.attributes) | fields
         if kind == "tool":
-            operation.name = _label(fields.get("tool_name") or fields.get("operation_name"))
+            span_name = span.name if convention.names_spans_after_tools else ""
+            operation.name = _label(fields.get("tool_name") or fields.get("operation_name") or span_name)
             operation.call_id = _label(fields.get("tool_call_id"))
+            if operation.outcome == "success" and _READS_AS_ERROR.search(
+                str(fields.get("tool_result"))[:_RESULT_START]
+            ):
+                operation.blind_spots += (_RETURNED_ERROR,)
         elif fields:
             operation.name = _label(fields.get("model"))
             operation.version = _label(fields.get("prompt_version" if kind == "model" else "agent_version"))
@@ -141,10 +162,9 @@ class Recogniser:
         return self._on_request.read(span.attributes).get(name)
 
     def writer_of(self, record: Span | LogRecord) -> Convention | None:
-        """The framework that wrote the record or, if no file claims it, the convention that it follows."""
-        parts = record.name if isinstance(record, Span) else record.event_name, record.attributes, (), record.scope.name
-        conventions = self._writers.matches(*parts) or [match.convention for match in self._kinds.matches(*parts)]
-        return conventions[0] if conventions else None
+        """The framework that wrote the record. That it follows a standard does not say which switch it reads."""
+        name = record.name if isinstance(record, Span) else record.event_name
+        return next(iter(self._writers.matches(name, record.attributes, (), record.scope.name)), None)
 
     def _defaults_for(self, resource: Attributes) -> dict[OperationKind, Fields]:
         latest, defaults = self._latest_defaults
@@ -180,17 +200,17 @@ def _label(value: Any) -> str:
     return intern(str(value).strip()) if type(value) in (str, int, float) else ""
 
 
-def _kinds_by_preference(conventions: Sequence[Convention]) -> Iterator[tuple[Selector, _Kind]]:
+def _kinds_by_preference(conventions: Sequence[Convention]) -> list[tuple[Selector, _Kind]]:
     """The team's own selectors, then those that test a value, then those that only ask for an attribute."""
     own, *named, general = conventions
-    for group, is_guess in (([own], False), (named, None), ([general], True)):
-        selectors = [
-            (selector, _Kind(kind, convention, selector.is_general if is_guess is None else is_guess))
-            for kind in _KINDS_BY_PREFERENCE
-            for convention in group
-            for selector in convention.operations.get(kind, ())
-        ]
-        yield from sorted(selectors, key=lambda entry: entry[0].is_general)
+    selectors = [
+        (selector, _Kind(kind, convention, is_guess=selector.is_general and convention is not own))
+        for group in ([own], named, [general])
+        for kind in _KINDS_BY_PREFERENCE
+        for convention in group
+        for selector in convention.operations.get(kind, ())
+    ]
+    return sorted(selectors, key=lambda entry: (entry[1].convention is not own, entry[0].is_general))
 
 
 def _reader_of(fields: Sequence[str], conventions: Sequence[Convention]) -> FieldReader:

@@ -55,6 +55,7 @@ def dimensions(sums: TaskSums, summary: ExportSummary) -> Dimensions:
     shows_failures = shows_acceptance or summary.has_runs
     shows_control = summary.has_tool_events
     shows_approvals = bool(sums.corrections) or not summary.event_kinds.isdisjoint((DECIDED, APPROVAL))
+    tasks = models.known("tasks", sums.tasks)
     cost = _exact(math.fsum(sums.costs)) if sums.costs else None
     return {
         "quality": {
@@ -85,7 +86,7 @@ def dimensions(sums: TaskSums, summary: ExportSummary) -> Dimensions:
             ),
         },
         "latency": {
-            **_percentiles("task_", sums.task_times),
+            **_percentiles("task_", sums.task_times if tasks else ()),
             **_percentiles("approval_wait_", sums.approval_waits),
             **_percentiles("model_", models.milliseconds if counts["model_calls"] else ()),
             **_percentiles("retrieval_", sums.calls.total("retrieval").milliseconds),
@@ -97,7 +98,7 @@ def dimensions(sums: TaskSums, summary: ExportSummary) -> Dimensions:
             # A partial cost divided by all accepted tasks would look too low.
             "cost_per_accepted": None if sums.lacking_cost else _ratio(cost, sums.accepted),
             **_tokens(models),
-            "tokens_per_task": _ratio(tokens, sums.tasks),
+            "tokens_per_task": _ratio(tokens, tasks or 0),
             "tokens_per_accepted": _ratio(tokens, sums.accepted),
         },
     }

@@ -13,7 +13,8 @@ from aac_conformance.operate.gate.measuring.sums import CallTable, TaskCalls, Ta
 from aac_conformance.operate.gate.model import ContractEvent, ExportSummary, Node, Task
 from aac_conformance.operate.gate.report import ReportedVersionSet
 from aac_conformance.operate.gate.vocabulary import APPROVAL, PROPOSED, VALIDATED
-from aac_conformance.traces.conventions import RUN_KINDS, BlindSpot, Operation
+from aac_conformance.traces.conventions import CALL_KINDS, RUN_KINDS, BlindSpot, Operation
+from aac_conformance.traces.conventions.counting import TOKENS_WITHOUT_CALLS
 
 _UNRECORDED = {
     "model": BlindSpot(("model_calls", "input_tokens", "output_tokens"), "one service's agents record no model calls"),
@@ -21,6 +22,11 @@ _UNRECORDED = {
         ("tool_calls", "tool_errors"), "one service's models ask for tools, and it records no tool calls"
     ),
 }
+_MAY_REPEAT = BlindSpot(
+    ("input_tokens", "output_tokens"),
+    "a run with no model span in it reports tokens, which model spans elsewhere may repeat",
+)
+_NO_SPAN_AROUND = BlindSpot(("tasks",), "some calls have no span around them, so one request may make several traces")
 _LACKS_COST = "a task used a model but has no cost, while others have one; cost would cover fewer tasks than the rest"
 
 
@@ -82,6 +88,8 @@ class Population:
         sums.orchestration_failures += failure_origin == "orchestration"
         self._note_evidence(task, calls, segment)
         calls.add_to(sums.calls)
+        if not task.id and not runs and _is_call(task.nodes[0]):
+            sums.calls.add_blind_spot(_NO_SPAN_AROUND)
         sums.tasks += 1
         sums.failed_runs += sum(run.outcome == "error" for run in runs)
         if (milliseconds := _time_of(task, heads)) is not None:
@@ -104,6 +112,7 @@ class Population:
 
     def finish(self) -> None:
         self._mark_calls_with_no_spans()
+        self._mark_tokens_that_may_repeat()
         if not self._has_timed_acceptance:
             self._findings.not_shown("metrics", f"no task that was received has a {VALIDATED} with the result accepted")
         if not any(sums.costs for sums in self.segments.values()):
@@ -133,6 +142,16 @@ class Population:
                     for segment in service.segments:
                         self.segments[segment].calls.add_blind_spot(_UNRECORDED[kind])
 
+    def _mark_tokens_that_may_repeat(self) -> None:
+        """When the context is not passed on, a run's model spans end up beside it, or in traces of their own."""
+        tables = [self.outside, *(sums.calls for sums in self.segments.values())]
+        if any(
+            kind == "model" and one.calls > one.without_tokens for table in tables for (kind, _), one in table.items()
+        ):
+            for table in tables:
+                if TOKENS_WITHOUT_CALLS in table.blind_spots():
+                    table.add_blind_spot(_MAY_REPEAT)
+
     def _add_events(self, task: Task, counts: ControlCounts, sums: TaskSums) -> None:
         self._has_timed_acceptance |= task.accepted and task.received is not None
         sums.accepted += task.accepted
@@ -160,6 +179,10 @@ class Population:
 
 def _is_run(operation: Operation) -> bool:
     return operation.counted and operation.kind in RUN_KINDS
+
+
+def _is_call(node: Node) -> bool:
+    return node.operation is not None and node.operation.kind in CALL_KINDS
 
 
 def _stated(label: str) -> tuple[str, ...]:

@@ -67,7 +67,7 @@ class CallTable(defaultdict[tuple[str, str], CallSums]):
 
     def add_blind_spot(self, spot: BlindSpot) -> None:
         """For calls that have no span, and so no name."""
-        self["tool" if "tool_calls" in spot.totals else "model", ""].blind_spots.add(spot)
+        self[spot.kind, ""].blind_spots.add(spot)
 
     def blind_spots(self) -> list[BlindSpot]:
         return sorted({spot for sums in self.values() for spot in sums.blind_spots})
@@ -185,7 +185,9 @@ def calls_of(task: Task) -> TaskCalls:
         run_tokens = []
     models = {call.name for call in named} or {name for name, _ in run_tokens}
     prompts = _labels({call.version for call in named}) or _labels({node.prompt_version for node in task.nodes})
-    return TaskCalls(by_kind, run_tokens, _labels(models), prompts, [] if "tool" in reported else blind_spots)
+    # The contract's events show what the spans cannot.
+    blind_spots = [spot for spot in blind_spots if spot.kind not in reported]
+    return TaskCalls(by_kind, run_tokens, _labels(models), prompts, blind_spots)
 
 
 def _calls_in_events(task: Task) -> dict[str, list[CountedCall]]:

@@ -43,9 +43,12 @@ class SpanReader:
         trace_id, name = intern(span.trace_id), intern(span.name)
         node = Node(trace_id, span.span_id, span.parent_span_id, name, start, end, span.file, span.line)
         own = self._describe(node, span)
-        if operation := self.recogniser.operation_of(span):
-            node.operation, operation.start_ns, operation.end_ns = operation, start, end
         kinds = self._dialect.kinds_of(span.name, span.attributes, span.events, span.scope.name)
+        operation = self.recogniser.operation_of(span)
+        if operation and kinds and operation.is_guess and operation.kind == "workflow":
+            operation = None  # An event that states its usage is no step of a framework.
+        if operation:
+            node.operation, operation.start_ns, operation.end_ns = operation, start, end
         if not kinds:
             stated = word(own["stage"]) if "stage" in own else ""
             node.stage = self._dialect.stage_of(stated or span.name) or (stated and OTHER_STAGE)
