@@ -32,6 +32,7 @@ REPAIRS: dict[str, tuple[str, str]] = {
     "hash-comment": (',"word"', ',# note\n"word"'),
     "plus-sign": ("[16", "[+16"),
     "hexadecimal": ("[16", "[0x10"),
+    "hexadecimal-float": ("[16", "[0x1p4"),
     "trailing-point": ("[16", "[16."),
     "empty-exponent": ("[16", "[16e"),
     "underscore": ("[16", "[1_6"),
@@ -99,8 +100,13 @@ def not_json() -> Iterator[Vector]:
     text = SOUND.sealed.text
     texts = {name: SOUND.sealed.respelled(old, new).text for name, (old, new) in REPAIRS.items()}
     texts |= {name: before + text + after for name, (before, after) in SURROUNDINGS.items()}
+    # Jackson, and Python's json when it is given bytes, guess the encoding from where the NULs are.
+    texts["utf-16"] = text.encode("utf-16-le").decode()
     for name, broken in texts.items():
         yield from has_no_id(SOUND, name, "BASE-JSON", f"The text is not JSON ({name}).", raw(broken, SOUND.sealed))
+    for name, written, hashed_as in (("negative-leading-zero", "-016", "-16"), ("leading-point", ".0", "0")):
+        capsule = SOUND.sealed.respelled("[16", f"[{written}", f"[{hashed_as}")
+        yield from has_no_id(SOUND, name, "BASE-JSON", f"The text is not JSON ({name}).", capsule)
 
 
 def cut_short() -> Iterator[Vector]:

@@ -53,20 +53,24 @@ def accepted() -> Iterator[Vector]:
 def draft_examples() -> Iterator[Vector]:
     """The four examples of the draft's section "Conformance Vectors", each in a whole Capsule with its id.
 
-    Our copy of the draft lacks its figures, so they are rebuilt from a description. The ids are W3C's examples.
+    Our copy of the draft lacks its figures, so they are rebuilt from the values that another implementation tests.
     """
+    ids = {name: W3C_EXAMPLE[name] for name in IDS}
     block = W3C_EXAMPLE | {
-        "resource": {"service.name": "support-agent", "deployment.environment.name": "local"},
-        "semconv": {"source": SOURCE, "gen_ai.operation.name": "execute_tool"},
+        "resource": {"service.name": "support-agent"},
+        "semconv": {"source": SOURCE, "gen_ai.provider.name": "local", "gen_ai.operation.name": "execute_tool"},
     }
-    twin = Accepted("otel/draft/positive", "OTEL-ACCEPT", "The draft's positive example must be accepted.", block)
-    yield from twin.vectors()
-    short_id = redrawable("4BF92f3577b34da6a3ce929d0e0e473")
+    yield from Accepted("otel/draft/positive", "OTEL-ACCEPT", "The draft's positive example.", block).vectors()
+    bare = Accepted("otel/accept/w3c-ids", "OTEL-ACCEPT", "The ids of W3C's example are a whole block.", ids)
+    shows = "The ids of W3C's example, with a semconv that has only its source."
+    sourced = Accepted("otel/accept/w3c-ids-and-source", "OTEL-ACCEPT", shows, ids | {"semconv": {"source": SOURCE}})
+    yield from (*bare.vectors(), *sourced.vectors())
+    short_id = redrawable("4BF92F3577b34da6a3ce929d0e0e473")
     messages = [{"role": "user", "content": "Where is my order?"}]
-    for name, requirement, what, path, value in (
-        ("trace-id", "OTEL-HEX-LENGTH", "a trace_id of 31 digits in mixed case", "/trace_id", short_id),
-        ("tracestate", "OTEL-NO-TRACESTATE", "tracestate in clear", "/tracestate", "congo=t61rcWkgMzE"),
-        ("messages", "OTEL-NO-CONTENT", "gen_ai.input.messages", "/semconv/gen_ai.input.messages", messages),
+    for twin, name, requirement, what, path, value in (
+        (bare, "trace-id", "OTEL-HEX-LENGTH", "a trace_id of 31 digits in mixed case", "/trace_id", short_id),
+        (bare, "tracestate", "OTEL-NO-TRACESTATE", "tracestate in clear", "/tracestate", "congo=t61rcWkgMzE"),
+        (sourced, "messages", "OTEL-NO-CONTENT", "a prompt", "/semconv/gen_ai.input.messages", messages),
     ):
         shows = f"The draft's must-fail example with {what}; the block must be refused."
         yield from twin.breaks(f"otel/draft/{name}", requirement, shows, path, value)

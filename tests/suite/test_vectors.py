@@ -1,5 +1,6 @@
 import fnmatch
 import json
+import re
 from functools import cache
 from hashlib import sha256
 
@@ -143,7 +144,9 @@ def test_a_fresh_form_follows_its_seed_and_shares_no_canary_with_the_pinned_one(
 
 def test_only_the_tiniest_and_the_largest_requests_have_no_fresh_form():
     fixed = [vector for vector in bundled() if (freshen(vector, 1) or vector)["input"] == vector["input"]]
-    assert [v["id"] for v in fixed if "/sizes/" not in v["id"] and 30 < len(json.dumps(v["input"])) < 50_000] == []
+    # In UTF-16 no value stands as text that could be replaced.
+    ordinary = [vector for vector in fixed if not re.search("/sizes/|/repairs/utf-16", vector["id"])]
+    assert [vector["id"] for vector in ordinary if 30 < len(json.dumps(vector["input"])) < 50_000] == []
 
 
 def test_a_verifier_and_a_sealer_get_the_same_canonical_forms():

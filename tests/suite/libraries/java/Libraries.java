@@ -20,7 +20,7 @@ import net.i2p.crypto.eddsa.EdDSASecurityProvider;
 import org.erdtman.jcs.JsonCanonicalizer;
 import org.json.JSONObject;
 
-/** Runs the Java library that the argument names on each line of input. adapter.py describes the lines. */
+/** Runs the Java library that the argument names on each line of input. ../adapter.py describes the lines. */
 public class Libraries {
   static final ObjectMapper JACKSON = new ObjectMapper().enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
 
