@@ -2,18 +2,20 @@
 
 import json
 import pkgutil
-from collections import defaultdict
 from importlib import import_module
 from pathlib import Path
 
+from aac_conformance import __version__
+from aac_conformance.certify.report import releases
 from aac_conformance.certify.suite.records import Vector
-from aac_conformance.certify.suite.vectors import vector_file
+from aac_conformance.certify.suite.vectors import by_group, digest_of_files, vector_file
 from aac_conformance.profile import tiers
 from aac_conformance.profile.requirements import REQUIREMENTS
 from authoring import cases
 from authoring.core import core_of
 from authoring.disputed import with_successors
 from authoring.manual import coverage_page, with_readings
+from authoring.released import with_since
 
 ROOT = Path(__file__).parent.parent
 
@@ -30,14 +32,24 @@ def all_vectors() -> list[Vector]:
     ]
     # Capsules that differ only in the id they carry are one body to a sealer.
     first_with_body = {vector["input"]["body"]: vector for vector in reversed(vectors) if vector["op"] == "seal"}
-    return list(with_successors([v for v in vectors if v["op"] != "seal" or first_with_body[v["input"]["body"]] is v]))
+    distinct = [v for v in vectors if v["op"] != "seal" or first_with_body[v["input"]["body"]] is v]
+    return with_since(with_successors(distinct))
+
+
+def _vector_files(vectors: list[Vector]) -> dict[str, str]:
+    """They name the last release that changed them, so that a release which does not keeps the suite's digest."""
+
+    def naming(version: str) -> dict[str, str]:
+        return {f"{group}.json": vector_file(members, version) for group, members in by_group(vectors).items()}
+
+    newest = releases.released()[-1]
+    files = naming(newest["version"])
+    is_unchanged = digest_of_files({name: text.encode() for name, text in files.items()}) == newest["digest"]
+    return files if is_unchanged else naming(__version__)
 
 
 def generated_files() -> dict[Path, str]:
     vectors = all_vectors()
-    groups = defaultdict(list)
-    for vector in vectors:
-        groups["/".join(vector["id"].split("/")[:2])].append(vector)
     catalogue = [
         {**requirement._asdict(), "level": requirement.level, "draft": requirement.draft}
         for requirement in REQUIREMENTS.values()
@@ -45,7 +57,7 @@ def generated_files() -> dict[Path, str]:
     tables = {"never_enters": tiers.NEVER_ENTERS, "resource": tiers.RESOURCE, "semconv": tiers.SEMCONV}
     manual = ROOT / "CONFORMANCE.md"
     return {
-        **{ROOT / "vectors" / f"{group}.json": vector_file(members) for group, members in groups.items()},
+        **{ROOT / "vectors" / name: text for name, text in _vector_files(vectors).items()},
         ROOT / "vectors" / "requirements.json": json.dumps(catalogue, indent=1) + "\n",
         ROOT / "vectors" / "tiers.json": json.dumps(tables, indent=1) + "\n",
         ROOT / "vectors" / "core.json": json.dumps(core_of(vectors), indent=0) + "\n",

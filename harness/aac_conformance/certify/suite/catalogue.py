@@ -1,18 +1,19 @@
-"""The vectors for people and for other harnesses."""
+"""Lists, shows and exports vectors, for people and for other harnesses."""
 
 import json
 from pathlib import Path
 
+import jiter
+
 from aac_conformance.certify.adapters.protocol import Op, Request
 from aac_conformance.certify.suite.examine import opening_requests
-from aac_conformance.certify.suite.fresh import freshen
 from aac_conformance.certify.suite.ops import ops_for
 from aac_conformance.certify.suite.records import Vector
-from aac_conformance.certify.suite.vectors import suite_digest, vector_file
+from aac_conformance.certify.suite.vectors import bundled_files, by_group, suite_digest, vector_file
 from aac_conformance.support.bundled import SCHEMAS, VECTORS
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.output_folder import write_folder
-from aac_conformance.support.text import as_text, printable
+from aac_conformance.support.text import as_text, plural, printable
 
 
 def listing(vectors: list[Vector], *, whole: bool) -> str:
@@ -21,11 +22,8 @@ def listing(vectors: list[Vector], *, whole: bool) -> str:
     return as_text(f"{v['id']:<64} {v['level']:<6} {v['requirement']:<27} {v['shows']}" for v in vectors)
 
 
-def shown(vector: Vector, seed: int | None, *, request: bool, via: Op | None = None) -> str:
-    if seed is not None:
-        vector = freshen(vector, seed) or vector
-    if not request:
-        return json.dumps(vector, indent=2)
+def requests_of(vector: Vector, via: Op | None) -> str:
+    """The lines that an adapter is sent for the vector, through its own op or through `via`."""
     if via is None or via == vector["op"]:
         inputs: list[Request | None] = [vector.get("before"), vector["input"], vector.get("mirror")]
         requests: list[Request] = [{"op": vector["op"], **fields} for fields in inputs if fields]
@@ -37,11 +35,14 @@ def shown(vector: Vector, seed: int | None, *, request: bool, via: Op | None = N
     return "\n".join(json.dumps(fields, separators=(",", ":")) for fields in numbered)
 
 
-def export(folder: Path) -> str:
-    files = {
-        path.relative_to(source.parent).as_posix(): path.read_bytes()
-        for source in (VECTORS, SCHEMAS)
-        for path in (*source.rglob("*.json"), *source.glob("*.md"))
-    }
+def export(folder: Path, vectors: list[Vector]) -> str:
+    """Write the bundled files with only these vectors in them, and all the tables and schemas."""
+    beside = (*VECTORS.glob("*.*"), *SCHEMAS.glob("*.json"), *SCHEMAS.glob("*.md"))
+    files: dict[str, str | bytes] = {f"{path.parent.name}/{path.name}": path.read_bytes() for path in beside}
+    bundled = bundled_files()
+    for group, members in by_group(vectors).items():
+        version = jiter.from_json(bundled[group].read_bytes())["suite"]["version"]
+        files[f"{VECTORS.name}/{group}.json"] = vector_file(members, version)
     write_folder(folder, files)
-    return printable(f"Wrote {folder / VECTORS.name} and {folder / SCHEMAS.name} (suite digest {suite_digest()}).")
+    written = f"{plural(len(vectors), 'vector')} to {folder / VECTORS.name}, and {folder / SCHEMAS.name}"
+    return printable(f"Wrote {written} (suite digest {suite_digest()}).")

@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from hashlib import sha256
@@ -11,9 +11,10 @@ from typing import Any
 
 import jiter
 
+from aac_conformance import __version__
 from aac_conformance.certify.adapters.protocol import Span
 from aac_conformance.certify.suite.records import Copies, Vector
-from aac_conformance.profile.revisions import Base
+from aac_conformance.profile.revisions import EXTENSION_DRAFT, REVISIONS, Base
 from aac_conformance.support.bundled import VECTORS
 from aac_conformance.support.pointer import resolve, steps_of
 
@@ -27,9 +28,24 @@ def bundled_files() -> dict[str, Path]:
     return {name.removesuffix(".json"): path for name, path in files}
 
 
+def by_group(vectors: Iterable[Vector]) -> dict[str, list[Vector]]:
+    groups: dict[str, list[Vector]] = {}
+    for vector in vectors:
+        groups.setdefault(group_of(vector["id"]), []).append(vector)
+    return groups
+
+
+def group_of(vector_id: str) -> str:
+    return "/".join(vector_id.split("/")[:2])
+
+
 def suite_digest() -> str:
     """What `sha256sum */*.json | sha256sum` prints in the vectors folder."""
-    lines = (f"{sha256(path.read_bytes()).hexdigest()}  {group}.json\n" for group, path in bundled_files().items())
+    return digest_of_files({f"{group}.json": path.read_bytes() for group, path in bundled_files().items()})
+
+
+def digest_of_files(files: Mapping[str, bytes]) -> str:
+    lines = (f"{sha256(content).hexdigest()}  {name}\n" for name, content in sorted(files.items()))
     return sha256("".join(lines).encode()).hexdigest()
 
 
@@ -58,8 +74,10 @@ def requirements_of(vector: Vector) -> list[str]:
     return [vector["requirement"], *vector.get("also", ())]
 
 
-def vector_file(vectors: Iterable[Vector]) -> str:
-    return json.dumps({"format": FORMAT, "vectors": list(vectors)}, indent=1) + "\n"
+def vector_file(vectors: Iterable[Vector], version: str = __version__) -> str:
+    suite = {"name": "aac-conformance", "version": version}
+    drafts = [EXTENSION_DRAFT, *(revision.draft for revision in REVISIONS.values())]
+    return json.dumps({"format": FORMAT, "suite": suite, "drafts": drafts, "vectors": list(vectors)}, indent=1) + "\n"
 
 
 def grown(vector: Vector, *, with_copies: bool = True) -> Vector:
