@@ -183,7 +183,7 @@ def test_what_a_capsule_may_take_from_its_span(tmp_path):
 def test_no_alarm_on_a_short_or_common_value(tmp_path, name, value):
     semconv = {"gen_ai.tool.name": "reserve"}
     block = {"semconv": {"source": "genai@8c1b98a", **semconv}}
-    assert leaks(tmp_path, span(attributes={name: value, **semconv}), block=block, note=["default", digest("4")]) == []
+    assert leaks(tmp_path, span(attributes={name: value, **semconv}), block=block, note=["default", digest("5")]) == []
 
 
 def test_no_alarm_on_part_of_a_longer_id_or_on_the_trace_id(tmp_path):

@@ -37,8 +37,9 @@ BLOCKS = {
 }
 
 
-def leaks(folder, record, *members):
-    export = otlp(SOURCE, span(), span(traceId=OTHER_TRACE), resource=RESOURCE)
+def leaks(folder, record, *members, more_traces=0):
+    more = [span(traceId=f"{number + 1:032x}") for number in range(more_traces)]
+    export = otlp(SOURCE, span(), span(traceId=OTHER_TRACE), *more, resource=RESOURCE)
     return leaks_in(audited(folder, [record], [export]), *(members or ("requirement", "level")))
 
 
@@ -62,7 +63,7 @@ def leaks(folder, record, *members):
         (base64.b64encode(bytes.fromhex(SESSION.replace("-", ""))).decode(), "OTEL-NO-IDENTITY", "must"),
         (md5(SESSION.encode()).hexdigest(), "OTEL-NO-IDENTITY", "must"),
         ("chatcmpl-9f2Kq81LmW4p", "OTEL-DIGEST-ONLY", "must"),
-        (digest("Ingrid O'Dea-Voss"), "OTEL-NO-IDENTITY", "should"),
+        (digest("Ingrid O'Dea-Voss"), "OTEL-NO-IDENTITY", "must"),
         ("desk-7f41c2", "OTEL-MACHINE-OUTSIDE", "should"),
         (digest("desk-7f41c2"), "OTEL-MACHINE-DIGEST", "should"),
         ("exp-20417", "BASE-CLASSIFY", "should"),
@@ -73,9 +74,9 @@ def test_a_value_is_found_whatever_the_capsule_joins(tmp_path, joins, value, req
 
 
 @pytest.mark.parametrize("value", [441709, digest(SESSION)[:8], f"{zlib.crc32(SESSION.encode()):08x}"])
-def test_what_could_match_by_chance_fails_only_in_its_own_trace(tmp_path, value):
+def test_what_could_match_by_chance_in_a_large_export_fails_only_in_its_own_trace(tmp_path, value):
     records = [capsule(block=BLOCKS[joins], note=value) for joins in ("its trace", "another trace")]
-    assert [leaks(tmp_path, record, "level") for record in records] == [[("must",)], [("should",)]]
+    assert [leaks(tmp_path, record, "level", more_traces=30) for record in records] == [[("must",)], [("should",)]]
 
 
 def test_a_finding_names_its_member_its_source_and_its_form(tmp_path):

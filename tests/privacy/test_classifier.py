@@ -15,7 +15,7 @@ FRAMES = 'Traceback (most recent call last):\n  File "/app/a.py", line 3, in f\n
 
 def values(name, value, part="attributes", event="", team=TeamNames()):  # noqa: B008
     attributes = Classifier(team).classify([(part, {name: value}, event)])
-    return {(kind.value, text) for attribute in attributes for kind, text in attribute.values}
+    return {(kind.value, text) for attribute in attributes for kind, text, _ in attribute.values}
 
 
 def exposed(*places):
@@ -130,10 +130,11 @@ def test_an_id_or_a_name_outside_a_message_is_data():
     ("text", "kinds"),
     [
         ("TimeoutError", []),
-        ("the payments backend is down", ["error-text"]),
-        (f"{FRAMES}OSError: the disk is full", ["error-text"]),
-        ("Error code: 429 - {'error': {'message': 'Slow down', 'code': 'rate_limit'}}", ["error-text"]),
-        ("Error running tool: {'tool_name': 'refund', 'error': 'It failed'}", ["error-text"]),
+        ("the payments backend is down", []),
+        ("no order PO-4417 was found", ["error-text"]),
+        (f"{FRAMES}OSError: the disk is full", []),
+        ("Error code: 429 - {'error': {'message': 'Slow down', 'code': 'rate_limit'}}", []),
+        ("Error running tool: {'tool_name': 'refund', 'error': 'It failed'}", []),
         ("cannot run with {'order': 'PO-4417'}", ["content"]),
         (f"{FRAMES}OSError: no mailbox for {ADDRESS}", ["identity"]),
         (f"bad key {KEY}", ["secret"]),

@@ -2,7 +2,7 @@ from hashlib import sha256
 
 import pytest
 
-from aac_conformance.privacy.own_span import find_own_leaks
+from aac_conformance.privacy.own_span import find_leaks
 
 SPAN = {
     "name": "execute_tool refund",
@@ -12,6 +12,10 @@ SPAN = {
     "baggage": {"user.id": "wren_quill"},
     "events": [{"name": "gen_ai.user.message", "attributes": {"content": "my kettle arrived in two pieces"}}],
 }
+
+
+def find_own_leaks(members, span):
+    return [leak.finding for leak in find_leaks([members], [span])]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from aac_conformance.cli import FAILED, PASSED
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.ledger.signatures import signature_of
-from aac_conformance.privacy.own_span import leaks_from_span
+from aac_conformance.privacy.own_span import find_leaks
 from aac_conformance.privacy.safe_names import safe_path
 from aac_conformance.profile.assurance import is_sha256
 from aac_conformance.profile.block import BLOCK_NAME, check_block, within_block
@@ -120,7 +120,7 @@ def _explain_block(text: bytes, value: JsonObject) -> _Explanation:
 
 
 def _leaks(capsule: JsonObject) -> list[Finding]:
-    return [leak.finding for leak in leaks_from_span(capsule, {})]
+    return [leak.finding for leak in find_leaks([capsule], [])]
 
 
 def _level(finding: Finding, base: Base) -> str:

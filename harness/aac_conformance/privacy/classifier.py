@@ -7,13 +7,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from aac_conformance.privacy import names, shapes
-from aac_conformance.privacy.error_text import values_of_error
-from aac_conformance.privacy.keys import MESSAGE
+from aac_conformance.privacy import free_text, names, shapes
+from aac_conformance.privacy.error_text import reports_a_failure, values_of_error
 from aac_conformance.privacy.kinds import Kind, Value, Values
-from aac_conformance.privacy.looks import looks_in, pairs_in, personal_values_in, query_values, query_values_in
-from aac_conformance.privacy.memo import Memo
-from aac_conformance.privacy.structures import Splitter, holds_content
+from aac_conformance.privacy.structures import MESSAGE, Memo, Splitter, holds_content
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 from aac_conformance.profile.assurance import is_sha256
 
@@ -26,7 +23,6 @@ PIECES = frozenset(Kind) - {Kind.STRUCTURE}
 
 _NAME_FROM_CODE = re.compile(r"[A-Za-z_.-]+")
 _NAME_PARTS = frozenset(("span name", "event name", "scope name", "scope version", "severity"))
-_KINDS_WITH_A_SYNTAX = frozenset((Kind.ERROR_TEXT, Kind.QUERY, Kind.BAGGAGE, Kind.TRACESTATE, Kind.DEFINITION))
 
 
 class Attribute(Struct, eq=False, gc=False):
@@ -35,11 +31,6 @@ class Attribute(Struct, eq=False, gc=False):
     part: str
     name: str  # It may be private itself: show it only through `safe_name`.
     values: Values
-
-
-class _NameRule(Struct):
-    kind: Kind | None
-    in_name: Values
 
 
 _NOTHING = Attribute("", "", ())
@@ -51,53 +42,60 @@ class Classifier:
     def __init__(self, team: TeamNames = NO_TEAM_NAMES, wanted: frozenset[Kind] = PIECES) -> None:
         """Values of other kinds than those `wanted` are left out."""
         self._team = team
-        self._with_structures = Kind.STRUCTURE in wanted
-        self._wanted = None if wanted >= PIECES else wanted
-        self._splitter = Splitter(team, self._with_structures)
-        self._memo = Memo[Attribute]()
-        self._rule_of = lru_cache(maxsize=4096)(self._rule_for)
+        self._wanted = wanted
+        self._splitter = Splitter(team, with_structures=Kind.STRUCTURE in wanted)
+        self._attributes = Memo[Attribute]()
+        self._read_name = lru_cache(maxsize=4096)(self._kind_and_values_of_name)
 
     def classify(self, places: Iterable[Place]) -> list[Attribute]:
         """Those of their attributes that hold any value."""
-        classified = []
+        classified, known = [], self._attributes
         for part, attributes, event in places:
-            known = self._memo.tables[part, event]
-            for item in attributes.items():
-                value = item[1]
-                if type(value) is not str and type(value) is not int:
-                    # As text, since a list cannot be a key, and True would share its entry with 1.
-                    item = (item[0], repr(value).encode(errors="replace"))
-                attribute = known.get(item)
+            for name, value in attributes.items():
+                # Other values go by their repr, since a list cannot be a key, and True would share its entry with 1.
+                is_plain = type(value) is str or type(value) is int
+                key = (name, value if is_plain else repr(value).encode(errors="replace"), part, event)
+                attribute = known.get(key)
                 if attribute is None:
-                    attribute = self._attribute(part, item[0], value, event)
-                    self._memo.keep(known, item, attribute, len(item[0]) + len(str(item[1])))
+                    attribute = known.keep(key, self._attribute(part, name, value, event), len(name) + len(str(key[1])))
                 if attribute is not _NOTHING:
                     classified.append(attribute)
         return classified
 
     def _attribute(self, part: str, name: str, value: Any, event: str) -> Attribute:
-        if name:
-            rule = self._rule_of(name, event)
-            kind = rule.kind or _kind_by_form(name, value)
-            if kind is Kind.ADMITTED and _is_no_name(value) and not self._team.calls_harmless(name):
-                kind = Kind.UNLISTED
-            values = rule.in_name + self._of_named(name, value, kind)
-        else:
-            values = self._of_unnamed(part, value, event)
-        if self._with_structures and type(value) in (list, dict) and holds_content(values):
+        values = self._of_named(name, value, event) if name else self._of_unnamed(part, value, event)
+        if type(value) in (list, dict) and Kind.STRUCTURE in self._wanted and holds_content(values):
             values += (Value(Kind.STRUCTURE, shapes.as_json(value).decode()),)
-        if self._wanted is not None:
-            values = tuple([found for found in values if found.kind in self._wanted])
+        values = tuple([found for found in values if found.kind in self._wanted])
         return Attribute(part, name, values) if values else _NOTHING
 
-    def _rule_for(self, name: str, event: str) -> _NameRule:
-        in_name = tuple(Value(look.kind, found) for look, found in looks_in(name))
+    def _kind_and_values_of_name(self, name: str, event: str) -> tuple[Kind | None, Values]:
+        in_name = tuple(Value(its_format.kind, value) for its_format, value in free_text.formats_in(name))
         if self._team.calls_sensitive(name):
-            return _NameRule(Kind.IDENTITY, in_name)
+            return Kind.IDENTITY, in_name
         if self._team.calls_harmless(name):
-            return _NameRule(Kind.ADMITTED, in_name)
-        is_content = self._team.calls_content(name) and not names.is_message_form(name, True)
-        return _NameRule(names.kind_of_name(name, event) or (Kind.CONTENT if is_content else None), in_name)
+            return Kind.ADMITTED, in_name
+        is_content = self._team.calls_content(name) and not names.is_about_content(name)
+        return names.kind_of_name(name, event) or (Kind.CONTENT if is_content else None), in_name
+
+    def _of_named(self, name: str, value: Any, event: str) -> Values:
+        kind, in_name = self._read_name(name, event)
+        kind = kind or _kind_by_form(name, value)
+        if type(value) is not str:
+            return in_name + self._splitter.split(value, kind, name)
+        if kind is Kind.ERROR_TEXT:
+            return in_name + values_of_error(value)
+        if kind is Kind.QUERY:
+            return in_name + free_text.personal_values_in(value) + free_text.query_values(value)
+        if kind in (Kind.BAGGAGE, Kind.TRACESTATE) and "=" in value:
+            return in_name + _of_header(value, kind)
+        if kind is Kind.DEFINITION and names.is_statement(name):
+            return (*in_name, *free_text.personal_values_in(value), *free_text.literals_in(value), Value(kind, value))
+        # A sentence or a digest in place of a tool's name must not make the message that it came from lawful.
+        is_no_name = kind is Kind.ADMITTED and (is_sha256(value) or (" " in value and shapes.is_prose(value)))
+        if is_no_name and not self._team.calls_harmless(name):
+            kind = Kind.UNLISTED
+        return in_name + self._splitter.split(value, kind, name)
 
     def _of_unnamed(self, part: str, value: Any, event: str) -> Values:
         if part == "status message":
@@ -107,35 +105,24 @@ class Classifier:
         if part in _NAME_PARTS:
             return _of_name(value)
         is_a_log_line = not event and type(value) is str and not value.startswith(("{", "["))
-        if is_a_log_line and not (shapes.is_spoken(value) or (part != ERROR_BODY and shapes.is_long_prose(value))):
-            return values_of_error(value)
+        if is_a_log_line and not shapes.is_spoken(value):
+            if part == ERROR_BODY or reports_a_failure(value):
+                return values_of_error(value)
+            if not shapes.is_long_prose(value):
+                # Nothing shows that the program, and not a user, chose these words.
+                return tuple(found._replace(is_fixed=False) for found in values_of_error(value))
         if names.is_message_event(event):
             return self._splitter.split(value, Kind.CONTENT, MESSAGE)
         return self._splitter.split(value, None, "")
 
-    def _of_named(self, name: str, value: Any, kind: Kind | None) -> Values:
-        if kind in _KINDS_WITH_A_SYNTAX and type(value) is str:
-            if kind is Kind.ERROR_TEXT:
-                return values_of_error(value)
-            if kind is Kind.QUERY:
-                return (*personal_values_in(value), *(Value(kind, found) for found in query_values(value)))
-            if kind in (Kind.BAGGAGE, Kind.TRACESTATE) and "=" in value:
-                return _of_header(value, kind)
-            if kind is Kind.DEFINITION and names.is_statement(name):
-                return (*personal_values_in(value), Value(kind, value))
-        return self._splitter.split(value, kind, name)
-
-
-def _is_no_name(value: Any) -> bool:
-    """A sentence or a digest in place of a tool's name must not make the message that it came from lawful."""
-    return type(value) is str and (is_sha256(value) or (" " in value and shapes.is_prose(value)))
-
 
 def _kind_by_form(name: str, value: Any) -> Kind | None:
     """Some names say something only of a value of a certain form."""
-    if type(value) is str and shapes.is_label(value):
-        return Kind.ADMITTED if names.names_a_component(name) else None
     if type(value) not in (str, list, dict):
+        return None
+    if names.names_a_component(name) and type(value) is str and value.count(" ") < 4 and value[:1] not in "[{":
+        return Kind.ADMITTED
+    if type(value) is str and shapes.is_label(value):
         return None
     # Prose is no sign of content under a name that is known to describe the system, such as os.description.
     if names.describes_the_system(name):
@@ -145,11 +132,13 @@ def _kind_by_form(name: str, value: Any) -> Kind | None:
 
 def _of_name(name: str) -> Values:
     """One word from code is the name of a tool or an agent. Anything else may have come from a user."""
-    values = (*personal_values_in(name), *(Value(Kind.QUERY, value) for value in query_values_in(name)))
+    values = free_text.personal_values_in(name) + free_text.query_values_in(name)
+    if name.upper().startswith(("SELECT ", "INSERT ", "UPDATE ", "DELETE ")):
+        values += free_text.literals_in(name)
     return (Value(Kind.ADMITTED, name),) if not values and _NAME_FROM_CODE.fullmatch(name) else values
 
 
 def _of_header(header: str, kind: Kind) -> Values:
     entries = [entry.strip() for entry in header.split(",")]
-    pieces = {header, *entries, *(value for _, value in pairs_in(header))}
-    return (*personal_values_in(header), *(Value(kind, piece) for piece in sorted(pieces) if piece))
+    pieces = {header, *entries, *(value for _, value in free_text.pairs_in(header))}
+    return (*free_text.personal_values_in(header), *(Value(kind, piece) for piece in sorted(pieces) if piece))

@@ -1,76 +1,107 @@
-"""Keys and tokens, known by their issuers' formats or by what is written around them."""
+"""Keys and passwords in free text, known by their issuers' formats or by what is written before them."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple
 
+from aac_conformance.privacy import shapes
+from aac_conformance.privacy.kinds import Kind
+from aac_conformance.privacy.names import personal_kind_of
 
-class _Detector(NamedTuple):
-    module: str
-    name: str
-    start: str  # How its keys start. The library is loaded only for a text that has one of these.
-
-
-# Of detect-secrets' detectors, those that go by a format and not by a nearby word.
-_DETECTORS = (
-    _Detector("aws", "AWSKeyDetector", "A[A-Z0-9]{19}"),
-    _Detector("azure_storage_key", "AzureStorageKeyDetector", "AccountKey="),
-    _Detector("discord", "DiscordBotTokenDetector", r"[MNO][\w-]{23,25}\."),
-    _Detector("github_token", "GitHubTokenDetector", "gh[a-z]_"),
-    _Detector("gitlab_token", "GitLabTokenDetector", r"gl[a-z]{2,5}-[\w-]{20}|GR\d{7}"),
-    _Detector("jwt", "JwtTokenDetector", "eyJ"),
-    _Detector("pypi_token", "PypiTokenDetector", "pypi-A"),
-    _Detector("sendgrid", "SendGridDetector", r"SG\."),
-    _Detector("slack", "SlackDetector", "xox[a-z]-"),
-    _Detector("square_oauth", "SquareOAuthDetector", "sq0"),
-    _Detector("stripe", "StripeDetector", "[rs]k_live_"),
-    _Detector("telegram_token", "TelegramBotTokenDetector", r"\d{8,10}:[\w-]{35}"),
-)
+# Those of detect-secrets' detectors that go by a format, each with how its keys start. Loading the library takes
+# 0.2 s, so it waits for a text that has such a start.
+_DETECTORS = {
+    "artifactory.ArtifactoryDetector": r"AKC\w{60}",
+    "aws.AWSKeyDetector": "A[A-Z0-9]{19}",
+    "discord.DiscordBotTokenDetector": r"[MNO][\w-]{23,25}\.",
+    "github_token.GitHubTokenDetector": "gh[a-z]_",
+    "gitlab_token.GitLabTokenDetector": r"gl[a-z]{2,5}-[\w-]{20}|GR\d{7}",
+    "jwt.JwtTokenDetector": "eyJ",
+    "mailchimp.MailchimpDetector": r"[0-9a-f]{32}-us\d",
+    "pypi_token.PypiTokenDetector": "pypi-A",
+    "sendgrid.SendGridDetector": r"SG\.",
+    "slack.SlackDetector": "xox[a-z]-",
+    "square_oauth.SquareOAuthDetector": "sq0",
+    "stripe.StripeDetector": "[rs]k_live_",
+    "telegram_token.TelegramBotTokenDetector": r"\d{8,10}:[\w-]{35}",
+    "twilio.TwilioKeyDetector": "SK[0-9a-f]{32}",
+}
 # What it lacks: the keys of model providers, and a few newer formats.
-_MORE_FORMATS = re.compile(
+_MORE_KEYS = re.compile(
     r"sk-[\w-]{16}|[sr]k_(?:live|test)_\w{10}|github_pat_\w{20}|AIza[\w-]{30}|ya29\.[\w-]{20}|whsec_\w{20}"
-    r"|(?:hf|gsk|r8|npm)_[A-Za-z0-9]{30}|(?:xai|pplx)-[A-Za-z0-9]{30}"
+    r"|(?:hf|gsk|r8|npm)_[A-Za-z0-9]{30}|(?:xai|pplx|tvly)-[A-Za-z0-9]{30}"
 )
-_LIBRARY_START = re.compile("|".join(detector.start for detector in _DETECTORS))
-KEY_HINT = f"{_MORE_FORMATS.pattern}|{_LIBRARY_START.pattern}"
-# Each alternative has one group, which is the credential.
-IN_CONTEXT_HINT = "|".join(
-    (
-        r"[Bb]earer (?P<bearer>[\w.~+/-]{12,}=*)",
-        r"Basic ([A-Za-z0-9+/]{10,}=+)",
-        r"(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[^-]*(?:-----[^-]*)?)",
-        r"(?i:pass(?:word|code|phrase)(?: is|:) )([A-Za-z!#$%&*_-]{0,40}\d[\w!#$%&*-]{2,60})",
-        r"://[^\s/:@]{0,100}:([^\s/@]{1,200})@",
-    )
-)
+_KEY_START = re.compile("|".join(_DETECTORS.values()))
+KEY_FORMAT = f"{_MORE_KEYS.pattern}|{_KEY_START.pattern}"
 
-_MIN_KEY_LENGTH = 18
-_IN_CONTEXT = re.compile(IN_CONTEXT_HINT)
-_TOKEN = re.compile(r"(?:AccountKey=|\d{8,10}:)[\w+/=-]{35,}|(?<![\w-])[\w-][\w.-]{17,4096}")
+_SECRET_WORD = r"(?i:pass(?:word|wd|phrase|code)?|pwd|secret|token|key|auth|credentials?)"
+_PASSWORD = r"""[^\s,;&'"\\]{1,200}"""
+# Each has one group, which is the credential.
+_CONTEXTS = (
+    r"[Bb]earer ([\w.~+/-]{12,}=*)",
+    r"Basic ([A-Za-z0-9+/]{10,}=+)",
+    r"(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[^-]*(?:-----[^-]*)?)",
+    r"(?i:pass(?:word|code|phrase) is )([A-Za-z!#$%&*_-]{0,40}\d[\w!#$%&*-]{2,60})",
+    r"://[^\s/:@]{0,100}:([^\s/@]{1,200})@",
+    r"\w:([^\s/:@]{1,200})@(?:tcp|unix)\(",  # Go's connection strings.
+    r"jdbc:oracle:\w+:\w+/([^\s@]{1,200})@",
+    rf"\bcurl\b[^\n\"]{{0,300}} (?:-u|--user)[ =]'?[^\s:]{{1,100}}:({_PASSWORD})",
+    rf"\b(?:mysql\w* (?:[^\n\"]{{0,300}} )?-p|sshpass -p ?|redis-cli (?:[^\n\"]{{0,300}} )?-a )({_PASSWORD})",
+    # A URL's path, in which the part before names the secret.
+    r"(?i:hooks?\.[\w.]+/[\w/]{1,60}|/(?:(?:web)?hooks?|[\w-]{0,20}(?:token|secret|password|reset|invite|api-?key)s?)"
+    r"(?:/\d+)?)/([\w.~-]{12,})",
+)
+# An option, a setting or a header. Its name is judged by `names`; these words only find the candidates quickly.
+_NAMED = (
+    rf"(--?[\w-]{{0,40}}{_SECRET_WORD}) +\\?['\"]?({_PASSWORD})",
+    rf"([\w.-]{{0,40}}{_SECRET_WORD})(?: ?= ?|: +)\\?['\"]?({_PASSWORD})",
+)
+# Without its bounds, which keep Python's search linear, but would make RE2's automaton huge.
+CONTEXT_FORMAT = re.sub(r"\{([01]),\d+\}", r"{\1,}", "|".join((*_CONTEXTS, *_NAMED)))
+
+_IN_CONTEXT = re.compile("|".join(_CONTEXTS))
+_AFTER_A_NAME = re.compile(rf"(?<![\w.-])(?:{'|'.join(_NAMED)})")
+_TOKEN = re.compile(r"\d{8,10}:[\w-]{35,}|(?<![\w-])(?!bot\d)[\w-][\w.-]{17,4096}")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z_-]+\.?")
 
 
+def secrets_in(text: str) -> list[str]:
+    """Every credential in a free text, a command line, a connection string or a URL."""
+    return [found for found in (*keys_in(text), *credentials_in_context(text)) if not shapes.is_placeholder(found)]
+
+
 def keys_in(text: str) -> Iterator[str]:
-    long_runs = " ".join([run for run in text.split() if len(run) >= _MIN_KEY_LENGTH])
-    return (token.rstrip(".") for token in _TOKEN.findall(long_runs) if _is_key(token))
+    return (token.rstrip(".") for token in _TOKEN.findall(text) if _is_key(token))
 
 
 def credentials_in_context(text: str) -> Iterator[str]:
     for found in _IN_CONTEXT.finditer(text):
-        if not (found["bearer"] and _PLAIN_WORDS.fullmatch(found["bearer"])):
-            yield found[found.lastindex or 0]
+        credential = found[found.lastindex or 0]
+        # "Bearer authentication" and /tokens/refresh-all are ordinary words, but a password may be one too.
+        if not (found[0][: -len(credential)].endswith(("earer ", "/")) and _PLAIN_WORDS.fullmatch(credential)):
+            yield credential
+    for found in _AFTER_A_NAME.finditer(text):
+        name, value = found[1] or found[3], found[2] or found[4]
+        # After a colon and a space comes the rest of a sentence, as in "Invalid API key: please check it".
+        is_a_word = ": " in found[0] and (value.rstrip(".").isalpha() or shapes.is_slug(value))
+        is_code = value.startswith(("-", "$", "self.", "os.")) or value.rstrip(")") == name or "(" in value
+        if not (is_a_word or is_code) and personal_kind_of(name, value) is Kind.SECRET and len(value) > 3:
+            yield value
+
+
+def load_libraries() -> None:
+    _detectors_keys()
 
 
 def _is_key(token: str) -> bool:
-    if _MORE_FORMATS.match(token):
+    if _MORE_KEYS.match(token):
         return not _PLAIN_WORDS.fullmatch(token)
-    return _LIBRARY_START.match(token) is not None and any(pattern.match(token) for pattern in _library_formats())
+    return _KEY_START.match(token) is not None and any(key.match(token) for key in _detectors_keys())
 
 
 @cache
-def _library_formats() -> list[re.Pattern[str]]:
-    """Loading them takes 0.2 s, so it waits for the first token that could be a key."""
-    detectors = [getattr(import_module(f"detect_secrets.plugins.{module}"), name) for module, name, _ in _DETECTORS]
-    return [pattern for detector in detectors for pattern in detector.denylist]
+def _detectors_keys() -> list[re.Pattern[str]]:
+    places = [detector.split(".") for detector in _DETECTORS]
+    detectors = [getattr(import_module(f"detect_secrets.plugins.{module}"), name) for module, name in places]
+    return [key for detector in detectors for key in detector.denylist]

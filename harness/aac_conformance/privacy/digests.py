@@ -3,25 +3,37 @@
 import hashlib
 import json
 import zlib
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from typing import Any
 
-from aac_conformance.privacy.respellings import is_hex
+from aac_conformance.privacy.forms import is_hex
 from aac_conformance.profile.canonical import utf8
 
-# Each has hashed nothing yet. Copying one is quicker than making one.
-_HASHES: dict[str, Any] = {
-    "SHA-256": hashlib.sha256(),
-    "SHA-1": hashlib.sha1(usedforsecurity=False),
-    "MD5": hashlib.md5(usedforsecurity=False),
-    "SHA-512": hashlib.sha512(),
-    "SHA-384": hashlib.sha384(),
-    "SHA-224": hashlib.sha224(),
-    "SHA3-256": hashlib.sha3_256(),
-    "BLAKE2b": hashlib.blake2b(),
-    "BLAKE2s": hashlib.blake2s(),
+
+class _Crc32:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def hexdigest(self) -> str:
+        return f"{zlib.crc32(self._data):08x}"
+
+
+_HASHES: dict[str, Callable[[bytes], Any]] = {
+    "SHA-256": hashlib.sha256,
+    "SHA-1": partial(hashlib.sha1, usedforsecurity=False),
+    "MD5": partial(hashlib.md5, usedforsecurity=False),
+    "SHA-512": hashlib.sha512,
+    "SHA-384": hashlib.sha384,
+    "SHA-224": hashlib.sha224,
+    "SHA3-256": hashlib.sha3_256,
+    "BLAKE2b": hashlib.blake2b,
+    "BLAKE2s": hashlib.blake2s,
+    "CRC-32": _Crc32,
 }
-ALGORITHMS = (*_HASHES, "CRC-32")
+ALGORITHMS = tuple(_HASHES)
+USUAL_ALGORITHMS = ALGORITHMS[:3]
+SHA_256 = ALGORITHMS[:1]
 
 
 def preimages(value: str) -> list[bytes]:
@@ -31,23 +43,13 @@ def preimages(value: str) -> list[bytes]:
     return [*map(utf8, texts), *as_bytes]
 
 
-def digests_of_bytes(data: bytes) -> list[bytes]:
-    """In the order of ALGORITHMS."""
-    found = []
-    for empty in _HASHES.values():
-        hashed = empty.copy()
-        hashed.update(data)
-        found.append(hashed.digest())
-    return [*found, zlib.crc32(data).to_bytes(4, "big")]
+def digests_of(written: Iterable[bytes], algorithms: Iterable[str] = ALGORITHMS) -> dict[str, str]:
+    """The algorithm by hex digest."""
+    return {_HASHES[algorithm](data).hexdigest(): algorithm for data in written for algorithm in algorithms}
 
 
 def digests(value: str) -> dict[str, str]:
-    """The algorithm by hex digest."""
-    return {
-        digest.hex(): algorithm
-        for data in preimages(value)
-        for algorithm, digest in zip(ALGORITHMS, digests_of_bytes(data), strict=True)
-    }
+    return digests_of(preimages(value))
 
 
 @lru_cache(maxsize=256)

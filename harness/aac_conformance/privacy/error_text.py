@@ -1,15 +1,12 @@
-"""What is in an exception's text or a span's status message."""
+"""What is in an exception's text, a span's status message or a log line."""
 
 import re
-from collections.abc import Collection
-from functools import cache, cached_property, lru_cache
+from functools import lru_cache
 
+from aac_conformance.privacy import names, shapes
+from aac_conformance.privacy.free_text import formats_in, pairs_in, personal_values_in, query_values_in
 from aac_conformance.privacy.kinds import Kind, Value, Values
-from aac_conformance.privacy.looks import looks_in, pairs_in, personal_values_in, query_values_in
-from aac_conformance.privacy.names import names_a_component, suggests_content
-from aac_conformance.privacy.shapes import is_label, is_placeholder
 
-_MIN_REPEATED_LENGTH = 8
 # The frames of Python, with their lines of source, and of JavaScript, Java and .NET.
 _FRAMES = re.compile(
     r'((?:\n{1,3}[ |]*File ".*(?:\n[ |]{4}.*)*|\n[ \t]+at .*|\nTraceback \(most recent call last\):)+)'
@@ -19,35 +16,44 @@ _MEMBER = re.compile(r"""[{,]\s*\\?['"]([\w .-]{1,64})\\?['"]\s*:\s*\\?['"\d]"""
 _ABOUT_THE_ERROR = re.compile(
     r"errors?|\w*(?:message|code|type|status)|msg|details?|param|reason|title|(?:request_?)?id|retry\w*", re.IGNORECASE
 )
+_FAILURE = re.compile(
+    r"error|exception|\b(?:fail(?:ed|ure)|timed out|timeout|unavailable|refused|exceeded|cannot|could not)\b", re.I
+)
+_STARTS_AS_AN_ERROR = re.compile(r"[\w.]*(?:Error|Exception)\b|Tool (?:\w+ ){1,2}(?:failed|error)")
+_QUOTATION = re.compile(r"""(?<!\w)['"“](?![a-z_.]+['"”])\w""")  # Of anything but a name from code.
+_MEASURE = re.compile(r"\b(?:[1-5]\d\d|\d+(?:\.\d+)? ?(?:ms|s|seconds|bytes|tokens))\b")  # Or an HTTP status.
+_MAX_FIXED_LENGTH = 300
 
 
 def values_of_error(text: str) -> Values:
-    """Error text is content when it holds a payload."""
     frames, message = _split_at_frames(text)
-    values = [*personal_values_in(message), *(Value(Kind.QUERY, value) for value in query_values_in(message))]
-    if frames:
-        values += _values_of_frames(frames)
+    values = [*personal_values_in(message), *query_values_in(message)]
     if _holds_payload(message):
         values.append(Value(Kind.CONTENT, message))
-    elif not is_placeholder(message):
-        values.append(Value(Kind.UNLISTED if is_label(message) else Kind.ERROR_TEXT, message))
-    return tuple(values)
+    elif shapes.is_label(message):
+        values += [] if shapes.is_placeholder(message) else [Value(Kind.UNLISTED, message)]
+    elif not shapes.is_placeholder(message):
+        values.append(Value(Kind.ERROR_TEXT, message, is_fixed=not values and _is_fixed(message)))
+    return (*values, *_values_of_frames(frames))
 
 
-class Quotable:
-    """The content, identity and secrets that error text may repeat."""
+def reports_a_failure(text: str) -> bool:
+    return _FAILURE.search(text) is not None
 
-    def __init__(self, values: Collection[Value]) -> None:
-        self._values = values
-        self.kinds_in = cache(self._kinds_in)
 
-    def _kinds_in(self, error_text: str) -> set[Kind]:
-        return {value.kind for value in self._distinctive if value.text in error_text}
+def is_fixed_error(text: str, *, among_content: bool) -> bool:
+    """A user may write of a failure too, so among content the text must start as a program's errors do."""
+    reads_as_one = _STARTS_AS_AN_ERROR.match(text) if among_content else _FAILURE.search(text, 0, _MAX_FIXED_LENGTH)
+    return reads_as_one is not None and _is_fixed(text) and not _holds_payload(text)
 
-    @cached_property
-    def _distinctive(self) -> list[Value]:
-        private = [value for value in self._values if value.kind is not Kind.ERROR_TEXT]
-        return [value for value in private if len(value.text) >= _MIN_REPEATED_LENGTH and not value.text.isalpha()]
+
+def _is_fixed(message: str) -> bool:
+    """Whether it has nothing that a request could have put there: no quotation, id, date or name."""
+    if len(message) > _MAX_FIXED_LENGTH or not message.isascii() or _QUOTATION.search(message):
+        return False
+    if shapes.has_serial(_MEASURE.sub("", message)) or shapes.is_spoken(message):
+        return False
+    return not any(map(shapes.is_name, shapes.capitalised_runs_in(message)))
 
 
 def _split_at_frames(text: str) -> tuple[str, str]:
@@ -58,12 +64,14 @@ def _split_at_frames(text: str) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=64)
-def _values_of_frames(frames: str) -> list[Value]:
+def _values_of_frames(frames: str) -> Values:
     """Frames are source code, in which user_id=user_id gives nobody away."""
-    return [*(Value(look.kind, found) for look, found in looks_in(frames)), Value(Kind.UNLISTED, frames)]
+    in_formats = [Value(its_format.kind, value) for its_format, value in formats_in(frames)]
+    literals = [value for value in in_formats if not value.text.replace(".", "").replace("_", "").isalpha()]
+    return (*literals, Value(Kind.UNLISTED, frames)) if frames else ()
 
 
 def _holds_payload(message: str) -> bool:
-    if not all(_ABOUT_THE_ERROR.fullmatch(key) or names_a_component(key) for key in _MEMBER.findall(message)):
+    if not all(_ABOUT_THE_ERROR.fullmatch(key) or names.names_a_component(key) for key in _MEMBER.findall(message)):
         return True
-    return any(suggests_content(key) and " " in value for key, value in pairs_in(message))
+    return any(names.suggests_content(key) and " " in value for key, value in pairs_in(message))

@@ -1,20 +1,19 @@
 """What an export holds that should not have left the application."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from aac_conformance.privacy.classifier import ERROR_BODY, Attribute, Classifier, Place
-from aac_conformance.privacy.error_text import Quotable
-from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind
-from aac_conformance.privacy.safe_names import telltales_of
+from aac_conformance.privacy.classifier import ERROR_BODY, Classifier, Place
+from aac_conformance.privacy.kinds import Kind, Value
+from aac_conformance.privacy.safe_names import private_spellings
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 
 # The gravest first. No other kind is an exposure.
 _EXPOSED = (Kind.SECRET, Kind.CONTENT, Kind.QUERY, Kind.IDENTITY, Kind.ERROR_TEXT)
-_ERROR_TEXT_ALONE = {Kind.ERROR_TEXT}
 _SEVERE = ("warn", "err", "fatal", "crit")
+_MIN_QUOTED_LENGTH = 8
 
 
 class Exposure(NamedTuple):
@@ -32,7 +31,7 @@ _shared_exposure = lru_cache(maxsize=4096)(Exposure)  # An export has few, and e
 
 class Exposures(NamedTuple):
     by_record: list[tuple[Exposure, ...]]
-    telltales: set[str]  # Of every identity and secret, for `safe_name` and `is_safe_label`.
+    private_spellings: set[str]  # Of every identity and secret, for `safe_name` and `is_safe_label`.
 
 
 class ExposureCheck:
@@ -44,12 +43,30 @@ class ExposureCheck:
         by_record = [self._classifier.classify(_by_severity(places)) for places in records]
         distinct = set(chain.from_iterable(by_record))
         values = {value for attribute in distinct for value in attribute.values}
-        quotable = Quotable(values)
-        exposure_of = {attribute: _exposure(attribute, quotable) for attribute in distinct}
-        return Exposures(
-            [tuple(map(exposure_of.__getitem__, attributes)) for attributes in by_record],
-            {telltale for value in values if value.kind in PERSONAL_KINDS for telltale in telltales_of(value.text)},
-        )
+        quotable = cache(lambda: list(filter(_is_quotable, values)))
+
+        @cache
+        def kinds_in_error(error: Value) -> set[Kind]:
+            # A tool that fails has the same stock message as its result and as its error.
+            quoted = [value for value in quotable() if value.text in error.text]
+            kinds = {value.kind for value in quoted if not (error.is_fixed and value.text == error.text)}
+            return kinds if error.is_fixed else kinds | {Kind.ERROR_TEXT}
+
+        exposure_of = {}
+        for attribute in distinct:
+            kinds = {value.kind for value in attribute.values}
+            if kinds == {Kind.ERROR_TEXT}:
+                kinds = set().union(*map(kinds_in_error, attribute.values))
+            if kinds:
+                part = "body" if attribute.part == ERROR_BODY else attribute.part
+                exposure_of[attribute] = _shared_exposure(min(kinds, key=_EXPOSED.index), part, attribute.name)
+        exposures = [tuple(filter(None, map(exposure_of.get, attributes))) for attributes in by_record]
+        return Exposures(exposures, private_spellings(values))
+
+
+def _is_quotable(value: Value) -> bool:
+    is_private = value.kind is not Kind.ERROR_TEXT and not value.is_fixed
+    return is_private and len(value.text) >= _MIN_QUOTED_LENGTH and not value.text.replace("_", "").isalpha()
 
 
 def _by_severity(places: Sequence[Place]) -> Sequence[Place]:
@@ -57,11 +74,3 @@ def _by_severity(places: Sequence[Place]) -> Sequence[Place]:
         if part == "severity" and values[""].lower().startswith(_SEVERE):
             return [(ERROR_BODY if part == "body" else part, values, event) for part, values, event in places]
     return places
-
-
-def _exposure(attribute: Attribute, quotable: Quotable) -> Exposure:
-    kinds = {value.kind for value in attribute.values}
-    if kinds == _ERROR_TEXT_ALONE:
-        kinds.update(*(quotable.kinds_in(value.text) for value in attribute.values))
-    part = "body" if attribute.part == ERROR_BODY else attribute.part
-    return _shared_exposure(min(kinds, key=_EXPOSED.index), part, attribute.name)

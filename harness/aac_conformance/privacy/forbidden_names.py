@@ -30,19 +30,31 @@ _BREACH = {
 
 def find_forbidden_names(result: Verification) -> list[Finding]:
     """By name alone, so it needs no span."""
-    capsule = result.capsule
-    found: list[Finding] = []
-    compute = part(part(capsule, "model_attestation"), "compute_attestation")
-    if not _DEFINED.issuperset(capsule):
-        found += _search_extensions(capsule, "")
-    if len(compute) > (BLOCK_NAME in compute):
-        found += _search_extensions(compute, _COMPUTE_PATH)
+    found = _search_outside_blocks(result.capsule)
     # The block's own rules have looked at every name in resource and semconv.
     unlisted = result.block_findings and any(finding.requirement in _UNLISTED for finding in result.block_findings)
     for path, block in result.blocks.items():
         if type(block) is dict and (unlisted or not _DEFINED_IN_BLOCK.issuperset(block)):
             found += _search_block(block, path)
     return found
+
+
+def find_forbidden_names_in(capsule: JsonObject) -> list[Finding]:
+    """The same for a Capsule that has not been verified."""
+    found = _search_outside_blocks(capsule)
+    for path, holder in ((TOP_PATH, capsule), (NESTED_PATH, _compute_attestation(capsule))):
+        found += _search_block(part(holder, BLOCK_NAME), path)
+    return found
+
+
+def _compute_attestation(capsule: JsonObject) -> JsonObject:
+    return part(part(capsule, "model_attestation"), "compute_attestation")
+
+
+def _search_outside_blocks(capsule: JsonObject) -> list[Finding]:
+    found = [] if _DEFINED.issuperset(capsule) else _search_extensions(capsule, "")
+    compute = _compute_attestation(capsule)
+    return found + _search_extensions(compute, _COMPUTE_PATH) if len(compute) > (BLOCK_NAME in compute) else found
 
 
 def _search_extensions(holder: JsonObject, path: str) -> list[Finding]:

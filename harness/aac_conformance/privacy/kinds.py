@@ -10,7 +10,7 @@ class Kind(str, Enum):
     IDENTITY = "identity"  # Of a user or a session, or personal data such as an address or a card number.
     SECRET = "secret"
     CONTENT = "content"  # What a user, a model or a tool said.
-    STRUCTURE = "structure"  # JSON text or the like, as a whole, that has content in it.
+    STRUCTURE = "structure"  # The whole of a JSON text or the like that has content in it.
     QUERY = "query"  # A value in a URL's query string.
     ERROR_TEXT = "error-text"  # Free text about a failure, or a plain log line, which may or may not quote content.
     DEFINITION = "definition"  # What the developer wrote: a tool's description or schema, a database statement.
@@ -20,7 +20,7 @@ class Kind(str, Enum):
     RESPONSE_ID = "response-id"
     UNLISTED = "unlisted"  # The draft does not admit it, and nothing shows that it is private.
     ADMITTED = "admitted"  # A Capsule may carry it: the name of a tool, a model or a service, or a call's id.
-    # These four are private only where no privacy assessment was made, which a vector says and real data does not.
+    # These four are private only where no privacy assessment was made. A vector says whether one was; real data cannot.
     CONDITIONAL = "conditional"
     CALL_ID = "call-id"
     SPAN_NAME = "span-name"
@@ -36,6 +36,7 @@ class Value(NamedTuple):
 
     kind: Kind
     text: str
+    is_fixed: bool = False  # The same for every user: a status, a region, a policy's name, a stock error message.
 
 
 Values = tuple[Value, ...]

@@ -1,19 +1,27 @@
-"""What an attribute's name says of its value: the draft's own names, and those that real instrumentation uses.
+"""What the name of an attribute, a key or an option says of its value.
 
-Nothing depends on this list being complete. Under a name that says nothing, the value decides.
+A name is judged by the words that it ends with, so `user.id`, `userId` and `x-user-id` are alike. Nothing depends on
+these tables being complete: under a name that says nothing, the value decides.
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import import_module
+from itertools import product
+from pkgutil import iter_modules
+from typing import Any
 
+from aac_conformance.privacy import shapes
 from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind
-from aac_conformance.privacy.registry import is_registered
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.profile.tiers import Tier, tier_of
 
+Words = tuple[str, ...]
 
-def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns))
+
+def _phrases(*places: str) -> frozenset[str]:
+    """Each choice of one word from each of the `places`, run together."""
+    return frozenset(map("".join, product(*map(str.split, places))))
 
 
 _KIND_OF_TIER = {
@@ -27,103 +35,118 @@ _KIND_OF_TIER = {
     Tier.TRACESTATE: Kind.TRACESTATE,
 }
 
-# Every pattern is searched for in a name's words, so that user.id, userId and x-user-id read alike.
-# A hash of an identity or a secret is as forbidden as the thing itself.
-_OR_ITS_HASH = r"(?: (?:hash|digest|sha256))?$"
-_PERSON = r"(?:user|enduser|customer|patient|employee|subscriber|visitor|participant|caller)"
-_SECRET = _any_of(
-    r"\b(?:password|passwd|passphrase|secret|credentials?|cookies?|jwt|apikey|cvv|cvc)" + _OR_ITS_HASH,
-    r"\b(?:api|access|secret|private|signing|subscription) key" + _OR_ITS_HASH,
-    r"\b(?:api|access|auth|bearer|csrf|id|oauth|refresh|security|session) token" + _OR_ITS_HASH,
-    r"(?:^|\b(?:headers?|metadata|proxy|http|request) )authorization$",
+_SECRET = (
+    _phrases("password passwd passphrase passcode pwd secret credential credentials cookie cookies jwt cvv cvc otp")
+    | _phrases("api access secret private signing subscription license master encryption account", "key")
+    | _phrases("api access auth bearer csrf id oauth refresh security session", "token")
+    | _phrases("header headers metadata proxy http request", "authorization")
+    | _phrases("pgpassword requirepass masterauth")
 )
-_IDENTITY = _any_of(
-    rf"\b(?:{_PERSON}|session|conversation) ?(?:id|uuid|ref|key|number|identity|login)" + _OR_ITS_HASH,
-    rf"\b(?:{_PERSON} ?name|(?:first|last|full|given|family) name|surname)" + _OR_ITS_HASH,
-    r"\b(?:e ?mail(?: address)?|(?:tele)?phone(?: number)?|ssn|iban|dob|date of birth|birth ?date)" + _OR_ITS_HASH,
-    r"\b(?:(?:card|passport|account) number|credit card)$",
-    r"\b(?:(?:home|street|postal|billing|shipping|delivery) address|ship to)$",
-    r"^(?:(?:llm|gen ai|gen ai request|openai request) )?user$|^(?:enduser|session previous id)$",
-    # A bare thread.id is the operating system's.
-    r". (?:thread|chat) id$",
+# These have other meanings too, so the word before them and the value must also fit a secret.
+_MAYBE_SECRET = _phrases("token pass pw pat auth key")
+_NO_SECRET = _phrases(
+    "first last next page stop eos bos pad per max input output progress continuation resume sync cancellation lease "
+    "idempotency cache partition routing message object public primary foreign sort dedup flag lock config",
+    "token key",
 )
-# Accounts of the operating system, a message queue's correlation id, and settings such as "send email".
-_NOT_A_PERSON = re.compile(r"^(?:process|messaging message) |\b(?:has|is|send|include|use) \w+$")
-_MACHINE = re.compile(r"^client address$|\b(?:client ip|ip address|hostname|(?:device|machine|installation) id)$")
-_ERROR_TEXT = re.compile(
-    r"\b(?:exception|error|err|failure|status) (?:message|msg|description|details?|text)$"
-    r"|(?<!^code )\b(?:stack ?trace|traceback|error stack)$|^(?:error|exception)$"
+
+_PERSON = "user enduser customer patient employee subscriber visitor participant caller member guest passenger student"
+_IDENTITY = (
+    _phrases(f"{_PERSON} session conversation", "id uuid ref key number no identity login")
+    | _phrases(f"{_PERSON} person holder recipient first last full given family", "name")
+    | _phrases("email emailaddress phone telephone ssn iban mrn dob dateofbirth birthdate birthday surname")
+    | _phrases("phone telephone mobile card passport account nhs insurance", "number")
+    | _phrases("home street postal billing shipping delivery", "address")
+    | _phrases("national tax passport", "id")
+    | _phrases("creditcard shipto")
 )
-_DEFINITION = _any_of(
-    r"\b(?:tool|function)s?(?: \d+)? (?:description|definitions?|schema)$|\bjson schema$",
-    r"^llm request functions(?: \d+ (?:parameters|arguments))?$",
+_WHOLE_IDENTITY = _phrases("user enduser sessionpreviousid") | _phrases("llm genai genairequest openairequest", "user")
+_MAYBE_IDENTITY = _phrases(_PERSON)
+_CONVERSATION = _phrases("thread chat", "id")  # Never as the whole name: a bare thread.id is the operating system's.
+_SWITCHES = _phrases("has is send include use")  # As in has_email.
+_HASHES = _phrases("hash digest sha256")  # A hash of an identity or a secret is as forbidden as the thing itself.
+
+_CONTENT = (
+    _phrases("genai llm ai", "prompt prompts completion completions input output choice eventcontent")
+    | _phrases("genai", "system user assistant tool", "message")
+    | _phrases("input output", "value messages documents")
+    | _phrases("message document prompt completion content embedding", "content text chunk")
+    | _phrases("tool toolcall functioncall function", "input output result arguments args argumentsjson")
+    | _phrases("entity task observation trace", "input output")
+    | _phrases("request response", "body bodycontent")
+    | _phrases("audiotranscript retrievaldocuments queryresultdocument diagnosis medication prescription symptoms")
 )
-_STATEMENT = re.compile(r"^(?:db query text|db statement|graphql document)$")
-_CONTENT = _any_of(
-    # OpenTelemetry before gen_ai.input.messages, and OpenLLMetry, which numbers the messages.
-    r"^(?:gen ai|llm) (?:prompts?|completions?)(?: \d+(?: .*)?)?$",
-    r"^gen ai (?:task )?(?:input|output|choice|event content|content \w+|(?:system|user|assistant|tool) message)$",
-    r"^(?:gen ai|llm) (?:(?:input|output) messages|content completion chunk)\b",
-    r"^db (?:query result (?:document|metadata)|search result entity|marqo search query)$|^mcp response value$",
-    r"^(?:gen ai )?tool (?:call )?(?:input|output|result)$",
-    r"^traceloop (?:entity (?:input|output)$|prompt template)",
-    # OpenInference.
-    r"^(?:input|output) value$|^llm (?:function call|prompt template (?:template|variables))$",
-    r"\b(?:document (?:content|metadata)|(?:embedding|content|prompt|completion) text|message content)$",
-    r"\b(?:audio transcript|function (?:call )?arguments(?: json)?)$",
-    r"^reranker (?:query|(?:input|output) documents)$|^retrieval documents$",
-    # Google's agent kit, the Vercel AI SDK and Langfuse.
-    r"^gcp vertex agent (?:llm request|llm response|tool call args|tool response|data)$",
-    r"^ai (?:prompt(?: messages)?|response (?:text|object|tool calls)|tool call (?:args|result))$",
-    r"^langfuse (?:observation|trace) (?:input|output)$|^http (?:request|response) body(?: content)?$",
-)
-# Arguments may be flattened into an attribute each.
-_ARGUMENTS = re.compile(
-    r"^(?:(?:gen ai )?tool (?:call )?(?:parameters|arguments|args)|mcp request argument|db query parameter)\b"
-)
-_MEASURES = re.compile(r"\b(?:count|length|size|bytes|tokens|hash|digest|sha256)$")
-_MESSAGE_FORM = re.compile(
-    r"\b(?:role|type|kind|index|(?:finish|stop) reasons?|content filter results|tokens|token count)$"
-)
-_MESSAGE_LABEL = re.compile(r"\b(?:id|name|model|status|object|lc|timestamp|created(?: at)?|version)$")
+# Messages and arguments may be flattened into an attribute for each of their members.
+_FLATTENED_MESSAGES = re.compile(r"(?:gen_ai|llm)\.(?:prompts?|completions?|(?:in|out)put_messages)\.\d")
+_FLATTENED_ARGUMENTS = (
+    _phrases("tool toolcall genaitool genaitoolcall", "parameters arguments args")
+    | _phrases("mcprequestargument dbqueryparameter")
+)  # fmt: skip
+_MAYBE_CONTENT = _phrases(
+    "prompt prompts completion completions messages arguments args body content contents transcript instruction "
+    "instructions screenshot input inputs output outputs response result query question answer text document documents "
+    "thought thoughts reasoning toolcalls toolparams documenttitle doctitle emailsubject"
+) | _phrases("user assistant system customer", "message")
+_RENDERINGS = _phrases("json raw value preview")  # As in prompt.json.
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(?:choice|content\.\w+|(?:system|user|assistant|tool)\.message)")
-_SUGGESTS_CONTENT = _any_of(
-    r"\b(?:prompts?|completions?|messages|arguments|args|body|contents?|transcript|instructions?|screenshot|inputs?"
-    r"|outputs?|response|result|query|question|answer|text|documents?|thoughts?|reasoning|tool calls)"
-    r"(?: (?:json|raw|value|preview|\d+))?$",
-    r"\b(?:user|assistant|system|customer) message$|\b(?:(?:document|doc) titles?|email subject|tool params)$",
+_ABOUT_CONTENT = _phrases("count length size bytes tokens ref") | _HASHES
+_MESSAGE_FORM = _phrases("role type kind index finishreason finishreasons stopreason filterresults tokens tokencount")
+_MESSAGE_LABEL = _phrases("id name model status object lc timestamp created createdat version")
+
+_ERROR_TEXT = _phrases("exception error err failure status", "message msg description detail details text stack") | (
+    _phrases("stacktrace traceback warnings")
 )
-_NAMES_A_CALL = re.compile(r"\b(?:tool|function)(?: calls?| use)?(?: \d+)? (?:name|id)$|\bcall id$")
-_NAMES_A_COMPONENT = re.compile(
-    r"\b(?:model|agent|provider)(?: name| id)?$|^(?:gen ai|llm) system$|^(?:error|exception) type$"
+_DEFINITION = _phrases("tool tools function functions", "description definition definitions schema") | _phrases(
+    "jsonschema inputschema outputschema requestfunctions functionsparameters functionsarguments"
 )
-_DESCRIBES_A_COMPONENT = re.compile(r"\b(?:(?:agent|skill|workflow|server) description|user agent)$")
-# Registered attributes that are there to hold whatever a user or a model wrote.
-_FREE_TEXT = re.compile(r"^(?:log record original|gen ai evaluation explanation)$")
-_HOLDS_AN_ID = re.compile(r"(?:id|hash|digest|seed|nonce|key|ref|time|timestamp|[._]ns)$", re.IGNORECASE)
+_STATEMENT = _phrases("dbquerytext dbstatement graphqldocument sql sqlquery sqlstatement")
+_MACHINE = _phrases("clientaddress clientip ipaddress hostname") | _phrases("device machine installation", "id")
+_CALL = _phrases("tool function toolcall toolcalls tooluse functioncall", "name id") | _phrases("callid")
+_COMPONENT = (
+    _phrases("model agent provider")
+    | _phrases("model agent provider", "name id")
+    | _phrases("genaisystem llmsystem errortype exceptiontype")
+)
+_SYSTEM_TEXT = _phrases("agent skill workflow server", "description") | _phrases("useragent")
+_REGISTERED_FREE_TEXT = ("log.record.original", "gen_ai.evaluation.explanation")
+_ID = _phrases("id uuid hash digest seed nonce key ref time timestamp ns")
+
+# What a deployment gives names to. A phrase that ends in one of these words is such a name, as is "Returns Policy".
+NAMED_SETTINGS = _phrases(
+    "policy policies rule rules region zone tier plan queue team desk department agent assistant support service"
+)
+_SETTING = NAMED_SETTINGS | _phrases(
+    "status state type kind category class currency unit locale language timezone version environment env mode channel "
+    "priority severity level outcome decision verdict action stage carrier warehouse datacenter cluster source format "
+    "method country role ruleset workflow program scheme reasoncode errorcode"
+)
+_LABELS = _phrases("name id code ref key label applied used")  # As in policy_name.
+
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+_SEMCONV_PACKAGE = "opentelemetry.semconv._incubating.attributes"
+_remembered = lru_cache(maxsize=8192)
 
 
-@lru_cache(maxsize=8192)
+@_remembered
 def kind_of_name(name: str, event: str = "") -> Kind | None:
     """What an attribute holds, on a span or on the event named `event`. None if its name does not say."""
     words = _words(name)
-    if _DEFINITION.search(words) or _STATEMENT.search(words):
+    if _ends(words, _DEFINITION) or is_statement(name):
         return Kind.DEFINITION
     by_the_draft = _KIND_OF_TIER.get(tier_of(name, "semconv")) or _KIND_OF_TIER.get(tier_of(name, "resource"))
     if by_the_draft and by_the_draft is not Kind.IDENTITY:
         return by_the_draft
-    if personal := _personal_kind(words) or by_the_draft:
+    if personal := personal_kind(name) or by_the_draft:
         return personal
-    if _is_content(words, event):
+    if _is_content(name, event):
         return Kind.CONTENT
-    if _ERROR_TEXT.search(words):
+    if (_ends(words, _ERROR_TEXT) and name != "code.stacktrace") or name in ("error", "exception"):
         return Kind.ERROR_TEXT
-    if _MACHINE.search(words):
+    if _ends(words, _MACHINE):
         return Kind.MACHINE
-    if words == "url query":
+    if name == "url.query":
         return Kind.QUERY
-    return Kind.BAGGAGE if "baggage" in words.split() else None
+    return Kind.BAGGAGE if "baggage" in words else None
 
 
 def never_enters(name: str) -> Kind | None:
@@ -134,71 +157,143 @@ def never_enters(name: str) -> Kind | None:
     return kind if kind in PERSONAL_KINDS or kind is Kind.CONTENT else None
 
 
-@lru_cache(maxsize=8192)
-def personal_kind_of_key(parent: str, key: str) -> Kind | None:
-    """Whether a key inside a value, such as JSON text or a URL, holds identity or a secret."""
-    return _personal_kind(_words(f"{parent}.{key}")) or _personal_kind(_words(key))
+@_remembered
+def personal_kind(name: str) -> Kind | None:
+    """Whether the name is that of an identity or a secret, whatever its value."""
+    words = _without(_words(name), _HASHES)
+    if not _SWITCHES.isdisjoint(words[-2:-1]):
+        return None
+    if _ends(words, _SECRET) or words in (("authorization",), ("token",)):
+        return Kind.SECRET
+    # The accounts of the operating system and a message queue's correlation ids are nobody's identity.
+    if words[:1] == ("process",) or words[:2] == ("messaging", "message"):
+        return None
+    is_identity = _ends(words, _IDENTITY) or _ends(words[1:], _CONVERSATION) or "".join(words) in _WHOLE_IDENTITY
+    return Kind.IDENTITY if is_identity else None
 
 
-@lru_cache(maxsize=8192)
+def personal_kind_of(name: str, value: Any) -> Kind | None:
+    """Also for a name that only suggests a kind, such as `github_token` or `patient`, if the value fits it."""
+    if (kind := personal_kind(name)) or type(value) is not str or not (word := _suggestive_word(name)):
+        return kind
+    if word in _MAYBE_IDENTITY:
+        return Kind.IDENTITY if shapes.is_name(value) or (shapes.is_label(value) and shapes.has_serial(value)) else None
+    fits = shapes.is_random(value) if word in ("key", "auth") else shapes.could_be_a_password(value)
+    return Kind.SECRET if fits else None
+
+
+@_remembered
+def may_be_personal(name: str) -> bool:
+    return bool(personal_kind(name) or _suggestive_word(name))
+
+
+@_remembered
 def suggests_content(name: str) -> bool:
     """Names such as `result` are too common to judge by, so the value must also be more than one token."""
-    return _SUGGESTS_CONTENT.search(_words(name)) is not None
+    return _ends(_without(_words(name), _RENDERINGS), _MAYBE_CONTENT)
 
 
-@lru_cache(maxsize=8192)
+@_remembered
+def is_about_content(name: str) -> bool:
+    """Among content, whether this holds only its size, its digest, its form or where it is stored."""
+    return _ends(_words(name), _ABOUT_CONTENT) or is_message_form(name, in_message=True)
+
+
+@_remembered
+def is_message_form(key: str, in_message: bool) -> bool:
+    """Whether a key holds a message's form and not what was said. Outside a message, an id or a name is data."""
+    return _ends(_words(key), _MESSAGE_FORM) or (in_message and _ends(_words(key), _MESSAGE_LABEL))
+
+
+@_remembered
 def describes_the_system(name: str) -> bool:
-    words = _words(name)
-    return bool(_DESCRIBES_A_COMPONENT.search(words)) or (is_registered(name) and not _FREE_TEXT.search(words))
+    return _ends(_words(name), _SYSTEM_TEXT) or (is_registered(name) and name not in _REGISTERED_FREE_TEXT)
 
 
-@lru_cache(maxsize=8192)
+@_remembered
 def names_a_call(name: str) -> bool:
-    return _NAMES_A_CALL.search(_words(name)) is not None
+    return _ends(_words(name), _CALL)
 
 
-@lru_cache(maxsize=8192)
+@_remembered
 def names_a_component(name: str) -> bool:
     """Other conventions' names for what the draft admits, such as `llm.model_name`."""
-    words = _words(name)
-    is_component = _NAMES_A_COMPONENT.search(words) is not None and not words.endswith("user agent")
+    is_component = _ends(_words(name), _COMPONENT) and not _ends(_words(name), _SYSTEM_TEXT)
     return is_component or names_a_call(name) or name == SPAN_ATTRIBUTE
 
 
-@lru_cache(maxsize=8192)
-def is_message_form(key: str, in_message: bool) -> bool:
-    """Whether a key holds a message's form and not what was said. Outside a message, an id or a name is data."""
-    words = _words(key)
-    return bool(_MESSAGE_FORM.search(words) or (in_message and _MESSAGE_LABEL.search(words)))
+@_remembered
+def names_a_setting(name: str) -> bool:
+    """Such as a status or a region, which has one of a few values that many users share."""
+    return _ends(_words(name), _SETTING) or _ends(_without(_words(name), _LABELS), _SETTING)
 
 
+@_remembered
 def holds_an_id(name: str) -> bool:
-    """Under such a name a long number is no card's, though one in ten passes a card's check."""
-    return _HOLDS_AN_ID.search(name) is not None
+    """Under such a name a long number is not a card's, though one in ten passes a card's check."""
+    return _ends(_words(name), _ID) or name.endswith("id")
 
 
 def is_statement(name: str) -> bool:
-    return _STATEMENT.search(_words(name)) is not None
+    return _ends(_words(name), _STATEMENT)
 
 
 def is_message_event(event: str) -> bool:
     return _MESSAGE_EVENT.fullmatch(event) is not None
 
 
-def _words(name: str) -> str:
-    return _WORD_BREAK.sub(" ", name).lower().strip()
+def is_registered(name: str) -> bool:
+    """Whether OpenTelemetry's semantic conventions define it. They have k8s.pod.label for every label of a pod."""
+    registered = _registered_names(name.partition(".")[0]) if name.partition(".")[0] in _namespaces() else ()
+    return name in registered or any(
+        "".join(name.partition(part)[:2]) in registered for part in (".label", ".annotation")
+    )
 
 
-def _personal_kind(words: str) -> Kind | None:
-    if _SECRET.search(words) or words == "token":
-        return Kind.SECRET
-    return Kind.IDENTITY if _IDENTITY.search(words) and not _NOT_A_PERSON.search(words) else None
+def load_libraries() -> None:
+    for namespace in _namespaces():
+        _registered_names(namespace)
 
 
-def _is_content(words: str, event: str) -> bool:
-    if _MEASURES.search(words):
+@_remembered
+def _words(name: str) -> Words:
+    """Without the indexes of flattened lists."""
+    return tuple(word for word in _WORD_BREAK.sub(" ", name).lower().split() if not word.isdecimal())
+
+
+def _ends(words: Words, phrases: frozenset[str]) -> bool:
+    return any("".join(words[-count:]) in phrases for count in range(1, 5))
+
+
+def _without(words: Words, last_words: frozenset[str]) -> Words:
+    return words[:-1] if len(words) > 1 and words[-1] in last_words else words
+
+
+@_remembered
+def _suggestive_word(name: str) -> str | None:
+    words = _words(name)
+    suggests = _ends(words, _MAYBE_IDENTITY) or (_ends(words, _MAYBE_SECRET) and not _ends(words, _NO_SECRET))
+    return words[-1] if suggests and words != ("key",) and not is_registered(name) else None
+
+
+def _is_content(name: str, event: str) -> bool:
+    words = _words(name)
+    if _ends(words, _ABOUT_CONTENT):
         return False
-    if _ARGUMENTS.search(words):
+    if any("".join(words[:count]) in _FLATTENED_ARGUMENTS for count in range(2, 6)):
         return True
-    in_message_event = is_message_event(event) and (_SUGGESTS_CONTENT.search(words) or words == "message")
-    return bool(in_message_event or _CONTENT.search(words)) and not is_message_form(words, True)
+    in_message_event = is_message_event(event) and (suggests_content(name) or name == "message")
+    is_content = in_message_event or _ends(words, _CONTENT) or _FLATTENED_MESSAGES.match(name)
+    return bool(is_content) and not is_about_content(name)
+
+
+@cache
+def _namespaces() -> frozenset[str]:
+    modules = iter_modules(import_module(_SEMCONV_PACKAGE).__path__)
+    return frozenset(module.name.removesuffix("_attributes") for module in modules)
+
+
+@cache
+def _registered_names(namespace: str) -> frozenset[str]:
+    constants = vars(import_module(f"{_SEMCONV_PACKAGE}.{namespace}_attributes"))
+    return frozenset(value for constant, value in constants.items() if constant.isupper() and isinstance(value, str))

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from aac_conformance.privacy.free_text import Format, formats_in, may_hold_a_format
 from aac_conformance.privacy.kinds import Kind
-from aac_conformance.privacy.looks import Look, looks_in, may_hold_a_look
 from aac_conformance.privacy.names import holds_an_id
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.profile.canonical import JsonObject
@@ -19,38 +19,38 @@ _PARTIES = (("operator",), ("developer",))
 def may_hold_plain_leaks(text: bytes) -> bool:
     """A quick test of one or more Capsules as they are written. False is certain, and True is not."""
     # An escape can spell any sign, or hide the start of a word, as \n does.
-    return may_hold_a_look(text) or b"\\" in text
+    return may_hold_a_format(text) or b"\\" in text
 
 
 def find_plain_leaks(capsule: JsonObject, known: Iterable[Finding] = ()) -> list[Finding]:
     """Leaves out a leak if one of the `known` findings has its requirement and its path."""
     findings = []
-    for steps, look in _looks(capsule, ()):
-        if look.kind is Kind.SECRET or steps not in _PARTIES:
-            findings.append(Finding(str(RULES[look.kind].clear_outside), pointer(steps), f"holds {look.description}"))
+    for steps, its_format in _formats(capsule, ()):
+        if its_format.kind is Kind.SECRET or steps not in _PARTIES:
+            findings.append(Finding(str(RULES[its_format.kind].clear_outside), pointer(steps), f"holds {its_format.description}"))
     named = {(finding.requirement, finding.path) for finding in known}
     return [finding for finding in dict.fromkeys(findings) if (finding.requirement, finding.path) not in named]
 
 
-def _looks(holder: Any, steps: Steps, key: str = "") -> list[tuple[Steps, Look]]:
+def _formats(holder: Any, steps: Steps, key: str = "") -> list[tuple[Steps, Format]]:
     """`key` is the nearest above an array's items."""
     places = []
     is_object = type(holder) is dict
     members = holder.items() if is_object else enumerate(holder)
     for step, member in members:
         name, form = str(step) if is_object else key, type(member)
-        found = _looks_of(step) if is_object else ()
+        found = _formats_of(step) if is_object else ()
         if form is dict or form is list:
-            places += _looks(member, (*steps, step), name)
+            places += _formats(member, (*steps, step), name)
         elif form is str or form is int:
             text = str(member)
-            if (in_text := _looks_of(text)) and not (text.isdecimal() and holds_an_id(name)):
+            if (in_text := _formats_of(text)) and not (text.isdecimal() and holds_an_id(name)):
                 found += in_text
-        for look in found:
-            places.append(((*steps, step), look))
+        for its_format in found:
+            places.append(((*steps, step), its_format))
     return places
 
 
 @lru_cache(maxsize=256)  # Most strings of a Capsule are those of the one before.
-def _looks_of(text: str) -> tuple[Look, ...]:
-    return tuple([look for look, _ in looks_in(text)])
+def _formats_of(text: str) -> tuple[Format, ...]:
+    return tuple([its_format for its_format, _ in formats_in(text)])

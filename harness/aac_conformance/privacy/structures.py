@@ -1,97 +1,242 @@
 """Takes a value apart, down through lists, objects, JSON text and Python reprs, and gives each piece its kind."""
 
-from typing import Any
+import re
+from collections.abc import Hashable
+from typing import Any, NamedTuple, TypeVar
 
-from aac_conformance.privacy import shapes
-from aac_conformance.privacy.keys import KeyRule, rules_for
+from aac_conformance.privacy import names, shapes
+from aac_conformance.privacy.error_text import is_fixed_error
+from aac_conformance.privacy.free_text import formats_in, literals_in, pairs_in, personal_values_in, query_values_in
 from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind, Value, Values
-from aac_conformance.privacy.leaves import values_of_number, values_of_text
-from aac_conformance.privacy.memo import Memo
 from aac_conformance.privacy.team import TeamNames
+from aac_conformance.privacy.words import are_stock
+
+MESSAGE = "message"
+
+Result = TypeVar("Result")
 
 _MAX_DEPTH = 100
-_STRUCTURE_STARTS = ("{", "[", '"', "(")
-_SEQUENCES = (list, tuple, set)
+_MAX_SETTING_WORDS = 6
+_PRIVATE_KINDS = CONTENT_KINDS | PERSONAL_KINDS
+_WITHOUT_PRIVATE_NUMBERS = frozenset((None, Kind.UNLISTED, Kind.DEFINITION, Kind.ADMITTED))
+_QUOTED = re.compile(r"""(?<!\w)(['"])(.{12,2000}?)\1(?!\w)""")
+_STATEMENT = re.compile(
+    r"SELECT .{1,2000} FROM |INSERT INTO |UPDATE \S+ SET |DELETE FROM |(?:ALTER|CREATE) (?:USER|ROLE) "
+)
+_DATA_AS_KEY = re.compile(r"\w@|\d\D?\d\D?\d\D?\d")
+_CONTACT = re.compile(r"e_?mail\w*|phone\w*|mobile|dob|\w*birth\w*", re.IGNORECASE)
+_TYPE_NAME = re.compile(r"str(?:ing)?|number|int(?:eger)?|float|bool(?:ean)?|object|dict|array|null|any", re.IGNORECASE)
+_SCHEMA_KEYWORDS = frozenset(("description", "title", "items", "enum", "default", "format", "nullable", "required"))
+_TOOL_INPUTS = re.compile(r"param|schema|^inputs$", re.IGNORECASE)
+_ROLES = ("user", "assistant", "system", "tool", "model", "developer", "function", "human", "ai")
+_MESSAGE_TYPE = re.compile(
+    r"tool|function|message|text|reasoning|thinking|chat|^(?:human|ai|system|constructor)$", re.I
+)
+
+
+class Memo(dict[Hashable, Result]):
+    """Recent results, within a fixed amount of memory. Spans repeat their tools, users and the conversation so far."""
+
+    _MAX_BYTES, _ENTRY_BYTES = 2 * 2**20, 300
+    _bytes = 0
+
+    def keep(self, key: Hashable, result: Result, size: int) -> Result:
+        self._bytes += size + self._ENTRY_BYTES
+        if self._bytes > self._MAX_BYTES:
+            self.clear()
+            self._bytes = 0
+        else:
+            self[key] = result
+        return result
+
+
+class _KeyRule(NamedTuple):
+    """The kind of a member, by its form. None leaves it to the value."""
+
+    key: str
+    of_label: Kind | None  # One token, or a whole number.
+    of_object: Kind | None
+    of_other: Kind | None
+    key_is_data: bool = False  # As where orders are listed by their numbers.
 
 
 class Splitter:
-    """Each method takes the kind that the names so far have given to the value: None if they said nothing."""
+    """Each method takes the kind that the names so far gave the value, or None, and the nearest of those names."""
 
     def __init__(self, team: TeamNames, with_structures: bool) -> None:
         self._with_structures = with_structures
         self._team = team
         self._values = Memo[Values]()
-        self._rules = Memo[list[KeyRule]]()
+        self._rules = Memo[list[_KeyRule]]()
 
     def split(self, value: Any, kind: Kind | None, key: str, depth: int = 0) -> Values:
         form = type(value)
         if form is str:
-            return self._text(value, kind, key, depth)
+            return self._of_text(value, kind, key, depth)
         if value is None or form is bool:
             return ()
         if depth > _MAX_DEPTH:
             return (Value(kind or Kind.CONTENT, shapes.as_json(value).decode()),)
         if form is dict:
-            return self._object(value, kind, key, depth + 1)
-        if form in _SEQUENCES:
-            return self._items(value, kind, key, depth + 1)
-        return values_of_number(value, kind, key)
+            return self._of_object(value, kind, key, depth + 1)
+        if form in (list, tuple, set):
+            return self._of_items(list(value), kind, key, depth + 1)
+        # Without a name that says otherwise, a number is a measurement.
+        return () if kind in _WITHOUT_PRIVATE_NUMBERS else _of_leaf(str(value), kind, key)
 
-    def _items(self, items: Any, kind: Kind | None, key: str, depth: int) -> Values:
+    def _of_items(self, items: list[Any], kind: Kind | None, key: str, depth: int) -> Values:
+        if items and all(type(item) is float for item in items):  # An embedding, which is one value.
+            return () if kind in _WITHOUT_PRIVATE_NUMBERS else (Value(kind or Kind.CONTENT, str(items[:8])),)
         values: list[Value] = []
-        known = self._values.tables[kind]
         for item in items:
             # An object in a list is often a message that was met before.
             if type(item) is dict and (written := shapes.as_json(item)):
-                found = known.get(written)
+                found = self._values.get(context := (kind, key, written))
                 if found is None:
-                    found = self._values.keep(known, written, self._object(item, kind, key, depth + 1), len(written))
+                    found = self._values.keep(context, self._of_object(item, kind, key, depth + 1), len(written))
                 values += found
             else:
                 values += self.split(item, kind, key, depth)
+        if all(type(item) is str for item in items) and any(item.startswith("-") for item in items):
+            # A command's arguments, in which an option names the item after it.
+            values += [value for value in personal_values_in(" ".join(items)) if value not in values]
         return tuple(values)
 
-    def _object(self, holder: dict[Any, Any], kind: Kind | None, parent: str, depth: int) -> Values:
+    def _of_object(self, holder: dict[Any, Any], kind: Kind | None, parent: str, depth: int) -> Values:
         values: list[Value] = []
-        tables = self._values.tables
         for rule, (key, member) in zip(self._rules_for(holder, kind, parent), holder.items(), strict=True):
             form = type(member)
             if form is str:
-                known = tables[rule]
-                found = known.get(member)
+                found = self._values.get((rule, member))
                 if found is None:
-                    found = self._text(
-                        member, rule.of_label if shapes.is_label(member) else rule.of_other, rule.key, depth
-                    )
-                    self._values.keep(known, member, found, len(member))
+                    its_kind = rule.of_label if shapes.is_label(member) else rule.of_other
+                    found = self._of_text(member, its_kind, rule.key, depth)
+                    self._values.keep((rule, member), found, len(member))
                 values += found
-            elif form is dict:
-                values += self.split(member, rule.of_object, rule.key, depth)
             elif member is not None:
-                values += self.split(member, rule.of_label if form is int else rule.of_other, rule.key, depth)
+                its_kind = rule.of_object if form is dict else rule.of_label if form is int else rule.of_other
+                values += self.split(member, its_kind, rule.key, depth)
             if rule.key_is_data:
-                values += values_of_text(str(key), kind, "")
+                values += _of_leaf(str(key), kind, "")
         return tuple(values)
 
-    def _rules_for(self, holder: dict[Any, Any], kind: Kind | None, parent: str) -> list[KeyRule]:
-        declared = holder.get("type")
-        known = self._rules.tables[kind]
-        shape = (parent, declared if type(declared) is str else None, shapes.has_a_role(holder), *holder)
-        rules = known.get(shape)
+    def _of_text(self, text: str, kind: Kind | None, key: str, depth: int) -> Values:
+        text = text.strip()
+        if not text.startswith(("{", "[", '"', "(")) or (structure := shapes.parsed(text)) is None:
+            return _of_leaf(text, kind, key)
+        values = self.split(structure, kind, key, depth + 1)
+        return (*values, Value(Kind.STRUCTURE, text)) if self._with_structures and holds_content(values) else values
+
+    def _rules_for(self, holder: dict[Any, Any], kind: Kind | None, parent: str) -> list[_KeyRule]:
+        """They depend on the object's keys, its `type` and its `role`, and on no other value."""
+        declared, role = holder.get("type"), holder.get("role")
+        declared, has_a_role = declared if type(declared) is str else "", type(role) is str and role.lower() in _ROLES
+        shape = (kind, parent, declared, has_a_role, *holder)
+        rules = self._rules.get(shape)
         if rules is None:
-            size = sum(len(str(part)) + 100 for part in shape)
-            rules = self._rules.keep(known, shape, rules_for(holder, kind, parent, self._team), size)
+            rules = self._new_rules([str(key) for key in holder], kind, parent, declared, has_a_role)
+            self._rules.keep(shape, rules, sum(len(str(part)) + 100 for part in shape))
         return rules
 
-    def _text(self, text: str, kind: Kind | None, key: str, depth: int) -> Values:
-        text = text.strip()
-        if not text.startswith(_STRUCTURE_STARTS) or (structure := shapes.parsed(text)) is None:
-            return values_of_text(text, kind, key)
-        values = self.split(structure, kind, key, depth + 1)
-        if self._with_structures and holds_content(values):
-            return (*values, Value(Kind.STRUCTURE, text))
-        return values
+    def _new_rules(
+        self, keys: list[str], kind: Kind | None, parent: str, declared: str, has_a_role: bool
+    ) -> list[_KeyRule]:
+        if kind is Kind.DEFINITION or _is_definition(set(keys), declared):
+            return [_alike("", Kind.DEFINITION)] * len(keys)
+        if kind is None and "role" in keys and not {"content", "parts", "text"}.isdisjoint(keys):
+            kind = Kind.CONTENT
+        is_a_call = not {"arguments", "args", "function"}.isdisjoint(keys)
+        in_message = parent == MESSAGE or has_a_role or is_a_call or _MESSAGE_TYPE.search(declared) is not None
+        parent = "tool_call" if "tool" in declared or "function" in declared else parent
+        is_a_person = not in_message and any(map(_CONTACT.fullmatch, keys))
+        return [
+            _alike(key, Kind.IDENTITY) if is_a_person and key == "name" else self._rule(key, kind, parent, in_message)
+            for key in keys
+        ]
+
+    def _rule(self, key: str, kind: Kind | None, parent: str, in_message: bool) -> _KeyRule:
+        path = f"{parent}.{key}"
+        if _DATA_AS_KEY.search(key) or (shapes.is_name(key) and not names.personal_kind(key)):
+            return _KeyRule("", kind, kind, kind, key_is_data=True)
+        if self._team.calls_sensitive(key) or self._team.calls_sensitive(path):
+            return _alike(key, Kind.IDENTITY)
+        if self._team.calls_harmless(key) or (kind is not Kind.IDENTITY and self._team.calls_harmless(path)):
+            return _alike(key, Kind.ADMITTED)
+        of_structure = Kind.CONTENT if kind is None and names.suggests_content(key) else kind
+        if personal := names.personal_kind(path) or names.personal_kind(key):
+            return _KeyRule(key, of_label=personal, of_object=of_structure, of_other=personal)
+        if names.names_a_call(path) or (kind is None and names.names_a_component(key)):
+            of_label: Kind | None = Kind.ADMITTED
+        elif kind is Kind.CONTENT and names.is_message_form(key, in_message):
+            of_label = Kind.UNLISTED
+        else:
+            of_label = kind
+        # In {"policy": {"name": ...}}, it is the outer key that says what the value is.
+        nearest = f"{parent.rpartition('.')[2]}.{key}" if key in ("name", "id", "code") else key
+        return _KeyRule(nearest, of_label, of_object=of_structure, of_other=of_structure)
 
 
 def holds_content(values: Values) -> bool:
-    return any(value.kind in CONTENT_KINDS or value.kind in PERSONAL_KINDS for value in values)
+    return any(value.kind in _PRIVATE_KINDS for value in values)
+
+
+def _alike(key: str, kind: Kind) -> _KeyRule:
+    return _KeyRule(key, kind, kind, kind)
+
+
+def _is_definition(keys: set[str], declared: str) -> bool:
+    """A JSON Schema, or a tool's name and description beside one."""
+    if _TYPE_NAME.fullmatch(declared):
+        return "properties" in keys or _SCHEMA_KEYWORDS.issuperset(keys - {"type"})
+    if {"description", "name"} <= keys:
+        return declared == "function" or any(map(_TOOL_INPUTS.search, keys))
+    return "$schema" in keys or {"properties", "required"} <= keys
+
+
+def _of_leaf(text: str, kind: Kind | None, key: str) -> Values:
+    """A text or number that cannot be taken apart any further, and the private values that lie within it."""
+    if (kind is Kind.UNLISTED and are_stock(text.split("_"))) or shapes.is_placeholder(text):
+        return ()
+    if kind is Kind.DEFINITION:
+        # An address in a description is an example, but a key is not.
+        keys = [Value(Kind.SECRET, value) for its_format, value in formats_in(text) if its_format.kind is Kind.SECRET]
+        return (*keys, Value(Kind.UNLISTED if shapes.is_label(text) else kind, text, is_fixed=True))
+    inside = () if text.isdecimal() and names.holds_an_id(key) else personal_values_in(text)
+    if inside and inside[0].text == text:
+        return inside
+    if kind in (None, Kind.CONTENT) and names.may_be_personal(key):
+        kind = names.personal_kind_of(key, text) or kind
+    if kind is not Kind.CONTENT:
+        inside += query_values_in(text)
+    if kind is None and _STATEMENT.match(text):
+        return (*inside, *literals_in(text), Value(Kind.DEFINITION, text))
+    is_setting = (
+        names.names_a_setting(key) and text.count(" ") < _MAX_SETTING_WORDS and not shapes.has_long_serial(text)
+    )
+    if kind is None:
+        kind = _kind_of_text(text, is_setting)
+    elif kind is Kind.CONTENT and shapes.is_reference(text):
+        kind = Kind.UNLISTED
+    elif kind is Kind.CONTENT and not inside and is_fixed_error(text, among_content=True):
+        kind = Kind.ERROR_TEXT
+    elif kind in PERSONAL_KINDS and names.suggests_content(key) and shapes.is_prose(text):
+        kind = Kind.CONTENT
+    is_fixed = (is_setting and kind in (Kind.CONTENT, Kind.UNLISTED)) or (kind is Kind.ERROR_TEXT and not inside)
+    return (*inside, Value(kind, text, is_fixed))
+
+
+def _kind_of_text(text: str, is_setting: bool) -> Kind:
+    if text.startswith("data:") and ";base64," in text[:100]:
+        return Kind.CONTENT
+    if shapes.is_label(text) or (is_setting and not shapes.is_spoken(text)):
+        return Kind.UNLISTED
+    if shapes.is_persons_name(text):
+        return Kind.IDENTITY
+    if is_fixed_error(text, among_content=False):
+        return Kind.ERROR_TEXT
+    is_content = (
+        shapes.is_prose(text)
+        or any(shapes.is_prose(quoted) for _, quoted in _QUOTED.findall(text))
+        or any(names.suggests_content(key) and " " in value for key, value in pairs_in(text))
+    )
+    return Kind.CONTENT if is_content else Kind.UNLISTED

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from aac_conformance.privacy.own_span import OwnLeak, leaks_from_span
+from aac_conformance.privacy.own_span import find_leaks
 from aac_conformance.producer.spans import Span
 from aac_conformance.profile.assurance import part
 from aac_conformance.profile.block import BLOCK_NAME
@@ -25,16 +25,14 @@ _REQUIRED_IN_BLOCK = {
 
 def leave_out_leaks(bodies: Sequence[JsonObject], spans: Iterable[Span]) -> None:
     """Deletes each value that was taken from a span and gives away something private in `spans`."""
-    spans = list(spans)
-    for body in bodies:
-        for leak in [leak for span in spans for leak in leaks_from_span(body, span)]:
-            if _is_from_the_span(leak.steps):
-                _delete(body, leak.steps)
+    for leak in find_leaks(bodies, spans):
+        if _is_from_the_span(leak.steps):
+            _delete(bodies[leak.capsule], leak.steps)
 
 
 def leave_out_leaking_members(members: JsonObject, spans: Iterable[Span]) -> list[Finding]:
     """The same for a caller's own members, any of which may go. Returns what was found."""
-    leaks: list[OwnLeak] = [leak for span in spans for leak in leaks_from_span(members, span)]
+    leaks = find_leaks([members], spans)
     for leak in leaks:
         _delete(members, leak.steps)
     return list(dict.fromkeys(leak.finding for leak in leaks))

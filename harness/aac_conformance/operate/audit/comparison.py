@@ -13,8 +13,9 @@ from aac_conformance.operate.audit.result import Searched, Traces
 from aac_conformance.operate.audit.survey import Surveyor
 from aac_conformance.operate.findings import Level, Place
 from aac_conformance.operate.join import Join
+from aac_conformance.privacy.index import LedgerIndex
 from aac_conformance.privacy.safe_names import safe_steps
-from aac_conformance.privacy.search.index import LedgerIndex
+from aac_conformance.privacy.search import ExportSearch
 from aac_conformance.profile.findings import Finding
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.inputs import name_of
@@ -36,17 +37,17 @@ class Comparison:
         self.leaked_names: set[str] = set()
 
     def add(self, indexed: Indexed) -> None:
-        inspected, join, columns = indexed
+        inspected, join, patterns = indexed
         first_row = len(self._join.summaries)
-        self._index.add(columns, first_row)
+        self._index.add(patterns, first_row)
         self._join.extend(join)
         for finding, rows in inspected.plain_leaks.items():
             self._plain_leaks[finding] += [first_row + row for row in rows]
 
     def read_export(self, files: Sequence[Path], config: Config, workers: Workers) -> None:
-        for surveyed in map_chunks(Surveyor(config, self._index.outline), files, workers):
-            self._index.look_up(surveyed.probed)
-            self._traces_with_identity.update(surveyed.probed.traces_with_identity)
+        for surveyed in map_chunks(Surveyor(config, ExportSearch(self._index.patterns, config.team)), files, workers):
+            self._index.note(surveyed.matches)
+            self._traces_with_identity.update(surveyed.matches.traces_with_identity)
             self.reconciliation.add(surveyed.spans)
             self._log_records += surveyed.log_records
             for (file, cause), lines in surveyed.gaps.items():
@@ -57,7 +58,6 @@ class Comparison:
             raise CannotRun(f"there is no span in {', '.join(map(name_of, files))}")
 
     def conclude(self) -> Traces:
-        self._index.finish()
         reconciliation, searched = self.reconciliation, self._index.searched
         reconciliation.finish(self._findings, self._traces_with_identity)
         self._report_leaks()
@@ -76,7 +76,7 @@ class Comparison:
         rows_of: defaultdict[tuple[Finding, Level], list[int]] = defaultdict(list)
         for row, member, verdict in self._index.leaks(self.reconciliation.trace_of_row):
             rows_of[Finding(verdict.requirement, safe_steps(member.steps), verdict.message), verdict.level].append(row)
-            if member.is_key:
+            if member.is_key and verdict.level != "info":
                 self.leaked_names.add(str(member.steps[-1]))
         failed: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
         for (finding, level), rows in rows_of.items():

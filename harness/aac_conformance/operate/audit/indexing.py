@@ -7,14 +7,14 @@ from aac_conformance.ledger.reading import Batch
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.operate.audit.inspection import Inspected, inspect_batch
 from aac_conformance.operate.join import Join
-from aac_conformance.privacy.search.columns import Columns, columns_of
+from aac_conformance.privacy.index import PackedPatterns, patterns_of
 from aac_conformance.profile.canonical import JsonObject
 
 
 class Indexed(NamedTuple):
     inspected: Inspected
     join: Join
-    columns: Columns
+    patterns: PackedPatterns
 
 
 def index_batch(batch: Batch, rules: Rules) -> Indexed:
@@ -25,4 +25,4 @@ def index_batch(batch: Batch, rules: Rules) -> Indexed:
         join.add(record)
         capsules.append(record.verification.capsule)
 
-    return Indexed(inspect_batch(batch, rules, keep), join, columns_of(capsules))
+    return Indexed(inspect_batch(batch, rules, keep), join, patterns_of(capsules))

@@ -7,9 +7,7 @@ from functools import cache, cached_property
 from aac_conformance.operate.audit.config import Config
 from aac_conformance.operate.audit.reconciliation import SpanRows, span_rows
 from aac_conformance.operate.join import id_number
-from aac_conformance.privacy.classifier import Classifier
-from aac_conformance.privacy.search.outline import Outline
-from aac_conformance.privacy.search.probing import Probed, Prober, classifier_for
+from aac_conformance.privacy.search import ExportSearch, Matches
 from aac_conformance.traces import Gap, LogRecord, Record, Span, own_places, shared_places
 from aac_conformance.traces.conventions import Recogniser
 
@@ -24,16 +22,16 @@ class Surveyed:
     spans: SpanRows
     log_records: int
     gaps: dict[tuple[str, str], list[int]]  # The lines, by file and cause.
-    probed: Probed
+    matches: Matches
 
 
 @dataclass
 class Surveyor:
     config: Config
-    outline: Outline
+    search: ExportSearch
 
     def __call__(self, records: list[Record]) -> Surveyed:
-        prober = Prober(self._classifier, self.outline)
+        searched = []
         gaps = defaultdict(list)
         number_of = cache(id_number)
         shared_seen = set()
@@ -47,14 +45,12 @@ class Surveyor:
             if (shared := (record.trace_id, id(record.resource), id(record.scope))) not in shared_seen:
                 shared_seen.add(shared)
                 places += shared_places(record)
-            prober.add(number_of(record.trace_id or _OUTSIDE_ANY_TRACE), (record.trace_id, record.span_id), places)
+            searched.append(
+                (number_of(record.trace_id or _OUTSIDE_ANY_TRACE), (record.trace_id, record.span_id), places)
+            )
         spans = [record for record in records if isinstance(record, Span)]
         log_records = sum(isinstance(record, LogRecord) for record in records)
-        return Surveyed(span_rows(spans, self._recogniser), log_records, dict(gaps), prober.probed())
-
-    @cached_property
-    def _classifier(self) -> Classifier:
-        return classifier_for(self.outline, self.config.team)
+        return Surveyed(span_rows(spans, self._recogniser), log_records, dict(gaps), self.search.search(searched))
 
     @cached_property
     def _recogniser(self) -> Recogniser:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from aac_conformance.operate.findings import Finding, Findings, Group, Level, Place, Waiver
 from aac_conformance.operate.gate.model import ContractEvent, Node
-from aac_conformance.privacy.safe_names import is_safe_label, safe_name
+from aac_conformance.privacy.safe_names import WITHHELD, is_safe_label, safe_name
 from aac_conformance.traces import Dropped, Gap
 
 CHECKS = {
@@ -29,7 +29,6 @@ CHECKS = {
     "baseline": "No figure is worse than the baseline's",
     "controls": "The team attests to its controls on access, retention and deletion",
 }
-WITHHELD = "(withheld)"
 PLACES_KEPT = 5
 MAX_ATTRIBUTES_NAMED = 200
 
@@ -55,10 +54,10 @@ _JAVASCRIPT_LIMITS = {
 
 
 class GateFindings:
-    def __init__(self, waivers: Sequence[Waiver], telltales: set[str]) -> None:
-        """`telltales` are the fingerprints of the export's personal values and secrets."""
+    def __init__(self, waivers: Sequence[Waiver], private_spellings: set[str]) -> None:
+        """`private_spellings` are those of the export's personal values and secrets."""
         self._findings = Findings(PLACES_KEPT, waivers)
-        self._telltales = telltales
+        self._private_spellings = private_spellings
         self._reported: dict[Finding, Finding] = {}
         self._attributes: set[str] = set()
         self._carried: Counter[tuple[Finding, ...]] = Counter()
@@ -97,7 +96,7 @@ class GateFindings:
     def as_reported(self, finding: Finding) -> Finding:
         """With its waiver, and with its attribute's name made safe to show."""
         if finding not in self._reported:
-            name = finding.attribute and safe_name(finding.attribute, self._telltales)
+            name = finding.attribute and safe_name(finding.attribute, self._private_spellings)
             if len(self._attributes) < MAX_ATTRIBUTES_NAMED:
                 self._attributes.add(name)
             waived = self._findings.with_waiver(finding)
@@ -120,7 +119,7 @@ class GateFindings:
 
     def _shown(self, label: str) -> str:
         """A task id, tool name, model or version, unless it could be a private value."""
-        return label if not label or is_safe_label(label, self._telltales) else WITHHELD
+        return label if not label or is_safe_label(label, self._private_spellings) else WITHHELD
 
 
 def outcome_of(check: str, groups: Sequence[Group]) -> CheckOutcome:

@@ -147,7 +147,7 @@ class ExportSummary(Struct):
     # Each privacy finding, with the title of the framework whose switch removes it, or "".
     switches: set[tuple[Finding, str]] = field(default_factory=set)
     metric_labels: dict[tuple[str, str], LabelValues] = field(default_factory=dict)  # By metric and label.
-    telltales: set[str] = field(default_factory=set)
+    private_spellings: set[str] = field(default_factory=set)
     gaps: list[Gap] = field(default_factory=list)
 
     @property
@@ -201,7 +201,7 @@ class ExportSummary(Struct):
         self.switches |= other.switches
         for key, (place, values) in other.metric_labels.items():
             self.note_label(key, place, values)
-        self.telltales |= other.telltales
+        self.private_spellings |= other.private_spellings
         self.gaps += other.gaps
         for key, attempt in other.first_attempts.items():
             self._note_attempt(key, attempt)

@@ -81,7 +81,7 @@ class _Judge:
     ) -> None:
         self.spans = 0
         self._summary, self._config, self._baseline = summary, config, baseline
-        self._findings = findings = GateFindings(config.waivers, summary.telltales)
+        self._findings = findings = GateFindings(config.waivers, summary.private_spellings)
         self._names = NameCheck(config.max_names, findings)
         self._structure = Structure(summary, findings)
         self._control = ControlChecks(summary, findings, config.required_fields)

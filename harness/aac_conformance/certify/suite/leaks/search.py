@@ -1,23 +1,20 @@
-"""Search a Capsule and its envelope for canaries: whole or in part, encoded, or digested."""
+"""Search Capsules and their envelopes for canaries: whole or in part, encoded, or digested.
+
+A canary's mark is random, so any stretch of it is proof. Stretches are long enough that a whole run matches one by
+accident less than once in ten thousand times.
+"""
 
 import json
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
-from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
-from ahocorasick_rs import AhoCorasick, Implementation
-
-from aac_conformance.certify.suite.leaks.decoding import (
-    all_readings_of,
-    contents_of,
-    places_in,
-    readings_of_array,
-    readings_of_envelope,
-)
-from aac_conformance.certify.suite.leaks.needles import Needles
+from aac_conformance.privacy.digests import digests
+from aac_conformance.privacy.forms import IN_CLEAR, IN_PART, is_hex, respellings
+from aac_conformance.privacy.patterns import Patterns, digest_patterns, each_fingerprint, fingerprint, stretches_of
 from aac_conformance.privacy.rules import RULES
+from aac_conformance.support.pointer import pointer
 
 ENVELOPE_PATH = "(envelope)"
 
@@ -36,60 +33,52 @@ class Leak(NamedTuple):
     form: str
 
 
-class CanarySearch:
-    """One automaton holds the hints of every canary, and a text that many Capsules share is searched once."""
-
-    def __init__(self, sought: Iterable[Sought]) -> None:
-        self._canaries = [(canary, Needles(canary.mark, _digested_texts(canary))) for canary in sought]
-        hints = [needles.hints() for _, needles in self._canaries]
-        self._hint_ends = list(accumulate(map(len, hints)))
-        self._automaton = AhoCorasick(
-            list(chain.from_iterable(hints)), store_patterns=False, implementation=Implementation.NoncontiguousNFA
-        )
-        self._harmless: set[str] = set()
-
-    def leaks_in(self, capsule: Any, envelope: str | None, hashes: AbstractSet[str] = frozenset()) -> list[Leak]:
-        return [leak for _, leak in self.numbered_leaks_in(capsule, envelope, hashes)]
-
-    def numbered_leaks_in(self, capsule: Any, envelope: str | None, hashes: AbstractSet[str]) -> list[tuple[int, Leak]]:
-        """`hashes` are those that the caller has recomputed. They encode nothing, so they need no decoding."""
-        of_envelope = readings_of_envelope(envelope) if envelope else []
-        texts, arrays = contents_of(capsule)
-        texts -= self._harmless
-        # One search of everything at once settles the usual case, in which nothing leaked.
-        pieces = [*(texts & hashes), *map(all_readings_of, texts - hashes)]
-        pieces += [text for _, text in chain(of_envelope, *map(readings_of_array, arrays))]
-        everything = "\0".join(pieces)
-        if not any(any(self._canaries[number][1].forms_in(everything)) for number in self._suspects(everything)):
-            self._harmless |= texts
-            return []
-        leaks: dict[tuple[int, str], Leak] = {}
-        for path, readings in (*places_in(capsule, ""), (ENVELOPE_PATH, of_envelope)):
-            for encoding, text in readings:
-                for number in self._suspects(text):
-                    if leak := self._leak(number, path, encoding, text):
-                        leaks.setdefault((number, path), leak)
-        return [(key[0], leaks[key]) for key in sorted(leaks, key=lambda key: key[0])]
-
-    def _suspects(self, text: str) -> set[int]:
-        """The canaries, by number, of which the text holds a hint."""
-        matches = self._automaton.find_matches_as_indexes(text, overlapping=True)
-        return {bisect_right(self._hint_ends, hint) for hint, _, _ in matches}
-
-    def _leak(self, number: int, path: str, encoding: str, text: str) -> Leak | None:
-        canary, needles = self._canaries[number]
-        for form, digested in needles.forms_in(text):
-            if requirement := RULES[canary.kind].broken_by(path, digested):
-                return Leak(requirement, canary.source, path, f"{form}, {encoding}" if encoding else form)
-        return None
-
-
 def find_leaks(
     sought: Sequence[Sought], capsules: Sequence[tuple[Any, str | None]], hashes: AbstractSet[str] = frozenset()
 ) -> list[list[tuple[int, Leak]]]:
-    """For each Capsule with its envelope: what it leaks, each with the number of the canary in `sought`."""
-    search = CanarySearch(sought)
-    return [search.numbered_leaks_in(capsule, envelope, hashes) for capsule, envelope in capsules]
+    """For each Capsule with its envelope: what it leaks, each with the number of the canary in `sought`.
+
+    `hashes` are those that the caller has recomputed. They encode nothing, so they need no decoding.
+    """
+    patterns = Patterns([capsule for capsule, _ in capsules], every_stretch=True, hashes=hashes)
+    for row, (_, envelope) in enumerate(capsules):
+        if envelope:
+            patterns.add_bytes((ENVELOPE_PATH,), [row], bytes.fromhex(envelope))
+    held = set(each_fingerprint(patterns.fingerprints()))
+    matches: defaultdict[bytes, list[tuple[int, str, bool]]] = defaultdict(list)
+    for number, canary in enumerate(sought):
+        for pattern, form, is_digest in _patterns_of(canary, patterns.outline.cut_digests):
+            if (one := fingerprint(pattern)) in held:
+                matches[one].append((number, form, is_digest))
+    leaks: list[dict[tuple[int, str], Leak]] = [{} for _ in capsules]
+    for cell in patterns.cells if matches else ():
+        in_cell = set(each_fingerprint(cell.fingerprints))
+        path = ENVELOPE_PATH if cell.steps == (ENVELOPE_PATH,) else pointer(cell.steps)
+        found = {match for one in matches.keys() & in_cell for match in matches[one]}
+        for number, form, is_digest in sorted(found, key=lambda match: (match[1] != IN_PART, match)):
+            canary = sought[number]
+            if requirement := RULES[canary.kind].broken_by(path, is_digest):
+                is_whole = form == IN_PART and in_cell.issuperset(map(fingerprint, stretches_of(canary.mark)))
+                how = ", ".join(filter(None, (IN_CLEAR if is_whole else form, cell.encoding)))
+                for row in cell.rows:
+                    leaks[row].setdefault((number, path), Leak(requirement, canary.source, path, how))
+    return [[(key[0], own[key]) for key in sorted(own)] for own in leaks]
+
+
+def _patterns_of(canary: Sought, cut_lengths: set[int]) -> Iterator[tuple[str, str, bool]]:
+    """Each with the form in which it holds the canary, and whether that is a digest."""
+    mark = canary.mark
+    # Fewer digits of hex are enough where they stand alone, as in "otel-4bf92f35".
+    ends = [end for length in cut_lengths for end in (mark[:length], mark[-length:])] if is_hex(mark) else []
+    for stretch in (*stretches_of(mark), *ends):
+        yield stretch, IN_PART, False
+    for respelt, form in respellings(mark).items():
+        stretches = stretches_of(respelt)
+        yield from ((stretch, form, False) for stretch in stretches[:1] + stretches[-1:])
+    for text in _digested_texts(canary):
+        algorithm_of = digests(text)
+        for pattern, digest in digest_patterns(algorithm_of, cut_lengths).items():
+            yield pattern, f"as a {algorithm_of[digest]} digest", True
 
 
 def _digested_texts(canary: Sought) -> list[str]:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
-from aac_conformance.operate.gate.findings import WITHHELD
+from aac_conformance.privacy.safe_names import WITHHELD
 from aac_conformance.operate.gate.measuring.population import Segment
 from aac_conformance.operate.gate.measuring.sums import NO_INPUT, NO_TOKENS, CallSums, CallTable, TaskSums, added_up
 from aac_conformance.operate.gate.model import ExportSummary

@@ -39,10 +39,10 @@ def read_chunk(config: GateConfig, records: Sequence[Record]) -> Chunk:
     """A worker's job: reduces some records to what the gate needs of them."""
     reader, exposure_check = _readers_for(config)
     whole = [record for record in records if not isinstance(record, Gap)]
-    exposed, telltales = privacy_findings(exposure_check, whole)
+    exposed, private_spellings = privacy_findings(exposure_check, whole)
     nodes: list[Node] = []
     events: list[ContractEvent] = []
-    summary = ExportSummary(telltales=telltales, gaps=[record for record in records if isinstance(record, Gap)])
+    summary = ExportSummary(private_spellings=private_spellings, gaps=[record for record in records if isinstance(record, Gap)])
     advised: set[tuple[str, tuple[Finding, ...]]] = set()
     for record, findings in zip(whole, exposed, strict=True):
         node, its_events = reader.read_span(record) if isinstance(record, Span) else reader.read_log(record)

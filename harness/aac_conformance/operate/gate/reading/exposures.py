@@ -31,16 +31,16 @@ _PARTS = {
 def privacy_findings(
     check: ExposureCheck, records: Sequence[Span | LogRecord]
 ) -> tuple[list[tuple[Finding, ...]], set[str]]:
-    """Each record's findings, and the telltales of the private values among them."""
+    """Each record's findings, and the spellings of the private values among them."""
     places: list[list[Place]] = []
     previous = None
     for record in records:
         is_shared = previous and record.resource is previous.resource and record.scope is previous.scope
         places.append(own_places(record) if is_shared else own_places(record) + shared_places(record))
         previous = record
-    by_record, telltales = check.exposures_in(places)
+    by_record, private_spellings = check.exposures_in(places)
     pairs = zip(records, by_record, strict=True)
-    return [_findings(exposures, _ATTRIBUTE_OF[type(record)]) for record, exposures in pairs], telltales
+    return [_findings(exposures, _ATTRIBUTE_OF[type(record)]) for record, exposures in pairs], private_spellings
 
 
 @lru_cache(maxsize=4096)

@@ -1,7 +1,11 @@
-"""What a string or an array in a Capsule says once its encodings are undone."""
+"""The forms in which a Capsule may hold a value: encodings, which are undone, and respellings, which are tried.
+
+The digests of a value are in `digests`.
+"""
 
 import base64
 import binascii
+import codecs
 import re
 import zlib
 from collections.abc import Iterator
@@ -9,11 +13,15 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+IN_CLEAR, IN_PART, DIGESTED = "in clear", "in part", "digested"
+
 _MAX_LAYERS = 3
 _MAX_GROWTH = 32  # Compressed text could unpack a thousandfold at each layer.
 _MAX_INFLATED_BYTES = 2**20
 _MAX_FRAGMENT_LENGTH = 11
 _MAX_WORD_LENGTH = 24
+_WORD_DIGITS = 16  # An id is often held as one or two 64-bit numbers.
+_HEX = re.compile(r"[0-9a-f]{8,128}")
 _HEX_RUN = re.compile(r"[0-9a-fA-F]{10,}")
 _LONG_HEX_RUN = re.compile(r"[0-9a-fA-F]{16}")
 _BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]{7,}")
@@ -25,9 +33,26 @@ _TO_STANDARD_BASE64 = str.maketrans("-_", "+/")
 
 
 class View(NamedTuple):
+    """What a string or an array says once some encodings are undone."""
+
     encoding: str  # Such as "in base64", or "" for the text as it is written.
     text: str
     is_binary: bool = False  # Then `text` is the decoded bytes in hex, where a digest or an id may be.
+
+
+def is_hex(text: str) -> bool:
+    return _HEX.fullmatch(text) is not None
+
+
+def respellings(text: str) -> dict[str, str]:
+    """The name of each way to write `text` that encodes nothing, by what it makes of it. `text` is in lower case."""
+    if not is_hex(text):
+        return {text[::-1]: "reversed", codecs.encode(text, "rot13"): "in ROT13"}
+    numbers = {str(int(digits, 16)): "as a number" for digits in (text, text[-_WORD_DIGITS:], text[:_WORD_DIGITS])}
+    return numbers | {
+        text[::-1]: "reversed",
+        bytes.fromhex(text[len(text) % 2 :])[::-1].hex(): "with its bytes reversed",
+    }
 
 
 def views_of(text: str) -> list[View]:

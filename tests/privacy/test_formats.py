@@ -1,7 +1,8 @@
 import pytest
 
-from aac_conformance.privacy.looks import looks_in, may_hold_a_look
-from aac_conformance.privacy.safe_names import is_safe_label, safe_name, telltales_of
+from aac_conformance.privacy.free_text import formats_in, may_hold_a_format
+from aac_conformance.privacy.kinds import Kind, Value
+from aac_conformance.privacy.safe_names import is_safe_label, private_spellings, safe_name
 
 RANDOM = "q7Zk2Lm9Xv4Rt8Bn3Wc6Yd1Hs5Jf0Pg7Ua2Ne9Ko4Mi"
 
@@ -25,17 +26,16 @@ RANDOM = "q7Zk2Lm9Xv4Rt8Bn3Wc6Yd1Hs5Jf0Pg7Ua2Ne9Ko4Mi"
         (f"123456789:{RANDOM[:35]}", "a key or token"),
         (f"M{RANDOM[:23]}.{RANDOM[:6]}.{RANDOM[:27]}", "a key or token"),
         (f"pypi-AgEIcHlwaS5vcmc{RANDOM * 2}", "a key or token"),
-        (f"AccountKey={RANDOM * 2}==", "a key or token"),
         (f"AKIA{RANDOM[:16].upper()}", "a key or token"),
         (f"xoxb-1234-5678-{RANDOM[:12].lower()}", "a key or token"),
         (f"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{RANDOM}", "a key or token"),
     ],
 )
 @pytest.mark.parametrize("setting", ["{}", "It is {}.", '"{}", she said'])
-def test_a_value_is_known_by_its_look(value, description, setting):
+def test_a_value_is_known_by_its_format(value, description, setting):
     text = setting.format(value)
-    assert may_hold_a_look(text.encode())
-    assert [(look.description, found) for look, found in looks_in(text)] == [(description, value)]
+    assert may_hold_a_format(text.encode())
+    assert [(one.description, found) for one, found in formats_in(text)] == [(description, value)]
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_a_value_is_known_by_its_look(value, description, setting):
     ],
 )
 def test_a_look_alike_is_not(text):
-    assert list(looks_in(text)) == []
+    assert list(formats_in(text)) == []
 
 
 @pytest.mark.parametrize(
@@ -70,21 +70,21 @@ def test_a_look_alike_is_not(text):
         ("user.email", "user.email"),
         ("user.wren", "user.*"),
         ("note.wren@example.org", "note.*"),
-        ("Wren Quill", "*"),
-        ("com.acme.u-104211", "com.*"),
-        ("com.acme.wren_quill", "com.*"),
+        ("Wren Quill", "[withheld]"),
+        ("com.acme.u-104211", "com.acme.*"),
+        ("com.acme.wren_quill", "com.acme.*"),
     ],
 )
 def test_a_name_is_shown_whole_unless_it_could_be_the_leak(name, shown):
-    assert safe_name(name, set(telltales_of("WrenQuill@example.org"))) == shown
+    assert safe_name(name, private_spellings([Value(Kind.IDENTITY, "WrenQuill@example.org")])) == shown
 
 
-@pytest.mark.parametrize("text", ["Bearer {}", "amqp://app:{}@queue", "my password is {}, I think"])
+@pytest.mark.parametrize("text", ["Bearer {}", "AccountKey={};", "amqp://app:{}@queue", "my password is {}, I think"])
 def test_a_credential_is_known_by_what_is_around_it(text):
-    assert [found for _, found in looks_in(text.format("tulip4417xyz"))] == ["tulip4417xyz"]
+    assert [found for _, found in formats_in(text.format("tulip4417xyz"))] == ["tulip4417xyz"]
 
 
 def test_labels():
-    telltales = set(telltales_of("Wren Quill"))
+    private = private_spellings([Value(Kind.IDENTITY, "Wren Quill")])
     labels = ["issue_refund", "gpt-4o@2024", "task-wren-quill", "2079460958", "a@b.org", "two words"]
-    assert [label for label in labels if is_safe_label(label, telltales)] == ["issue_refund", "gpt-4o@2024"]
+    assert [label for label in labels if is_safe_label(label, private)] == ["issue_refund", "gpt-4o@2024"]

@@ -1,0 +1,163 @@
+"""The patterns of a whole ledger, the matches that an export gave, and the leaks that these add up to."""
+
+import pickle
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from aac_conformance.privacy import shapes
+from aac_conformance.privacy.forms import IN_CLEAR, is_hex
+from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind
+from aac_conformance.privacy.members import Member
+from aac_conformance.privacy.patterns import EXCERPT_WORDS, Cell, Outline, Patterns, PatternSet, each_fingerprint
+from aac_conformance.privacy.search import Match, Matches, Piece, Searched
+from aac_conformance.privacy.verdicts import LEVELS, Level, Reach, Verdict, reach_of, verdict_on
+from aac_conformance.privacy.words import words_of
+from aac_conformance.support.pointer import Steps
+
+_SMALL_EXPORT = 20  # Traces. In no more, a surname or a short number is not in the wrong Capsule by chance.
+_MANY_TRACES = 10  # A word that so many traces hold tells nothing of any one user.
+_ORDINARY = (Piece.WORDS, Piece.NAME_WORD, Piece.PREFIX, Piece.SETTING)
+
+
+class PackedPatterns(NamedTuple):
+    """Those of a batch of Capsules. The cells stay packed, since in a clean ledger few are looked at again."""
+
+    fingerprints: bytes
+    cells: bytes
+    outline: Outline
+
+
+class Leak(NamedTuple):
+    row: int
+    member: Member
+    verdict: Verdict
+
+
+class _Candidate(NamedTuple):
+    row: int
+    cell: Cell
+    match: Match
+    reach: Reach
+    in_own_trace: bool
+
+
+def patterns_of(capsules: Sequence[Any]) -> PackedPatterns:
+    patterns = Patterns(capsules)
+    return PackedPatterns(patterns.fingerprints(), pickle.dumps(list(map(tuple, patterns.cells))), patterns.outline)
+
+
+class LedgerIndex:
+    """First `add` every Capsule, then `note` the matches of every part of the export, then ask for the `leaks`."""
+
+    def __init__(self) -> None:
+        self.patterns = PatternSet()
+        self.searched = Searched()
+        self._batches: list[tuple[int, bytes, bytes]] = []
+        self._traces_of: defaultdict[bytes, dict[Match, set[int]]] = defaultdict(dict)
+        self._admitted = PatternSet()
+        self._own_words: set[str] = set()
+        self._trace_count = 0
+
+    def add(self, packed: PackedPatterns, first_row: int) -> None:
+        self.patterns.add(packed.fingerprints)
+        self.patterns.outline.update(packed.outline)
+        self._batches.append((first_row, packed.fingerprints, packed.cells))
+
+    def note(self, matches: Matches) -> None:
+        self.searched.add(matches.searched)
+        self._trace_count += matches.trace_count
+        self._admitted.add(matches.admitted)
+        self._own_words |= matches.own_words
+        for (pattern, match), traces in matches.traces_of.items():
+            known = self._traces_of[pattern].setdefault(match, set())
+            if len(known) < _MANY_TRACES or match.piece not in _ORDINARY:
+                known |= traces
+
+    def leaks(self, trace_of_row: Sequence[int]) -> Iterator[Leak]:
+        """For each Capsule and member, the gravest verdicts: one for each requirement.
+
+        `trace_of_row` has the numbers that stood for the traces.
+        """
+        candidates = list(self._candidates(trace_of_row))
+        # A member that mostly matches values of other traces holds counts or stock words, which match by chance.
+        tally = Counter((one.cell.steps, one.match.piece, one.in_own_trace) for one in candidates if _is_weak(one))
+        best: defaultdict[tuple[int, Member], dict[str, tuple[tuple[int, ...], Verdict]]] = defaultdict(dict)
+        judge = cache(verdict_on)
+        # A user's address counts as identity alone, though a message holds it too.
+        personal: defaultdict[tuple[int, Steps], str] = defaultdict(str)
+        for one in candidates:
+            if one.match.kind in PERSONAL_KINDS and one.reach is Reach.ANYWHERE:
+                personal[one.row, one.cell.steps] += " " + "".join(one.match.words)
+        for one in candidates:
+            match, member = one.match, Member(one.cell.steps, one.cell.is_key)
+            if match.kind in CONTENT_KINDS and match.words and "".join(match.words) in personal[one.row, member.steps]:
+                continue
+            strays, own = (tally[member.steps, match.piece, in_own_trace] for in_own_trace in (False, True))
+            level = self._level(one, by_chance=_is_weak(one) and strays > _MANY_TRACES * own)
+            if level and (verdict := judge(match, member, one.cell.encoding, level)):
+                rank = (LEVELS.index(verdict.level), one.reach, not one.cell.encoding, match.form == IN_CLEAR)
+                known = best[one.row, member]
+                known[verdict.requirement] = max((rank, verdict), known.get(verdict.requirement, ((), verdict)))
+        for (row, member), verdicts in best.items():
+            gravest = max(rank[0] for rank, _ in verdicts.values())
+            yield from (Leak(row, member, verdict) for rank, verdict in verdicts.values() if rank[0] == gravest)
+
+    def _level(self, one: _Candidate, *, by_chance: bool) -> Level | None:
+        if one.reach is Reach.COMMON:
+            return "info" if one.in_own_trace else None
+        if one.reach is Reach.OWN_TRACE:
+            return None if not one.in_own_trace else "info" if by_chance else "must"
+        is_proof = one.reach is Reach.ANYWHERE or one.in_own_trace or self._trace_count <= _SMALL_EXPORT
+        return "must" if is_proof else "should"
+
+    def _candidates(self, trace_of_row: Sequence[int]) -> Iterator[_Candidate]:
+        if not self._traces_of:
+            return
+        for party in self.patterns.outline.parties:
+            if party.count(" ") < EXCERPT_WORDS and not shapes.is_persons_name(party):
+                self._own_words.update(filter(str.isalpha, words_of(party)))
+        reaches_of = cache(self._reaches)
+        for first_row, fingerprints, cells in self._batches:
+            if self._traces_of.keys().isdisjoint(each_fingerprint(fingerprints)):
+                continue
+            for cell in map(Cell._make, pickle.loads(cells)):
+                for pattern in self._traces_of.keys() & each_fingerprint(cell.fingerprints):
+                    for match, reach, traces in reaches_of(pattern, Member(cell.steps, cell.is_key), cell.extent):
+                        for row in cell.rows:
+                            in_own_trace = trace_of_row[first_row + row] in traces
+                            yield _Candidate(first_row + row, cell, match, reach, in_own_trace)
+
+    def _reaches(self, pattern: bytes, member: Member, extent: int) -> list[tuple[Match, Reach, set[int]]]:
+        matches, is_admitted = self._traces_of[pattern], self._admitted.has(pattern)
+        is_a_setting = any(match.piece is Piece.SETTING for match in matches)
+        # A framework gives the id of a run as an attribute, and again inside what it records as content.
+        is_a_run = any(match.kind is Kind.UNLISTED and is_hex("".join(match.words)) for match in matches)
+        all_traces = set().union(*matches.values())
+        reaches = []
+        for match, traces in matches.items():
+            reach = reach_of(match, member, extent, self._own_words, is_admitted=is_admitted)
+            if match.kind in CONTENT_KINDS and is_a_run and len("".join(match.words)) >= 32:
+                continue
+            if (match.kind in CONTENT_KINDS and is_a_setting) or self._is_common(match, reach, len(all_traces)):
+                reach = min(reach, Reach.COMMON)
+            if reach:
+                reaches.append((match, reach, traces))
+        # A user's address counts as identity alone, though a message holds it too.
+        personal = [one for one in reaches if one[0].kind in PERSONAL_KINDS and one[1] is Reach.ANYWHERE]
+        return personal or reaches
+
+    def _is_common(self, match: Match, reach: Reach, traces: int) -> bool:
+        """Whether too many traces hold the text for it to be about any one user."""
+        if traces < _MANY_TRACES:
+            return False
+        if match.piece in _ORDINARY:
+            return reach < Reach.ANYWHERE
+        return (
+            match.piece in (Piece.NAME, Piece.CODE) and match.kind in CONTENT_KINDS and 2 * traces > self._trace_count
+        )
+
+
+def _is_weak(one: _Candidate) -> bool:
+    return one.reach is Reach.OWN_TRACE

@@ -1,0 +1,182 @@
+"""What a match amounts to. Real values are not random, so a match counts by how unlikely it is to be chance."""
+
+from collections.abc import Container
+from enum import IntEnum
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from aac_conformance.privacy.forms import DIGESTED, IN_CLEAR
+from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind
+from aac_conformance.privacy.members import Member, Role
+from aac_conformance.privacy.names import NAMED_SETTINGS
+from aac_conformance.privacy.patterns import EXCERPT_SIZE, EXCERPT_WORDS, IN_SLUG, WHOLE
+from aac_conformance.privacy.rules import RULES
+from aac_conformance.privacy.search import Match, Piece
+from aac_conformance.privacy.words import Rarity, are_stock, rarity_of, size_of
+from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.support.pointer import pointer
+
+Level = Literal["info", "should", "must"]
+LEVELS: tuple[Level, ...] = ("info", "should", "must")
+
+_PREVIEW_SIZE = 11
+_SHARED_BY_MANY = (".role", ".roles", ".scope")  # The draft counts these as identity, but Capsules use the same words.
+_NOUNS = {
+    Kind.IDENTITY: "identity",
+    Kind.SECRET: "a secret",
+    Kind.CONTENT: "content",
+    Kind.STRUCTURE: "content",
+    Kind.MACHINE: "a machine's id",
+}
+
+
+class Reach(IntEnum):
+    """In which Capsules a match is proof of a leak."""
+
+    NONE = 0
+    COMMON = 1  # In none, since the deployment itself uses these words. It is worth a note.
+    OWN_TRACE = 2  # In those of a trace that holds the value.
+    SMALL_EXPORT = 3  # Also in others, if there are too few traces for a chance match. If not, it warns.
+    ANYWHERE = 4
+
+
+class Verdict(NamedTuple):
+    requirement: str
+    level: Level
+    message: str
+
+
+def reach_of(match: Match, member: Member, extent: int, own_words: Container[str], *, is_admitted: bool) -> Reach:
+    """`is_admitted` says that the export also gives the matched text as something that a Capsule may carry."""
+    is_personal = match.kind in PERSONAL_KINDS and match.piece in (Piece.ID, Piece.WHOLE_TEXT)
+    is_whole_personal = is_personal and match.form in (IN_CLEAR, DIGESTED)
+    if (is_admitted and not is_whole_personal) or _is_there_by_right(match, member):
+        return Reach.NONE
+    reach = _by_chance_alone(match, member, extent, own_words)
+    if match.is_cut_short:
+        reach = min(reach, Reach.SMALL_EXPORT if is_personal else Reach.OWN_TRACE)
+    if reach < Reach.SMALL_EXPORT and is_admitted:
+        return Reach.NONE
+    is_weak = reach is Reach.COMMON and (member.role is not Role.FREE or member.is_key or extent != WHOLE)
+    return Reach.NONE if is_weak or (member.role is Role.PARTY and reach < Reach.ANYWHERE) else reach
+
+
+def verdict_on(match: Match, member: Member, encoding: str, level: Level) -> Verdict | None:
+    """`level` is how sure the match is. None if the drafts let the member hold such a value."""
+    kind = match.kind
+    requirement = RULES[kind].broken_by(pointer(member.steps), match.form == DIGESTED)
+    if requirement is None or match.form == encoding:
+        return None
+    if match.piece is Piece.CODE and level == "must":
+        # A producer's own ids may have been put in a prompt, and a digest of a code may be meant as a commitment.
+        is_a_base_member = kind in CONTENT_KINDS and member.role is not Role.FREE and not member.in_block
+        level = "should" if is_a_base_member or match.form == DIGESTED else level
+    form = f"{match.form}, {encoding}".removeprefix(f"{IN_CLEAR}, ") if encoding else match.form
+    if level == "info":
+        claim = f"shares a common word or setting with the export's {match.source}; this is no leak"
+    elif kind is Kind.UNLISTED:
+        claim, level = f"repeats the export's {match.source}, which is not known to be private or safe", "should"
+    else:
+        verb = "holds" if level == "must" else "may hold"
+        claim = f"{verb} {_NOUNS.get(kind, 'a value')} from the export's {match.source}, {form}"
+    if level == "must" and REQUIREMENTS[requirement].producer != "must":
+        level = "should"
+    return Verdict(requirement, level, f"has a name that {claim}" if member.is_key else claim)
+
+
+def _is_there_by_right(match: Match, member: Member) -> bool:
+    if match.kind is Kind.UNLISTED:  # A producer fills the drafts' members from attributes of its own choosing.
+        return member.role is not Role.FREE or member.is_key
+    if match.form == DIGESTED and match.piece not in (Piece.ID, Piece.WHOLE_TEXT):
+        return member.commits_to_content
+    is_a_code = match.kind in CONTENT_KINDS and (match.piece is Piece.CODE or _is_one_code(match.words))
+    return is_a_code and member.role in (Role.EXTERNAL_REFERENCE, Role.PARTY)
+
+
+def _by_chance_alone(match: Match, member: Member, extent: int, own_words: Container[str]) -> Reach:
+    piece, words = match.piece, match.words
+    letters = "".join(words)
+    stands_alone = extent == WHOLE and member.role is Role.FREE and not member.is_key
+    if piece is Piece.WHOLE_TEXT:
+        return Reach.ANYWHERE
+    if are_stock(words):
+        return Reach.NONE
+    if piece is Piece.SETTING:
+        return Reach.COMMON if size_of(letters) > 3 else Reach.NONE
+    if piece is Piece.BIRTH_DATE:
+        return Reach.SMALL_EXPORT
+    if piece is Piece.PREVIEW:
+        is_cut_text = len(words) > 1 or match.kind is Kind.STRUCTURE
+        return Reach.ANYWHERE if extent == WHOLE and is_cut_text and size_of(letters) >= _PREVIEW_SIZE else Reach.NONE
+    if piece is Piece.PREFIX:
+        return min(_of_a_code(letters), Reach.SMALL_EXPORT) if extent == WHOLE else Reach.NONE
+    if piece in (Piece.ID, Piece.CODE) and not letters.isalpha():
+        if size_of(letters) >= (4 if piece is Piece.ID else 5) or (size_of(letters) == 3 and not letters.isdecimal()):
+            return _of_a_code(letters)
+        is_digest = match.form == DIGESTED and (len(letters) > 2 or not member.commits_to_content)
+        is_copied = stands_alone and (len(letters) > 1 or member.names_a_person)
+        return (
+            Reach.OWN_TRACE
+            if piece is Piece.ID and match.kind in PERSONAL_KINDS and (is_digest or is_copied)
+            else Reach.NONE
+        )
+    if piece is Piece.ID and match.kind in PERSONAL_KINDS and not match.source.endswith(_SHARED_BY_MANY):
+        if size_of(letters) >= (6 if len(words) > 1 else 12):
+            return Reach.ANYWHERE
+        if size_of(letters) > 3 and letters not in own_words and rarity_of(letters) > Rarity.COMMON:
+            return Reach.SMALL_EXPORT
+        return Reach.OWN_TRACE if stands_alone or match.form == DIGESTED else Reach.NONE
+    return _of_words(match, extent, stands_alone, own_words)
+
+
+def _of_words(match: Match, extent: int, stands_alone: bool, own_words: Container[str]) -> Reach:
+    piece, words = match.piece, match.words
+    is_excerpt = len(words) >= EXCERPT_WORDS and size_of("".join(words)) >= EXCERPT_SIZE
+    if match.kind is Kind.DEFINITION:
+        is_whole_text = match.form == IN_CLEAR and extent == WHOLE and len(words) > 2
+        return Reach.ANYWHERE if (is_excerpt and extent != IN_SLUG) or is_whole_text else Reach.NONE
+    if all(word in own_words or are_stock([word]) for word in words):
+        return Reach.ANYWHERE if is_excerpt and extent == WHOLE and stands_alone else Reach.COMMON
+    if is_excerpt:
+        return Reach.ANYWHERE
+    if words[-1] in NAMED_SETTINGS or match.source.endswith(_SHARED_BY_MANY):
+        return Reach.COMMON
+    rarities = [Rarity.STOCK if word in own_words else _rarity(word) for word in words]
+    if piece is Piece.ID:  # Of a machine, or from a header: a word alone is too little.
+        return Reach.ANYWHERE if len(words) > 1 else Reach.OWN_TRACE if extent == WHOLE else Reach.NONE
+    if piece is Piece.CODE:
+        return Reach.ANYWHERE
+    if piece is Piece.NAME:
+        is_a_name = Rarity.UNUSUAL in rarities and Rarity.STOCK not in rarities
+        if is_a_name or (match.form != DIGESTED and extent == WHOLE and sum(rarities) > Rarity.RARE):
+            return Reach.ANYWHERE
+        return Reach.SMALL_EXPORT if extent == WHOLE and sum(rarities) >= Rarity.RARE else Reach.NONE
+    if piece is Piece.NAME_WORD or (len(words) == 1 and match.form == IN_CLEAR):
+        if rarities[0] is Rarity.UNUSUAL and size_of(words[0]) > 3:
+            return Reach.SMALL_EXPORT
+        if match.form == DIGESTED:
+            return Reach.NONE
+    if extent == WHOLE and len(words) > 2 and (match.form == IN_CLEAR or sum(rarities) > Rarity.RARE):
+        return Reach.ANYWHERE
+    # One rare word or two common ones, if they are all that the member says; more, among other words.
+    needed = 2 if stands_alone else 5 if extent == IN_SLUG else 4
+    if sum(rarities) >= needed and (stands_alone or max(rarities) > Rarity.COMMON):
+        return Reach.SMALL_EXPORT if sum(rarities) > Rarity.RARE else Reach.OWN_TRACE
+    return Reach.COMMON
+
+
+def _rarity(word: str) -> Rarity:
+    """A number is judged as a code, where it is one. Among words it is an amount, a year or a count."""
+    return rarity_of(word) if word.isalpha() else Rarity.STOCK
+
+
+def _is_one_code(words: tuple[str, ...]) -> bool:
+    return len(words) < EXCERPT_WORDS and not "".join(words).isalpha()
+
+
+def _of_a_code(letters: str) -> Reach:
+    # A run of one digit counts once, so that the padding of a sequential id is not taken for information.
+    information = sum(1 for _ in groupby(letters))
+    if letters.isdecimal():
+        return Reach.ANYWHERE if information >= 9 else Reach.SMALL_EXPORT if information >= 5 else Reach.OWN_TRACE
+    return Reach.ANYWHERE if len(letters) >= 6 else Reach.OWN_TRACE

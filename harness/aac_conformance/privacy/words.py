@@ -1,0 +1,136 @@
+"""Text as words, and how much a word says. Texts are compared by their words, so case and separators do not matter."""
+
+import calendar
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from functools import cache
+from typing import Any
+
+from aac_conformance.profile import class1, tiers
+from aac_conformance.profile.block import BLOCK_NAME, SPAN_ATTRIBUTE
+from aac_conformance.profile.canonical import OUTSIDE_THE_ID
+from aac_conformance.support.schemas import schema
+
+UNSPACED_SCRIPTS = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese.
+
+_UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]")
+_OTHER_MEMBERS = ("format_version", "canonicalization_id", "decoding", "source")
+# What any program writes. English ranks many of these as rare.
+_SOFTWARE_WORDS = """
+    allow anon anonymous api app args assistant auth bearer client com config content context db
+    debug default demo deny email empty error event example exception ext extra false guest hash header hidden http
+    https info jcs json key llm local localhost log message meta metadata none note null ok org param password path
+    payload pending properties pseudo public query retry role roles scope secret status stop success system tag
+    tenant test testing timeout token true undefined unknown unset url username value webhook
+"""
+
+
+class Rarity(IntEnum):
+    """How much a word says of whoever wrote it. A phrase's rarities are added up."""
+
+    STOCK = 0  # "the", "with", or a word that Capsules use anyway.
+    COMMON = 1
+    RARE = 2
+    UNUSUAL = 3  # A name, a technical term, a number, or a word of another language.
+
+
+# The last rank of each rarity, in a list of English words by frequency.
+_RANKS = ((Rarity.RARE, 11_000), (Rarity.COMMON, 3_000), (Rarity.STOCK, 120))
+_COMMON_PASSWORDS = 400  # zxcvbn has a word in one list only, and these took "hello", "blue" and "welcome".
+
+
+class _Folding(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        if _UNSPACED.match(character):
+            folded = f" {character} "
+        elif character.isalnum() or unicodedata.combining(character):
+            folded = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", character))).casefold()
+        else:
+            folded = " "
+        self[code] = folded
+        return folded
+
+
+_FOLDING = _Folding()
+
+
+def words_of(text: str) -> list[str]:
+    """In lower case and without accents. In a script that has no spaces, each character is a word."""
+    return text.translate(_FOLDING).split()
+
+
+def size_of(letters: str) -> int:
+    """Its length in bytes, since a character outside ASCII says more than one inside."""
+    return len(letters) if letters.isascii() else len(letters.encode())
+
+
+def rarity_of(word: str) -> Rarity:
+    if word in stock_words() or size_of(word) < 3:
+        return Rarity.STOCK
+    # A word in -ed is mostly a state, such as "escalated".
+    if len(word) == 1 or (word.endswith("ed") and word in _english()):
+        return Rarity.COMMON
+    return _english().get(word, Rarity.UNUSUAL)
+
+
+def is_a_given_name(word: str) -> bool:
+    return word in _given_names()
+
+
+def are_stock(words: Iterable[str]) -> bool:
+    """Whether any producer could have written these words, whatever the span held."""
+    return stock_words().issuperset(words)
+
+
+def load_libraries() -> None:
+    _english()
+    stock_words()
+
+
+@cache
+def defined_names() -> frozenset[str]:
+    """Of the members that the drafts give to a Capsule and its block, at any depth."""
+    names = [*_names_in(schema("capsule"), "properties", "required"), *_names_in(schema("block"), "properties")]
+    return frozenset((*names, *_OTHER_MEMBERS, *OUTSIDE_THE_ID, BLOCK_NAME))
+
+
+@cache
+def stock_words() -> frozenset[str]:
+    tables = (tiers.NEVER_ENTERS, tiers.RESOURCE, tiers.SEMCONV)
+    names = [name for table in tables for group in table.values() for name in group]
+    names += [value for block in class1.REGISTRIES.values() for registry in block.values() for value in registry]
+    names += [SPAN_ATTRIBUTE, *class1.CITATION_PURPOSES, *defined_names(), *_names_in(schema("capsule"), "enum")]
+    return frozenset(words_of(" ".join([*names, _SOFTWARE_WORDS])))
+
+
+@cache
+def _english() -> dict[str, Rarity]:
+    """Loading the lists takes 30 ms, so it waits until a word must be judged."""
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS
+
+    common = [*FREQUENCY_LISTS["passwords"][:_COMMON_PASSWORDS], *words_of(" ".join(calendar.day_name)), "admin"]
+    rarities: dict[str, Rarity] = {}
+    for rarity, last_rank in _RANKS:
+        for source in ("english_wikipedia", "us_tv_and_film"):
+            rarities |= dict.fromkeys(FREQUENCY_LISTS[source][:last_rank], rarity)
+    return rarities | dict.fromkeys(filter(str.isalpha, common), Rarity.COMMON)
+
+
+@cache
+def _given_names() -> frozenset[str]:
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS
+
+    return frozenset((*FREQUENCY_LISTS["female_names"], *FREQUENCY_LISTS["male_names"]))
+
+
+def _names_in(node: Any, *keywords: str) -> Iterator[str]:
+    if type(node) is dict:
+        for keyword in keywords:
+            yield from (name for name in node.get(keyword, ()) if type(name) is str)
+    if type(node) in (dict, list):
+        members = node.values() if type(node) is dict else node
+        for member in members:
+            yield from _names_in(member, *keywords)
