@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
-from aac_conformance.privacy.free_text import formats_in, may_hold_a_format
+from aac_conformance.privacy.free_text import formats_in
 from aac_conformance.privacy.kinds import Kind, Value
+from aac_conformance.privacy.plain import may_hold_plain_leaks
 from aac_conformance.privacy.safe_names import is_safe_label, private_spellings, safe_name
 
 RANDOM = "q7Zk2Lm9Xv4Rt8Bn3Wc6Yd1Hs5Jf0Pg7Ua2Ne9Ko4Mi"
@@ -34,7 +37,7 @@ RANDOM = "q7Zk2Lm9Xv4Rt8Bn3Wc6Yd1Hs5Jf0Pg7Ua2Ne9Ko4Mi"
 @pytest.mark.parametrize("setting", ["{}", "It is {}.", '"{}", she said'])
 def test_a_value_is_known_by_its_format(value, description, setting):
     text = setting.format(value)
-    assert may_hold_a_format(text.encode())
+    assert may_hold_plain_leaks(json.dumps({"note": text}, ensure_ascii=False).encode())
     assert [(one.description, found) for one, found in formats_in(text)] == [(description, value)]
 
 

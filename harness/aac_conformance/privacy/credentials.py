@@ -33,7 +33,6 @@ _MORE_KEYS = re.compile(
     r"|(?:hf|gsk|r8|npm)_[A-Za-z0-9]{30}|(?:xai|pplx|tvly)-[A-Za-z0-9]{30}"
 )
 _KEY_START = re.compile("|".join(_DETECTORS.values()))
-KEY_FORMAT = f"{_MORE_KEYS.pattern}|{_KEY_START.pattern}"
 
 _SECRET_WORD = r"(?i:pass(?:word|wd|phrase|code)?|pwd|secret|token|key|auth|credentials?)"
 _PASSWORD = r"""[^\s,;&'"\\]{1,200}"""
@@ -57,11 +56,12 @@ _NAMED = (
     rf"(--?[\w-]{{0,40}}{_SECRET_WORD}) +\\?['\"]?({_PASSWORD})",
     rf"([\w.-]{{0,40}}{_SECRET_WORD})(?: ?= ?|: +)\\?['\"]?({_PASSWORD})",
 )
-# Without its bounds, which keep Python's search linear, but would make RE2's automaton huge.
-CONTEXT_FORMAT = re.sub(r"\{([01]),\d+\}", r"{\1,}", "|".join((*_CONTEXTS, *_NAMED)))
+# Each of the above has one of these, in lower case.
+_SIGNS = "pass pwd secret token key auth credential bearer basic @ curl mysql redis-cli hook /reset /invite".split()  # noqa: SIM905
 
 _IN_CONTEXT = re.compile("|".join(_CONTEXTS))
 _AFTER_A_NAME = re.compile(rf"(?<![\w.-])(?:{'|'.join(_NAMED)})")
+_MIN_KEY_LENGTH = 18
 _TOKEN = re.compile(r"\d{8,10}:[\w-]{35,}|(?<![\w-])(?!bot\d)[\w-][\w.-]{17,4096}")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z_-]+\.?")
 
@@ -69,6 +69,14 @@ _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z_-]+\.?")
 def secrets_in(text: str) -> list[str]:
     """Every credential in a free text, a command line, a connection string or a URL."""
     return [found for found in (*keys_in(text), *credentials_in_context(text)) if not shapes.is_placeholder(found)]
+
+
+def may_hold_a_key(text: str) -> bool:
+    return len(text) >= _MIN_KEY_LENGTH and max(map(len, text.split(" "))) >= _MIN_KEY_LENGTH
+
+
+def may_hold_a_credential(text: str) -> bool:
+    return any(map(text.lower().__contains__, _SIGNS))
 
 
 def keys_in(text: str) -> Iterator[str]:

@@ -2,32 +2,28 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
-
-import re2
 
 from aac_conformance.privacy import credentials, names, personal, shapes
 from aac_conformance.privacy.kinds import Kind, Value, Values
-from aac_conformance.profile.canonical import utf8
 
 
 class Format(NamedTuple):
     description: str
     kind: Kind
-    quick_test: str  # A regular expression, in RE2's syntax, that every text with such a value matches.
     find: Callable[[str], Iterator[str]]
 
 
-FORMATS = (
-    Format("a key or token", Kind.SECRET, credentials.KEY_FORMAT, credentials.keys_in),
-    Format("a password or token", Kind.SECRET, credentials.CONTEXT_FORMAT, credentials.credentials_in_context),
-    Format("an e-mail address", Kind.IDENTITY, personal.EMAIL_FORMAT, personal.emails_in),
-    Format("a phone number", Kind.IDENTITY, personal.PHONE_FORMAT, personal.phone_numbers_in),
-    Format("a card number", Kind.IDENTITY, personal.CARD_FORMAT, personal.card_numbers_in),
-    Format("a bank account number", Kind.IDENTITY, personal.IBAN_FORMAT, personal.ibans_in),
-    Format("a social security number", Kind.IDENTITY, personal.SSN_FORMAT, personal.social_security_numbers_in),
+_KEY = Format("a key or token", Kind.SECRET, credentials.keys_in)
+_CREDENTIAL = Format("a password or token", Kind.SECRET, credentials.credentials_in_context)
+_EMAIL = Format("an e-mail address", Kind.IDENTITY, personal.emails_in)
+_NUMBERS = (
+    Format("a phone number", Kind.IDENTITY, personal.phone_numbers_in),
+    Format("a card number", Kind.IDENTITY, personal.card_numbers_in),
+    Format("a bank account number", Kind.IDENTITY, personal.ibans_in),
+    Format("a social security number", Kind.IDENTITY, personal.social_security_numbers_in),
 )
 
 # As in user_id=7, 'email': 'x' and \"token\":\"x\": URLs, baggage and cookie headers, reprs, and JSON cut short.
@@ -57,16 +53,21 @@ _REDIS_LOGIN = re.compile(r"(?:^|^hello \d |^migrate .* )auth2? (?:\S+ (?!setnam
 def formats_in(text: str) -> list[tuple[Format, str]]:
     """Each value in `text` whose own format gives it away."""
     found: dict[str, Format] = {}
-    for number in sorted(_quick_tests().Match(utf8(text)) or ()):
-        for value in FORMATS[number].find(text):
+    for its_format in _possible_formats(text):
+        for value in its_format.find(text):
             if not shapes.is_placeholder(value):
-                found.setdefault(value, FORMATS[number])
+                found.setdefault(value, its_format)
     return [(its_format, value) for value, its_format in found.items()]
 
 
-def may_hold_a_format(data: bytes) -> bool:
-    """A quick test of raw text, such as a whole JSON record. False is certain, and True is not."""
-    return bool(_quick_tests().Match(data))
+def _possible_formats(text: str) -> list[Format]:
+    """Most texts have none of the signs, and looking for these is far quicker than looking for the formats."""
+    possible = [_KEY] if credentials.may_hold_a_key(text) else []
+    if credentials.may_hold_a_credential(text):
+        possible.append(_CREDENTIAL)
+    if "@" in text or "%40" in text:
+        possible.append(_EMAIL)
+    return [*possible, *_NUMBERS] if personal.has_a_long_number(text) else possible
 
 
 def personal_values_in(text: str) -> Values:
@@ -135,15 +136,3 @@ def _personal_values(text: str) -> Values:
 
 
 _recent_personal_values = lru_cache(maxsize=1024)(_personal_values)
-
-
-@cache
-def _quick_tests() -> Any:
-    """All of them as one automaton, which reads a text once."""
-    options = re2.Options()
-    options.encoding = re2.Options.Encoding.LATIN1  # Byte by byte, so that any input can be read.
-    tests = re2.Set.SearchSet(options)
-    for its_format in FORMATS:
-        tests.Add(its_format.quick_test.encode())
-    tests.Compile()
-    return tests

@@ -171,8 +171,10 @@ class Patterns:
     def fingerprints(self) -> bytes:
         return b"".join([cell.fingerprints for cell in self.cells])
 
-    def add_bytes(self, steps: Steps, rows: list[int], data: bytes) -> None:
-        self._add(Member(steps), rows, _of_views(forms.views_of_bytes(data, ""), True, self._every_stretch))
+    def add_envelope(self, steps: Steps, rows: list[int], digits: str) -> None:
+        if len(digits) != _PLAIN_ENVELOPE_DIGITS:
+            views = [View("", digits.lower()), *forms.views_of_bytes(bytes.fromhex(digits), "")]
+            self._add(Member(steps), rows, _of_views(views, True, self._every_stretch))
 
     def _read(self, steps: Steps, values: list[tuple[int, Any]]) -> None:
         """One member of all the Capsules at once, since most members repeat from one Capsule to the next."""
@@ -197,12 +199,9 @@ class Patterns:
             self._read((*steps, step), held)
 
     def _read_texts(self, member: Member, rows_of: dict[str, list[int]]) -> None:
-        if member.steps == ("signature",) and not self._every_stretch:
+        if member.steps == ("signature",):
             for text in [text for text in rows_of if _HEX_BYTES.fullmatch(text)]:
-                rows = rows_of.pop(text)
-                if len(text) != _PLAIN_ENVELOPE_DIGITS:
-                    self.add_bytes(member.steps, rows, bytes.fromhex(text))
-                    self._add(member, rows, _of_views([View("", text.lower())], True, False))
+                self.add_envelope(member.steps, rows_of.pop(text), text)
         if not self._every_stretch and is_fixed_form(member, rows_of):
             return
         role = member.role
@@ -278,9 +277,7 @@ def _of_views(views: list[View], is_free: bool, every_stretch: bool) -> _Found:
             # Single words would match all through any prose. They are looked up where a value has a name or a code.
             if len(pattern) >= _START and (not is_one_word or (is_free and extent == WHOLE)):
                 outline.lengths.setdefault(pattern[:_START], set()).add(len(pattern))
-    return _Found(
-        [(*how, _packed(patterns)) for how, patterns in groups.items() if patterns], outline
-    )
+    return _Found([(*how, _packed(patterns)) for how, patterns in groups.items() if patterns], outline)
 
 
 def _of_id(digits: str) -> tuple[str, ...]:

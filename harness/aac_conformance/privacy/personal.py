@@ -9,17 +9,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from importlib import import_module
 
-EMAIL_FORMAT = r"[^\s\"](?:@|%40)[^\s\"@]{1,63}\.(?:[A-Za-z]{2}|[^\x00-\x7f]|\\u)"
-PHONE_FORMAT = r"\+[1-9](?:[ ().-]{0,2}\d){8,14}|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}[.-]\d{3}[.-]\d{4}"
-CARD_FORMAT = r"\b(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|3[47]\d\d|6011|65\d\d)(?:[ -]?\d){11,12}\b"
-IBAN_FORMAT = r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b"
-SSN_FORMAT = r"\b\d{3}-\d\d-\d{4}\b"
+_PHONE_FORMAT = r"\+[1-9](?:[ ().-]{0,2}\d){8,14}|\(\d{3}\) ?\d{3}[ -]\d{4}|\b\d{3}[.-]\d{3}[.-]\d{4}"
+_CARD_FORMAT = r"\b(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|3[47]\d\d|6011|65\d\d)(?:[ -]?\d){11,12}\b"
+_IBAN_FORMAT = r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b"
+_SSN_FORMAT = r"\b\d{3}-\d\d-\d{4}\b"
 
 # Neither git@host nor a version, as in agent@v2.dev, is an address.
 _DOMAIN = re.compile(r"(?:@(?<!\bgit@)|%40)(?!v\d+\.|\d+\.\d)((?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24})\b")
 _RESERVED_DOMAINS = frozenset(("example", "test", "invalid", "localhost", "local", "internal", "corp", "lan"))
 _MAILBOX_REVERSED = re.compile(r"[\w.+-]{0,63}\w")
 _NUMBER_IN_A_PATH = re.compile(r"(?<!card)(?<!cards)/\d{15,16}")
+_LONG_NUMBER = re.compile(r"[0-9][0-9 ().-]{7,}[0-9]")
 _URL_USER = re.compile(r"://[^\s/@]{0,300}@")
 _ESCAPE = re.compile(r"\\[nrt]|%[0-9A-F]{2}(?<!%40)")
 
@@ -30,7 +30,7 @@ def _standing_alone(expression: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w.+-])(?:{expression})(?![\w-]|\.\d)")
 
 
-_PHONE, _CARD, _IBAN, _SSN = map(_standing_alone, (PHONE_FORMAT, CARD_FORMAT, IBAN_FORMAT, SSN_FORMAT))
+_PHONE, _CARD, _IBAN, _SSN = map(_standing_alone, (_PHONE_FORMAT, _CARD_FORMAT, _IBAN_FORMAT, _SSN_FORMAT))
 
 
 def emails_in(text: str) -> Iterator[str]:
@@ -42,6 +42,10 @@ def emails_in(text: str) -> Iterator[str]:
         before = text[max(domain.start() - 64, 0) : domain.start()]
         if _has_a_top_level_domain(domain[1]) and (mailbox := _MAILBOX_REVERSED.match(before[::-1])):
             yield f"{mailbox[0][::-1]}@{domain[1]}"
+
+
+def has_a_long_number(text: str) -> bool:
+    return _LONG_NUMBER.search(text) is not None
 
 
 def phone_numbers_in(text: str) -> Iterator[str]:

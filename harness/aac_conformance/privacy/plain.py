@@ -1,10 +1,12 @@
 """What a Capsule gives away on its face: an address, a card number or a key needs no trace to be recognised."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import filterfalse
 from typing import Any
 
-from aac_conformance.privacy.free_text import Format, formats_in, may_hold_a_format
+from aac_conformance.privacy.free_text import Format, formats_in
 from aac_conformance.privacy.kinds import Kind
 from aac_conformance.privacy.names import holds_an_id
 from aac_conformance.privacy.rules import RULES
@@ -14,12 +16,17 @@ from aac_conformance.support.pointer import Steps, pointer
 
 # A company may go by its mailbox or its phone number. Only the traces can show that one of these is a user's.
 _PARTIES = (("operator",), ("developer",))
+# Nearly all else in a Capsule is as in the one before, and so is remembered.
+_ID_OR_TIME = re.compile(rb"(?:otel/)?[0-9a-f]{32,}|(?=.*[a-f])[0-9a-f-]{16,36}|\d{4}-\d\d-\d\dT\d\d:\d\d:[\d.]+Z")
 
 
 def may_hold_plain_leaks(text: bytes) -> bool:
     """A quick test of one or more Capsules as they are written. False is certain, and True is not."""
     # An escape can spell any sign, or hide the start of a word, as \n does.
-    return may_hold_a_format(text) or b"\\" in text
+    if b"\\" in text:
+        return True
+    strings = filterfalse(_ID_OR_TIME.fullmatch, set(text.split(b'"')))
+    return any(map(_holds_a_format, strings))
 
 
 def find_plain_leaks(capsule: JsonObject, known: Iterable[Finding] = ()) -> list[Finding]:
@@ -27,7 +34,9 @@ def find_plain_leaks(capsule: JsonObject, known: Iterable[Finding] = ()) -> list
     findings = []
     for steps, its_format in _formats(capsule, ()):
         if its_format.kind is Kind.SECRET or steps not in _PARTIES:
-            findings.append(Finding(str(RULES[its_format.kind].clear_outside), pointer(steps), f"holds {its_format.description}"))
+            findings.append(
+                Finding(str(RULES[its_format.kind].clear_outside), pointer(steps), f"holds {its_format.description}")
+            )
     named = {(finding.requirement, finding.path) for finding in known}
     return [finding for finding in dict.fromkeys(findings) if (finding.requirement, finding.path) not in named]
 
@@ -49,6 +58,11 @@ def _formats(holder: Any, steps: Steps, key: str = "") -> list[tuple[Steps, Form
         for its_format in found:
             places.append(((*steps, step), its_format))
     return places
+
+
+@lru_cache(maxsize=2048)
+def _holds_a_format(written: bytes) -> bool:
+    return bool(formats_in(written.decode(errors="replace")))
 
 
 @lru_cache(maxsize=256)  # Most strings of a Capsule are those of the one before.

@@ -13,6 +13,7 @@ from opentelemetry.context import Context
 from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
 from opentelemetry.sdk.trace.sampling import Sampler
 
+from aac_conformance.privacy.own_span import load_libraries
 from aac_conformance.producer.block import Policy
 from aac_conformance.producer.capsules import Placement, Producer
 from aac_conformance.producer.ledger_file import LedgerFile
@@ -77,6 +78,7 @@ class CapsuleSpanProcessor(SpanProcessor):
             raise TypeError("select and members are to be functions that take a span")
         producer = Producer(operator, developer, policy, base, placement, pairwise_key)
         # Sealing one span that goes nowhere loads all that sealing needs. A later import could deadlock after a fork.
+        load_libraries()
         Pipeline(producer, lambda sealed: None).record(_TRIAL_SPAN)
         self._ledger = LedgerFile(Path(ledger), key)
         self._pipeline = Pipeline(producer, self._ledger.append)

@@ -12,7 +12,14 @@ from typing import Any, NamedTuple
 
 from aac_conformance.privacy.digests import digests
 from aac_conformance.privacy.forms import IN_CLEAR, IN_PART, is_hex, respellings
-from aac_conformance.privacy.patterns import Patterns, digest_patterns, each_fingerprint, fingerprint, stretches_of
+from aac_conformance.privacy.patterns import (
+    Patterns,
+    PatternSet,
+    digest_patterns,
+    each_fingerprint,
+    fingerprint,
+    stretches_of,
+)
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.support.pointer import pointer
 
@@ -43,12 +50,14 @@ def find_leaks(
     patterns = Patterns([capsule for capsule, _ in capsules], every_stretch=True, hashes=hashes)
     for row, (_, envelope) in enumerate(capsules):
         if envelope:
-            patterns.add_bytes((ENVELOPE_PATH,), [row], bytes.fromhex(envelope))
-    held = set(each_fingerprint(patterns.fingerprints()))
+            patterns.add_envelope((ENVELOPE_PATH,), [row], envelope)
+    held = PatternSet()
+    for fingerprints in {cell.fingerprints for cell in patterns.cells}:
+        held.add(fingerprints)
     matches: defaultdict[bytes, list[tuple[int, str, bool]]] = defaultdict(list)
     for number, canary in enumerate(sought):
         for pattern, form, is_digest in _patterns_of(canary, patterns.outline.cut_digests):
-            if (one := fingerprint(pattern)) in held:
+            if held.has(one := fingerprint(pattern)):
                 matches[one].append((number, form, is_digest))
     leaks: list[dict[tuple[int, str], Leak]] = [{} for _ in capsules]
     for cell in patterns.cells if matches else ():

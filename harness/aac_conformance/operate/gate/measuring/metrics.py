@@ -4,12 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
-from aac_conformance.privacy.safe_names import WITHHELD
 from aac_conformance.operate.gate.measuring.population import Segment
 from aac_conformance.operate.gate.measuring.sums import NO_INPUT, NO_TOKENS, CallSums, CallTable, TaskSums, added_up
 from aac_conformance.operate.gate.model import ExportSummary
 from aac_conformance.operate.gate.report import NOT_STATED, THE_REST, Dimensions, Figures
 from aac_conformance.operate.gate.vocabulary import APPROVAL, DECIDED, VALIDATED
+from aac_conformance.privacy.safe_names import WITHHELD
 
 MAX_SEGMENTS = 50
 

@@ -42,7 +42,9 @@ def read_chunk(config: GateConfig, records: Sequence[Record]) -> Chunk:
     exposed, private_spellings = privacy_findings(exposure_check, whole)
     nodes: list[Node] = []
     events: list[ContractEvent] = []
-    summary = ExportSummary(private_spellings=private_spellings, gaps=[record for record in records if isinstance(record, Gap)])
+    summary = ExportSummary(
+        private_spellings=private_spellings, gaps=[record for record in records if isinstance(record, Gap)]
+    )
     advised: set[tuple[str, tuple[Finding, ...]]] = set()
     for record, findings in zip(whole, exposed, strict=True):
         node, its_events = reader.read_span(record) if isinstance(record, Span) else reader.read_log(record)
