@@ -155,7 +155,7 @@ def test_error_text_that_repeats_content_is_content():
     [
         ({"content": "hi"}, "gen_ai.user.message", "content"),
         (SAID, "", "content"),
-        ("Function issue_refund failed (ValueError).", "", "error-text"),
+        ("Function issue_refund failed for PO-4417.", "", "error-text"),
     ],
 )
 def test_a_log_body(body, event, kind):

@@ -106,9 +106,9 @@ class Classifier:
             return _of_name(value)
         is_a_log_line = not event and type(value) is str and not value.startswith(("{", "["))
         if is_a_log_line and not shapes.is_spoken(value):
-            if part == ERROR_BODY or reports_a_failure(value):
+            if reports_a_failure(value):
                 return values_of_error(value)
-            if not shapes.is_long_prose(value):
+            if part == ERROR_BODY or not shapes.is_long_prose(value):
                 # Nothing shows that the program, and not a user, chose these words.
                 return tuple(found._replace(is_fixed=False) for found in values_of_error(value))
         if names.is_message_event(event):

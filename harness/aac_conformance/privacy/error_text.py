@@ -49,7 +49,7 @@ def is_fixed_error(text: str, *, among_content: bool) -> bool:
 
 def _is_fixed(message: str) -> bool:
     """Whether it has nothing that a request could have put there: no quotation, id, date or name."""
-    if len(message) > _MAX_FIXED_LENGTH or not message.isascii() or _QUOTATION.search(message):
+    if len(message) > _MAX_FIXED_LENGTH or not message.isascii() or _QUOTATION.search(_MEMBER.sub("", message)):
         return False
     if shapes.has_serial(_MEASURE.sub("", message)) or shapes.is_spoken(message):
         return False
