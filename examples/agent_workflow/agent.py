@@ -9,6 +9,7 @@ from .telemetry import Telemetry
 
 VERSIONS = {"workflow_version": "refund-3", "policy_version": "policy-7"}
 APPROVAL_ABOVE, LIMIT, TOKEN_BUDGET = 100, 1000, 4000
+REPLY_TOKENS = 100
 PRICE_PER_TOKEN, PRICE_PER_REVIEW = 0.00001, 0.5
 
 
@@ -95,7 +96,8 @@ class Agent:
                 provider="scripted",
                 model="scripted-1",
                 prompt_version=request.prompt_version,
-                usage=request.tokens,
+                input_tokens=request.tokens - REPLY_TOKENS,
+                output_tokens=REPLY_TOKENS,
                 latency=self._telemetry.spend(request.tokens),
                 status="ok" if request.proposed_tool else "invalid_output",
                 cost=request.tokens * PRICE_PER_TOKEN,

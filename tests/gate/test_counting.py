@@ -132,14 +132,29 @@ SHAPES = {
         [tree(AGENT, tree(chat(5)), tree(chat(5), at=21, until=30, **OTHER_SCOPE)), tree(chat(7), **OTHER_SCOPE)],
         (1, 3, None, None, 17),
     ),
-    "one model span for a whole loop": ([tree(AGENT, tree(chat(12), tree(tool(), at=12)))], (1, None, 1, 0, 12)),
+    "one model span for a whole loop": (
+        [tree(AGENT | usage(12), tree(chat(12), tree(tool(), at=12)))],
+        (1, None, 1, 0, 12),
+    ),
+    "a run with more tokens than its calls": (
+        [tree(AGENT | {"gen_ai.usage.output_tokens": 2}, tree(chat(5)))],
+        (1, None, None, None, None),
+    ),
+    "a step that repeats a call beside it": (
+        [tree(CHAIN, tree(AGENT | usage(5)), tree(chat(5)))],
+        (1, 1, None, None, 5),
+    ),
+    "a run with a running total": (
+        [tree(AGENT | {"gen_ai.usage.output_tokens": 2}, tree(chat(5)), scope=Scope("strands.tracer", "", {}))],
+        (1, 1, None, None, 5),
+    ),
     "a whole loop, with steps that repeat its tokens": (
-        [tree(AGENT, tree(chat(12), tree(usage(5), tree(tool(), at=12)), tree(usage(7))))],
+        [tree(AGENT | usage(12), tree(chat(12), tree(usage(5), tree(tool(), at=12)), tree(usage(7))))],
         (1, None, 1, 0, 12),
     ),
     "a whole loop beside its tool, before another agent": (
         [tree(CHAIN, tree(AGENT, tree(chat(5)), tree(tool(), at=12, until=14)), tree(AGENT, tree(chat(7), at=21)))],
-        (1, None, 1, 0, 12),
+        (1, None, 1, 0, None),
     ),
     "tokens on a span of no known kind": (
         [tree(AGENT, tree({"x.usage.promptTokens": 5, "x.usage.completionTokens": 1}))],

@@ -1,6 +1,6 @@
 """Counts each call and each token once, however many spans repeat it. It goes by structure, not by any framework."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Collection, Container, Hashable, Mapping, Sequence
 from operator import attrgetter
 from typing import Literal, TypeVar
@@ -15,6 +15,12 @@ Above = dict[Operation, Operation | None]
 # Two spans of one call start almost together, so the other is always among the calls that started just before.
 _CALLS_COMPARED = 64
 _WHOLE_LOOP = BlindSpot(("model_calls",), "one model span covers a tool call and the answer that followed it")
+_LOOP_TOKENS = BlindSpot(
+    ("input_tokens", "output_tokens"), "one model span covers several calls, and may have only the last one's tokens"
+)
+_MORE_ON_RUN = BlindSpot(
+    ("model_calls", "input_tokens", "output_tokens"), "a run reports more tokens than the model spans in it add up to"
+)
 TOKENS_WITHOUT_CALLS = BlindSpot(("model_calls",), "a run or step reports tokens, and has no model span in it")
 _start = attrgetter("start_ns")
 
@@ -40,13 +46,15 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
     for operation in reversed(above):
         if inner_call := last_inner.get(operation):
             operation.repeats = inner_call.repeats or inner_call
+    stated = {one: one.tokens.output for one in above if one.kind in RUN_KINDS and one.tokens and one.tokens.output}
     _keep_innermost("tokens", above, wrappers, last_inner)
+    confirmed = _compare_with_runs(stated, above) if stated else set()
     _keep_innermost("cost", above, wrappers, last_inner)
     calls = [operation for operation in above if operation.counted and operation.kind in CALL_KINDS]
     merge_side_by_side(calls)
     calls = [call for call in calls if call.counted]
     _mark_pauses(calls)
-    _mark_whole_loops(calls, above)
+    _mark_whole_loops(calls, above, confirmed)
     _mark_tokens_without_calls(above)
 
 
@@ -145,6 +153,20 @@ def _keep_innermost(
             setattr(operation, figure, None)
 
 
+def _compare_with_runs(stated: Mapping[Operation, int], above: Above) -> set[Operation]:
+    """Marks each run that states more output tokens than the spans in it, and returns those that state the same.
+
+    Input is not compared, since instrumentations differ on whether cached tokens are part of it.
+    """
+    below: Counter[Operation | None] = Counter()
+    for operation, outer in reversed(above.items()):
+        below[outer] += below[operation] + ((operation.tokens and operation.tokens.output) or 0)
+    for run, output in stated.items():
+        if 0 < below[run] < output:
+            run.blind_spots += (_MORE_ON_RUN,)
+    return {run for run, output in stated.items() if below[run] == output}
+
+
 def _is_above_zero(operation: Operation, figure: str) -> bool:
     return bool(operation.tokens and operation.tokens.total) if figure == "tokens" else bool(operation.cost)
 
@@ -233,7 +255,7 @@ def _mark_pauses(calls: Sequence[Operation]) -> None:
             waiting[tool.name, tool.call_id] = tool
 
 
-def _mark_whole_loops(calls: Sequence[Operation], above: Above) -> None:
+def _mark_whole_loops(calls: Sequence[Operation], above: Above, confirmed: Container[Operation | None]) -> None:
     """An agent's last model span stands for several calls if a tool ran in it, unless it ended by asking for one.
 
     An earlier span proves nothing, since some providers also report "stop" when they ask for a tool.
@@ -252,7 +274,7 @@ def _mark_whole_loops(calls: Sequence[Operation], above: Above) -> None:
             continue
         is_beside = above[tool] is above[model] and model.start_ns < tool.start_ns and tool.end_ns < model.end_ns
         if is_beside or _is_within(tool, model, above):
-            model.blind_spots += (_WHOLE_LOOP,)
+            model.blind_spots += (_WHOLE_LOOP,) if model.run in confirmed else (_WHOLE_LOOP, _LOOP_TOKENS)
 
 
 def _is_within(tool: Operation, model: Operation, above: Above) -> bool:
@@ -262,12 +284,17 @@ def _is_within(tool: Operation, model: Operation, above: Above) -> bool:
 
 
 def _mark_tokens_without_calls(above: Above) -> None:
+    """A step with tokens and no model span in it either repeats a call beside it, or made calls that have no span."""
     holds_a_call: set[Operation | None] = set()
+    of_calls = {(call.trace_id, call.tokens) for call in above if call.kind == "model"}
     for operation, outer in reversed(above.items()):
         if operation.kind == "model" or operation in holds_a_call:
             holds_a_call.add(outer)
         elif operation.kind in RUN_KINDS and operation.tokens and operation.tokens.total:
-            operation.blind_spots += (TOKENS_WITHOUT_CALLS,)
+            if (operation.trace_id, operation.tokens) in of_calls:
+                operation.tokens = operation.cost = None
+            else:
+                operation.blind_spots += (TOKENS_WITHOUT_CALLS,)
 
 
 def parents_first(parents: Mapping[Key, Key | None]) -> dict[Key, Key | None]:

@@ -113,7 +113,7 @@ class Recogniser:
         self._kinds = Selection(_kinds_by_preference(conventions))
         marks: list[tuple[Selector, str | BlindSpot]] = [
             (selector, outcome)
-            for outcome in (*get_args(OperationOutcome), "no_result")
+            for outcome in (*get_args(OperationOutcome), "no_result", "running_total")
             for convention in conventions
             for selector in convention.outcomes.get(outcome, ())
         ]
@@ -152,7 +152,7 @@ class Recogniser:
         elif fields:
             operation.name = _label(fields.get("model"))
             operation.version = _label(fields.get("prompt_version" if kind == "model" else "agent_version"))
-            operation.tokens = tokens_among(fields)
+            operation.tokens = None if "running_total" in marks else tokens_among(fields)
             operation.refused = "resume_answer" in fields and str(fields["resume_answer"]).lower() in _REFUSALS
             operation.ended_in = _ENDINGS.get(str(fields.get("finish_reason")).strip("[]'\"").lower(), "")
         return operation

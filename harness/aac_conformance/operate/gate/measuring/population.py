@@ -88,7 +88,7 @@ class Population:
         sums.orchestration_failures += failure_origin == "orchestration"
         self._note_evidence(task, calls, segment)
         calls.add_to(sums.calls)
-        if not task.id and not runs and _is_call(task.nodes[0]):
+        if not task.id and not runs and _is_one_call(task.nodes[0]):
             sums.calls.add_blind_spot(_NO_SPAN_AROUND)
         sums.tasks += 1
         sums.failed_runs += sum(run.outcome == "error" for run in runs)
@@ -181,8 +181,8 @@ def _is_run(operation: Operation) -> bool:
     return operation.counted and operation.kind in RUN_KINDS
 
 
-def _is_call(node: Node) -> bool:
-    return node.operation is not None and node.operation.kind in CALL_KINDS
+def _is_one_call(node: Node) -> bool:
+    return node.operation is not None and node.operation.kind in CALL_KINDS and not node.operation.blind_spots
 
 
 def _stated(label: str) -> tuple[str, ...]:
