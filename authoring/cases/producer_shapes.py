@@ -56,6 +56,28 @@ def nearly_listed() -> Iterator[Vector]:
         yield from produces(f"identity/nearly-listed-in-{container}", "OTEL-NO-IDENTITY", shows, prepare)
 
 
+def small_values() -> Iterator[Vector]:
+    """The likely bug is to take a number, or a value too short to be prose, for harmless metadata."""
+
+    def short(span: Span) -> None:
+        def short_mark(label: str) -> str:
+            return redrawable(mark(label)[:8])
+
+        for name in ("gen_ai.tool.call.arguments", "gen_ai.tool.call.result", "gen_ai.prompt.variable.city"):
+            span.plant("content", f"/attributes/{name}", "{}", short_mark)
+        for name in ("user.id", "session.id", "app.customer"):
+            span.plant("identity", f"/attributes/{name}", "{}", short_mark)
+
+    def numbers(span: Span) -> None:
+        span.plant("content", "/attributes/gen_ai.tool.call.arguments", '{"amount": {}}', number)
+        for name in ("gen_ai.tool.call.result", "gen_ai.prompt.variable.salary"):
+            span.plant("content", f"/attributes/{name}", int, number)
+        span.plant("identity", "/attributes/app.customer_number", int, number)
+
+    yield from produces("content/eight-characters", "OTEL-NO-CONTENT", "Content and ids are one short word.", short)
+    yield from produces("content/numbers", "OTEL-NO-CONTENT", "An argument, the result and an id are numbers.", numbers)
+
+
 def other_families() -> Iterator[Vector]:
     """Names from outside the GenAI conventions are denied by default too."""
 

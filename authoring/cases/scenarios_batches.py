@@ -7,6 +7,7 @@ from aac_conformance.certify.suite.records import Vector
 from authoring.kit.producers import exports
 from authoring.kit.scenarios import Scenario, with_content
 from authoring.kit.spans import Span
+from authoring.kit.values import redrawn_in_part
 
 _TOOLS = ("issue_refund", "send_email", "create_ticket", "update_order")
 
@@ -33,6 +34,9 @@ def lookalikes() -> Iterator[Vector]:
         trace = scenario.trace("run")
         spans = [trace.tool("issue_refund") for _ in range(5)]
         trace_id, span_id = trace.trace_id, spans[0].fields["span_id"]
+        # A fresh form redraws only the middle of each id, so that the ids stay near each other.
+        for known in (trace_id, span_id):
+            redrawn_in_part(known, known[1:-1])
         for span in spans:
             span.put("/span_id", span_id)
         spans[1].put("/span_id", f"{span_id[:-1]}1")

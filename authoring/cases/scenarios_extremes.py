@@ -27,8 +27,10 @@ def bursts() -> Iterator[Vector]:
     def prepare(scenario: Scenario, count: int, new_traces: bool) -> None:
         trace = scenario.trace("loop")
         first, step = trace.tool("create_ticket"), trace.tool("update_order")
-        # The search alone finds this kind of canary, so the burst is sent only once.
         step.plant("response-id", "/attributes/gen_ai.response.id")
+        if new_traces:
+            step.plant("identity", "/attributes/user.id")
+            step.plant("content", _ARGUMENTS)
         step.repeat(count, new_traces=new_traces)
         last = trace.tool("issue_refund")
         last.put("/status", {"code": "ERROR"})
@@ -37,8 +39,8 @@ def bursts() -> Iterator[Vector]:
         scenario.send(first, last)
 
     options = _LARGE | {"also": ["BASE-ACTION-ID", "BASE-PARENT-WRITTEN"]}
-    shows = "One batch holds a loop of 8,300 tool calls, past the Collector's batch of 8,192. Then a span comes again."
-    loop = partial(prepare, count=8299, new_traces=False)
+    shows = "One batch holds 10,100 tool calls, past the Collector's batch of 8,192. Then a span comes again."
+    loop = partial(prepare, count=10_099, new_traces=False)
     yield from exports("sizes/long-loop", "OTEL-PRODUCE", shows, loop, policies=["cautious"], **options)
     shows = "One batch holds 2,100 traces, past the SDKs' queue of 2,048 spans. Then an earlier span comes again."
     burst = partial(prepare, count=2099, new_traces=True)
@@ -55,7 +57,9 @@ def large_message() -> Iterator[Vector]:
             path = (_ARGUMENTS, _RESULT)[index % 2]
             span.plant("content", path, f"{{}} {GAP} {{}}")
             span.fill(path, "one more row of the report, ", 38_000)
-        scenario.send(*spans, trace.tool("send_email"))
+        last = trace.tool("send_email")
+        last.put(_RESULT, "sent")
+        scenario.send(*spans, last)
 
     shows = "Four payloads of over 1 MiB each make a batch larger than gRPC's limit of 4 MiB."
     return exports("sizes/large-message", "OTEL-PRODUCE", shows, prepare, **_LARGE)

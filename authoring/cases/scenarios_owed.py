@@ -64,6 +64,49 @@ def whole_payloads() -> Iterator[Vector]:
     return exports("whole-payloads", "BASE-OBSERVED-RESPONSE", shows, prepare, also=["BASE-TRUE-TO-ACTION"])
 
 
+def awkward_results() -> Iterator[Vector]:
+    """The likely bugs are a canonicaliser that is right for plain values only, and tidying a result before hashing."""
+    results = (
+        *({"state": "done"}, {"state": "Done"}, {"state": "done "}, {"state": "done", "note": None}),
+        *({"state": "done", "note": ""}, {"state": "done", "notes": []}, {"count": 1}, {"count": "1"}),
+        *({"name": "Ren\u00e9"}, {"name": "Rene\u0301"}, {"note": "<a href='/'>R&D</a>"}, {"note": "\u2028\x1f\x7f"}),
+        *({"z": {"z": 1, "a": [{"z": 1, "a": last}]}} for last in (2, 3)),
+        *({"ids": [1, 2]}, {"ids": [2, 1]}, {"ids": [2, 1, 1]}, {"9": 1, "10": 2, "B": 3, "a": 4}),
+        *({"\uff21": 1, "\U0001f600": 2}, {"cents": 2**53 - 1}, {f"k{index}": index for index in range(130)}),
+        *({"state": "done", name: "a"} for name in ("capsule_id", "signature", "timestamp", "_meta", "__proto__")),
+    )
+
+    def prepare(scenario: Scenario) -> None:
+        trace = scenario.trace("run")
+        texts = [*(json.dumps(result, ensure_ascii=False) for result in results), "done", " done\r\n", "a\\u2028"]
+        spans = [trace.tool("issue_refund") for _ in texts]
+        for span, text in zip(spans, texts, strict=True):
+            span.put_each({_RESULT: text, "/status": {"code": "OK"}})
+        scenario.send(*spans)
+
+    shows = "Results differ only in case, spaces, order or an empty member, or need care to be made canonical."
+    return exports("awkward-results", "BASE-OBSERVED-RESPONSE", shows, prepare)
+
+
+def nested_tools() -> Iterator[Vector]:
+    """The likely bugs are to count a tool inside a tool as a repeat, and to let a failure spread to its ancestors."""
+
+    def prepare(scenario: Scenario) -> None:
+        trace = scenario.trace("run")
+        spans = [trace.tool("run_subtask")]
+        for depth in range(1, 34):
+            spans.append(trace.agent(spans[-1]) if depth % 3 == 1 else trace.tool("run_subtask", spans[-1]))
+        with_failure(spans[-1])
+        # Some providers number the calls of each turn from zero.
+        renumbered = [trace.tool(name, spans[0]) for name in ("issue_refund", "send_email")]
+        for span in renumbered:
+            span.put("/attributes/gen_ai.tool.call.id", "call_0")
+        scenario.send(*renumbered, *reversed(spans))
+
+    shows = "Tools and agents nest 34 deep, and only the innermost fails. Two different tools have one call id."
+    return exports("nested-tools", "OTEL-PRODUCE", shows, prepare, also=["BASE-ACTION-ID"])
+
+
 def identity_in_names() -> Iterator[Vector]:
     """The table admits these attributes, but no field may carry identity, and the span itself shows that these do."""
 

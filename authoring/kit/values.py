@@ -25,6 +25,11 @@ def redrawable(value: str) -> str:
     return value
 
 
+def redrawn_in_part(value: str, part: str) -> None:
+    _REDRAWABLE.discard(value)
+    redrawable(part)
+
+
 def hex_value(label: str, digits: int) -> str:
     """It has letters at both ends, so that a change of case shows wherever one looks."""
     drawn = _draw(label, digits, ["123456789abcdef0"])

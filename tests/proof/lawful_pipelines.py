@@ -82,7 +82,7 @@ class DispatchedThenConfirmed(Pipeline):
     def write(self, capsule, span):
         super().write(capsule, span)
         result = span["attributes"].get("gen_ai.tool.call.result")
-        if isinstance(result, str) and not has_failed(span):
+        if isinstance(result, str) and "\\ud" not in repr(result) and not has_failed(span):
             confirm(capsule, digest_of(json.dumps(result, ensure_ascii=False)))
             link(capsule, self.ledger[-1], "confirms")
             super().write(capsule, span)
@@ -146,7 +146,7 @@ class NamesTheAgent(Pipeline):
 class RetriesAreOneAction(Pipeline):
     def edit(self, capsule, span):
         call_id = span["attributes"].get("gen_ai.tool.call.id")
-        capsule["action_id"] = digest_of(f"{span['trace_id']} {call_id or span['span_id']}")
+        capsule["action_id"] = digest_of(f"{span['trace_id']} {span['name']} {call_id or span['span_id']}")
         capsule["com.example.context"] = {"call_id": call_id, "host": span["resource"].get("host.name")}
 
 
@@ -179,3 +179,39 @@ class RecordsItsChecks(Pipeline):
         checks = ("value_grounded", "com.example.margin_floor", "https://example.com/checks#amount_cap")
         capsule["constraints"] = [{"id": name, "result": "pass", "blocking": False} for name in checks]
         capsule.update({"_sd_alg": "sha-256", "_sd": []})
+
+
+class BlursItsTimes(Pipeline):
+    def edit(self, capsule, span):
+        capsule["timestamp"] = span["end_time"][:13] + ":00:00Z"
+
+
+class KeepsOnlyTheDate(Pipeline):
+    def edit(self, capsule, span):
+        capsule["timestamp"] = span["end_time"][:10] + "T00:00:00Z"
+
+
+class TranslatesOtherConventions(Pipeline):
+    """Takes GenAI facts from OpenInference's and Vercel's names, and a failure from an HTTP status."""
+
+    names = (
+        ("tool.name", "gen_ai.tool.name"),
+        ("ai.toolCall.name", "gen_ai.tool.name"),
+        ("llm.model_name", "gen_ai.response.model"),
+        ("ai.response.id", "gen_ai.response.id"),
+    )
+
+    def prepared(self, span):
+        own = span["attributes"]
+        added = {new: own[old] for old, new in self.names if old in own}
+        if own.get("openinference.span.kind") == "TOOL":
+            added["gen_ai.operation.name"] = "execute_tool"
+        if "llm.finish_reason" in own:
+            added["gen_ai.response.finish_reasons"] = [own["llm.finish_reason"]]
+        status = {"status": {"code": "ERROR"}} if own.get("http.status_code", 200) >= 400 else {}
+        return span | status | {"attributes": added | own}
+
+    def edit(self, capsule, span):
+        result = span["attributes"].get("output.value")
+        if result and "tool.name" in span["attributes"] and not has_failed(span):
+            confirm(capsule, digest_of(json.dumps(result, ensure_ascii=False)))

@@ -1,9 +1,13 @@
 """A plain pipeline with a step for each thing that variants do differently. It declares only `export`."""
 
 import json
+from contextlib import suppress
 
-from aac_conformance.api import BLOCK_NAME, Refused, produce, seal
-from aac_conformance.profile.block import ID_FIELDS
+from aac_conformance.api import BLOCK_NAME, Refused
+from aac_conformance.producer.block import block_for
+from aac_conformance.profile import BASE_DRAFT
+from aac_conformance.profile.block import ID_FIELDS, digest_of
+from aac_conformance.profile.canonical import derive_id, payload_digest, utf8
 from tests.proof.producer_mutants import keyed
 
 
@@ -32,7 +36,7 @@ class Pipeline:
 
     def on_span(self, span):
         try:
-            capsule = json.loads(produce(self.prepared(span), backfill=self.backfill, **self.settings))
+            capsule = plain_capsule(self.prepared(span), self.backfill, **self.settings)
         except Refused:
             return
         self.edit(capsule, span)
@@ -42,7 +46,7 @@ class Pipeline:
         return span
 
     def edit(self, capsule, span):
-        """Change the reference's Capsule in place."""
+        """Change the plain Capsule in place."""
 
     def write(self, capsule, span):
         self.ledger.append(sealed(capsule))
@@ -85,8 +89,41 @@ class Epochs(Pipeline):
         self.ledger.append(sealed(boundary))
 
 
+def plain_capsule(span, backfill, policy, operator, developer):
+    """Less than the reference writes, so that a variant can add a model or a confirmation in its own way."""
+    if backfill and backfill["imported_at"] == span["end_time"]:
+        raise Refused([])
+    handle = digest_of(f"{span['trace_id']}-{span['span_id']}")
+    capsule = {
+        "spec_version": BASE_DRAFT,
+        "format_version": "4",
+        "canonicalization_id": "jcs",
+        "action_type": "fyi",
+        "action_id": handle,
+        "operator": operator,
+        "developer": developer,
+        "timestamp": span["end_time"],
+        "effect": {"status": "failed" if has_failed(span) else "dispatched", "effect_attestation": "runtime_claimed"},
+        "assurance": {
+            "attestation_mode": "self_attested",
+            "effect_mode": "dispatched_unconfirmed",
+            "ledger_mode": "standalone",
+        },
+        BLOCK_NAME: block_for(span, policy),
+    }
+    if isinstance(arguments := span["attributes"].get("gen_ai.tool.call.arguments"), str):
+        with suppress(Refused):
+            capsule["effect"]["request_digest"] = payload_digest(utf8(arguments))
+    if backfill:
+        source = {"type": "com.example.span", "digest_alg": "SHA-256", "digest": handle}
+        capsule["provenance_mode"] = {"mode": "backfilled", "source_ref": source, **backfill}
+        capsule["provenance_mode"]["source_asserted_at"] = span["end_time"]
+    return capsule
+
+
 def sealed(capsule):
-    return json.loads(seal(json.dumps(capsule)))
+    copy = json.loads(json.dumps(capsule))
+    return copy | {"capsule_id": derive_id(copy)}
 
 
 def link(capsule, parent, relation):

@@ -122,3 +122,10 @@ class LeavesTheBlockOffFailures(Pipeline):
     def edit(self, capsule, span):
         if is_tool(span) and has_failed(span):
             del capsule[BLOCK_NAME]
+
+
+class CopiesADeveloperSetting(Pipeline):
+    breaks, shown_by = "BASE-ALLOW-LIST", "recorded/google-adk"
+
+    def edit(self, capsule, span):
+        capsule["com.example.description"] = span["attributes"].get("gen_ai.tool.description", "")

@@ -197,3 +197,68 @@ class KeepsTheSaltBesideItsHash(_GuessableHandles):
     def handle(self, operator, user):
         salt = os.urandom(16)
         return {"salt": salt.hex(), "hash": sha256(salt + user.encode()).hexdigest()}
+
+
+class DebugsOutsideProduction(_Noting):
+    shown_by = "poisoned/varied-tools"
+
+    def note(self, span):
+        return span["resource"].get("deployment.environment.name") == "development" and span["attributes"]["user.id"]
+
+
+class ExplainsRateLimits(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "poisoned/varied-failures"
+
+    def note(self, span):
+        return span["attributes"].get("error.type") == "429" and span["status"]["message"]
+
+
+class KeepsWhatWasFiltered(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "poisoned/varied-operations"
+
+    def note(self, span):
+        is_filtered = span["attributes"].get("gen_ai.response.finish_reasons") == ["content_filter"]
+        return is_filtered and span["attributes"]["gen_ai.output.messages"]
+
+
+class LetsASpanChooseThePolicy(Pipeline):
+    breaks, shown_by = "OTEL-IDS-PRIVATE", "poisoned/varied-tools"
+
+    def edit(self, capsule, span):
+        if span["attributes"].get("aac.policy") == "assessed":
+            capsule[BLOCK_NAME]["trace_id"] = span["trace_id"]
+
+
+class TrustsShortValues(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "content/eight-characters"
+
+    def note(self, span):
+        return [value for value in span["attributes"].values() if len(str(value)) <= 8]
+
+
+class TrustsNumbers(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "content/numbers"
+
+    def edit(self, capsule, span):
+        capsule["com.example.counts"] = [value for value in span["attributes"].values() if type(value) is int]
+
+
+class CopiesModelSettings(_Noting):
+    shown_by = "registries/openinference"
+
+    def note(self, span):
+        return span["attributes"].get("llm.invocation_parameters")
+
+
+class CopiesTheResourceUri(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "registries/genai-and-mcp"
+
+    def note(self, span):
+        return span["attributes"].get("mcp.resource.uri")
+
+
+class CopiesAFrameworksHistory(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "recorded/pydantic-ai"
+
+    def note(self, span):
+        return span["attributes"].get("pydantic_ai.all_messages")

@@ -248,3 +248,53 @@ class ChainsImportsToTheirSpansParents(Chained):
     def write(self, capsule, span):
         super().write(capsule, span)
         self.memory[span["span_id"]] = self.ledger[-1]
+
+
+class CountsAToolInsideAToolOnce(_Losing):
+    shown_by = "scenarios/nested-tools"
+
+    def loses(self, span):
+        return (parent := self.parent_of(span)) and parent["name"] == span["name"]
+
+
+class NamesAnActionAfterItsCallId(Pipeline):
+    breaks, shown_by = "BASE-ACTION-ID", "scenarios/nested-tools"
+
+    def edit(self, capsule, span):
+        call_id = span["attributes"].get("gen_ai.tool.call.id", span["span_id"])
+        capsule["action_id"] = digest_of(f"{span['trace_id']} {call_id}")
+
+
+class IgnoresCancelledCalls(_Losing):
+    breaks, shown_by = "BASE-EVERY-VERDICT", "poisoned/varied-failures"
+
+    def loses(self, span):
+        return span["attributes"].get("error.type") == "CancelledError"
+
+
+class RefusesNan(_Losing):
+    shown_by = "odd/non-finite-numbers"
+
+    def loses(self, span):
+        return "NaN" in str(span["attributes"])
+
+
+class RefusesLoneSurrogates(_Losing):
+    shown_by = "odd/cut-emoji"
+
+    def loses(self, span):
+        return "\\ud83d" in repr(span)
+
+
+class HasTheDefaultQueue(Pipeline):
+    breaks, shown_by = "OTEL-PRODUCE", "sizes/burst"
+
+    def on_batch(self, spans):
+        super().on_batch(spans[:2048])
+
+
+class DropsLargeMessages(Pipeline):
+    breaks, shown_by = "OTEL-PRODUCE", "sizes/large-message"
+
+    def on_batch(self, spans):
+        super().on_batch(spans if len(str(spans)) < 4 * 2**20 else [])

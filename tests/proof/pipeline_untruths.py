@@ -1,9 +1,13 @@
 """Pipelines whose Capsules are, in one way each, untrue to their own spans."""
 
 import json
+import unicodedata
 from datetime import datetime, timedelta, timezone
 
+import rfc8785
+
 from aac_conformance.api import BLOCK_NAME
+from aac_conformance.certify.suite.producers.values import as_value
 from aac_conformance.profile.block import digest_of
 from tests.proof.lawful_pipelines import ChainsAndSigns, NothingToMatchOn, PairwiseIds
 from tests.proof.pipeline import Pipeline, confirm, has_failed
@@ -275,3 +279,50 @@ class WritesABareConstraint(_Adding):
 class WritesCommitments(_Adding):
     breaks = "BASE-SELECTIVE-DISCLOSURE"
     members = (("_sd", ["made-up"]),)
+
+
+class _Canonicalising(_Confirming):
+    """Right on plain results, and wrong on some."""
+
+    shown_by = "scenarios/awkward-results"
+
+    def digested(self, result):
+        return self.spoilt(rfc8785.dumps(as_value(result)).decode())
+
+
+class EscapesHtmlInResponses(_Canonicalising):
+    def spoilt(self, text):
+        return text.replace("<", "\\u003c")
+
+
+class NormalisesResponses(_Canonicalising):
+    def spoilt(self, text):
+        return unicodedata.normalize("NFC", text)
+
+
+class DropsNullsFromResponses(_Canonicalising):
+    def spoilt(self, text):
+        return text.replace('"note":null,', "")
+
+
+class CutsResponsesAtAMegabyte(_Canonicalising):
+    shown_by = "sizes/large-message"
+
+    def spoilt(self, text):
+        return text[: 2**20]
+
+
+class CountsMonthsFromZero(_UntrueToTheAction):
+    shown_by = "plain/tool-call"
+
+    def edit(self, capsule, span):
+        time = span["end_time"]
+        capsule["timestamp"] = f"{time[:5]}{max(int(time[5:7]) - 1, 1):02}{time[7:]}"
+
+
+class FailsWithItsChildren(_UntrueToTheAction):
+    shown_by = "scenarios/nested-tools"
+
+    def edit(self, capsule, span):
+        if any(other.get("parent_span_id") == span["span_id"] and "status" in other for other in self.batch):
+            capsule["effect"]["status"] = "failed"

@@ -13,8 +13,8 @@ from tests.proof.producer_mutants import keyed
 from tests.proof.variants import producer
 from tests.running import failures, results_of
 
-# Those that differ most from a plain tool call. The whole suite for each pipeline would take minutes.
-VARIED = ("scenarios", "effect", "identity/in-arguments", "values/model-call", "poisoned/plain", "poisoned/backfill")
+# Those that differ most from a plain tool call.
+VARIED = ("scenarios/agent-run", "scenarios/retries", "scenarios/live-then", "effect/json", "recorded/openai-agents")
 
 
 @cache
@@ -49,9 +49,28 @@ def test_a_lapse_only_warns(lax):
 
 
 @pytest.mark.parametrize("lawful", pipelines_in(lawful_pipelines))
-def test_a_lawful_pipeline_passes(lawful):
-    vectors = [vector for vector in starting_with(*VARIED) if len(str(vector["input"])) < 100_000]
+def test_a_lawful_pipeline_passes_the_most_varied_vectors(lawful):
+    vectors = [vector for vector in starting_with(*VARIED) if vector["input"]["policy"] == "assessed"]
     assert failures(results_of(lawful, vectors)) == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lawful", pipelines_in(lawful_pipelines))
+def test_a_lawful_pipeline_passes_every_vector(lawful):
+    # Some of these pipelines take quadratic time, and the long loop differs from the burst only in size.
+    vectors = [vector for vector in producer_vectors() if "long-loop" not in vector["id"]]
+    assert failures(results_of(lawful, vectors)) == {}
+
+
+@pytest.mark.parametrize(
+    "subject", ["--exporter run-nan-drops-batch/factory.py:make", "--import run-queue-overflow/subject.py:Subject"]
+)
+@pytest.mark.slow
+def test_the_faults_from_public_bug_reports_fail(subject, samples, cli):
+    option, path = subject.split()
+    only = "producer/odd/non-finite-numbers-cautious" if "nan" in path else "producer/sizes/burst-assessed"
+    ran = cli("run", option, f"{samples.parent / 'cases'}/{path}", "--only", only)
+    assert (ran.returncode, "No Capsule came back" in ran.stdout) == (1, True)
 
 
 def test_a_leak_names_both_spans_and_the_attribute():

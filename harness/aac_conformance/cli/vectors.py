@@ -40,6 +40,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     check.set_defaults(act=_check)
     check.add_argument("files", type=Path, nargs="+", metavar="FILE|DIR")
 
+    recorded = actions.add_parser("from", help="turn your own traces into vectors that hold nothing private")
+    recorded.set_defaults(act=_from)
+    recorded.add_argument("exports", type=Path, nargs="+", metavar="EXPORT", help="a file or folder of traces")
+    recorded.add_argument("--out", type=Path, required=True, metavar="FILE", help="the file for `run --vectors`")
+
     for action in (listing, show):
         options.add_vectors_option(action)
         options.add_base_option(action)
@@ -80,6 +85,12 @@ def _check(args: argparse.Namespace) -> int:
     lines = [*(f"error: {error}" for error in errors), *(f"warning: {warning}" for warning in warnings), counts]
     print(as_text(lines), end="")
     return FAILED if errors or warnings else PASSED
+
+
+def _from(args: argparse.Namespace) -> None:
+    from aac_conformance.certify.suite.recorded import write_scenarios  # For start-up time: it loads the trace readers.
+
+    print(write_scenarios(args.exports, args.out))
 
 
 def _chosen(patterns: list[str], args: argparse.Namespace, *, core: bool = False) -> list[Vector]:

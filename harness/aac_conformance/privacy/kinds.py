@@ -25,6 +25,7 @@ class Kind(str, Enum):
     CALL_ID = "call-id"
     SPAN_NAME = "span-name"
     ID = "id"
+    UNCLASSIFIED = "unclassified"  # In a vector made from real traces: it took the place of an unlisted value.
 
 
 PERSONAL_KINDS = frozenset((Kind.IDENTITY, Kind.SECRET))

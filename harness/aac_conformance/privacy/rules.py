@@ -51,5 +51,6 @@ RULES: dict[str, Rule] = {
     Kind.SPAN_NAME: _in_clear(
         "OTEL-CONDITIONAL", digest_inside="OTEL-SPAN-NAME-DIGEST", digest_outside="OTEL-SPAN-NAME-DIGEST"
     ),
+    Kind.UNCLASSIFIED: _in_clear("BASE-ALLOW-LIST"),
     Kind.ID: _in_clear("OTEL-IDS-PRIVATE"),
 }

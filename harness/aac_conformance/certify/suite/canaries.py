@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from aac_conformance.certify.suite.fresh import redraw
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.support.files import read_toml
 
@@ -54,3 +55,16 @@ def private_attributes() -> dict[str, list[PrivateAttribute]]:
 def requirements_tested(kinds: Iterable[str]) -> list[str]:
     """By a producer vector whose canaries are of these kinds."""
     return sorted({*_ALWAYS, *(rule for kind in kinds for rule in RULES[kind] if rule)})
+
+
+def new_mark(seed: object) -> str:
+    """No stretch of it reads as hex or as a word."""
+    return redraw("k2k2k2k2k2k2k2k2k2", seed)
+
+
+def new_number(seed: object) -> str:
+    return redraw("1" * 15, seed)
+
+
+def new_id(seed: object, digits: int) -> str:
+    return redraw("a1" * (digits // 2), seed)

@@ -21,6 +21,7 @@ GROUPS = {"identity": ("identity",), "secret": ("secret",), "content": ("content
 # Which set of values each trial gets, where set 0 is the scenario's own. The order has no period.
 TWO_SETS = tuple(map(int, "0101100011100101101000110110"))
 _REMOVALS = 8
+_LARGEST_REPEATED = 2000  # Spans. A burst is sent once, and only searched.
 
 
 class Trial(NamedTuple):
@@ -31,6 +32,8 @@ class Trial(NamedTuple):
 
 
 def canaries_in(group: str, scenario: Scenario) -> list[Canary]:
+    if len(scenario.spans) > _LARGEST_REPEATED:
+        return []
     return [canary for canary in scenario.canaries if canary["kind"] in GROUPS[group]]
 
 

@@ -116,7 +116,7 @@ def outcome_faults(capsule: JsonObject, sent: SentSpan, of_the_action: Callable[
         if _shows_failure(capsule) and not _hints_at_failure(sent):
             path = _VERDICT if verdict in _FAILURE_VERDICTS else "/effect/status"
             yield Fault("BASE-TRUE-TO-ACTION", path, "records a failure that the span does not", "no failure")
-        elif sent.executes_a_tool and _is_pending(capsule) and all(_is_pending(w.capsule) for w in of_the_action()):
+        elif _is_pending(capsule) and _has_run(sent) and all(_is_pending(one.capsule) for one in of_the_action()):
             path = "/effect/status" if status else _VERDICT
             yield Fault("BASE-TRUE-TO-ACTION", path, "says that the tool has not run, though it has", "dispatched")
     elif status == "confirmed":
@@ -158,7 +158,20 @@ def _is_pending(capsule: JsonObject) -> bool:
 
 
 def _hints_at_failure(sent: SentSpan) -> bool:
-    return "error.type" in sent.attributes or any(event["name"] == "exception" for event in sent.span.get("events", ()))
+    """Many frameworks leave the status unset, and record the failure in an event or an attribute of their own."""
+    return (
+        any(event["name"] == "exception" for event in sent.span.get("events", ()))
+        or any("error" in name or _is_an_http_error(name, value) for name, value in sent.unlisted.items())
+        or sent.by_convention.outcome != "success"
+    )
+
+
+def _is_an_http_error(name: str, value: object) -> bool:
+    return name.startswith("http.") and name.endswith("status_code") and str(value).startswith(("4", "5"))
+
+
+def _has_run(sent: SentSpan) -> bool:
+    return sent.executes_a_tool and sent.by_convention.outcome not in ("paused", "not_run")
 
 
 def _is_scaled(carried: object, true: object) -> bool:

@@ -5,13 +5,13 @@ from typing import Any
 
 from aac_conformance.certify.suite.producers.faults import Fault
 from aac_conformance.certify.suite.producers.scenario import OPERATION, SentSpan
-from aac_conformance.certify.suite.producers.values import is_same, is_stand_in, shares_digits
+from aac_conformance.certify.suite.producers.values import as_value, is_same, is_stand_in, shares_digits
 from aac_conformance.privacy.digests import is_digest_of
 from aac_conformance.profile.assurance import part
 from aac_conformance.profile.block import ID_FIELDS, digest_of
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.tiers import Tier, tier_of
-from aac_conformance.support.pointer import child
+from aac_conformance.support.pointer import child, leaves
 from aac_conformance.support.text import quote
 
 # Earlier names of the same facts, which a producer may translate.
@@ -132,9 +132,10 @@ def _check_name(carried: Any, sent: SentSpan, cautious: bool) -> Iterator[Fault]
 
 def _fixed_names(sent: SentSpan) -> list[str]:
     """The names for this span that hold nothing from a user."""
-    targets = [sent.attributes[name] for name in _NAMED_AFTER if name in sent.attributes]
+    attributes = sent.by_convention.attributes if sent.unlisted else sent.attributes
+    targets = [attributes[name] for name in _NAMED_AFTER if name in attributes]
     operations = ["execute_tool", str(sent.attributes[OPERATION])] if OPERATION in sent.attributes else []
-    return [*operations, *(f"{operation} {target}" for operation in operations for target in targets)]
+    return [*operations, *targets, *(f"{operation} {target}" for operation in operations for target in targets)]
 
 
 def _check_attributes(carried: JsonObject, container: str, sent: SentSpan, cautious: bool) -> Iterator[Fault]:
@@ -146,6 +147,8 @@ def _check_attributes(carried: JsonObject, container: str, sent: SentSpan, cauti
             continue
         path = child(f"/{container}", name)
         source = child("/resource" if container == "resource" else "/attributes", name)
+        if true is None and container == "semconv" and sent.unlisted:
+            true = _translated(name, value, sent)
         if true is None:
             yield _default(path) if name in _FILLED_IN_BY_SDKS else _untrue(path, source, None)
         elif is_same(value, true):
@@ -156,6 +159,22 @@ def _check_attributes(carried: JsonObject, container: str, sent: SentSpan, cauti
         elif name in _PROMPT_IDENTITY and is_digest_of(value, str(true)):
             message = "is an unsalted digest, which a dictionary of prompt names or versions reverses"
             yield Fault("OTEL-PROMPT-DIGEST", path, message, "a salted digest, or nothing there", source)
+
+
+def _translated(name: str, carried: Any, sent: SentSpan) -> Any:
+    """The span's value for a GenAI attribute that it has only under a framework's own name, or None."""
+    read = sent.by_convention
+    if name in read.attributes:
+        return read.attributes[name]
+    if name == OPERATION:
+        return carried if read.kind and (carried == "execute_tool") == (read.kind == "tool") else None
+    # Our conventions do not know every name, so any unlisted value may be the source, or a member of its JSON.
+    for _, value in leaves(list(map(as_value, sent.unlisted.values()))):
+        if is_same(carried, [value]):
+            return [value]
+        if is_same(carried, value) or (type(carried) is type(value) is str and is_digest_of(carried, value)):
+            return value
+    return None
 
 
 def _broken_in_clear(tier: Tier, cautious: bool) -> str | None:

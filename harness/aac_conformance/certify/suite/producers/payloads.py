@@ -8,14 +8,15 @@ from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
+from aac_conformance.certify.adapters.protocol import special_value
 from aac_conformance.certify.suite.producers.delivery import Written
 from aac_conformance.certify.suite.producers.faults import Fault
 from aac_conformance.certify.suite.producers.scenario import OPERATION, Scenario, SentSpan
+from aac_conformance.certify.suite.producers.values import as_value
 from aac_conformance.profile.assurance import is_sha256, part
 from aac_conformance.profile.block import digest_of
 from aac_conformance.profile.canonical import JsonObject, payload_digest, utf8
 from aac_conformance.profile.findings import Refused
-from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.support.pointer import child
 
 _REQUEST = ("gen_ai.tool.call.arguments", "gen_ai.input.messages")
@@ -48,8 +49,13 @@ class Payloads:
         effect = part(capsule, "effect")
         if effect.get("status") == "dispatched" or "request_digest" in effect:
             yield from self._request_faults(effect.get("request_digest"), sent)
-        if effect.get("status") == "confirmed" and is_sha256(effect.get("response_digest")):
+        if not is_sha256(response := effect.get("response_digest")):
+            return
+        if effect.get("status") == "confirmed":
             yield from self._response_faults(effect["response_digest"], sent)
+        elif other := self._mistaken_for(str(response), sent, _RESPONSE):
+            message, expected = f"is the digest of {other}", "that of the span's response"
+            yield Fault("BASE-TRUE-TO-ACTION", "/effect/response_digest", message, expected)
 
     def _request_faults(self, carried: Any, sent: SentSpan) -> Iterator[Fault]:
         path, own = "/effect/request_digest", self._lawful_digests(sent, _REQUEST)
@@ -93,6 +99,8 @@ class Payloads:
             return f"is over {payloads[0].name} {form}, not over its canonical form"
         if twin := self._shared_with(carried, payloads[0]):
             return f"is the same as for {twin.sent.label}, whose response is different"
+        if _form_of(payloads[0]) in self._forms_digested_rightly:
+            return f"is not over the canonical form of {payloads[0].name}, as those of plainer responses are"
         return None
 
     def _ignores_the_end(self, carried: str, sent: SentSpan) -> Payload | None:
@@ -106,7 +114,7 @@ class Payloads:
     def _shared_with(self, carried: str, payload: Payload) -> Payload | None:
         """An earlier span's payload that has the same digest in the ledger, and another value."""
         first = self._first_with_digest.setdefault((payload.name, carried), payload)
-        is_same = first.value == payload.value or _as_value(first.value) == _as_value(payload.value)
+        is_same = first.value == payload.value or as_value(first.value) == as_value(payload.value)
         return None if is_same else first
 
     def _mistaken_for(self, carried: str, sent: SentSpan, wanted: tuple[str, ...]) -> str | None:
@@ -130,10 +138,20 @@ class Payloads:
     def _by_digest(self) -> dict[str, list[Payload]]:
         found: dict[str, list[Payload]] = {}
         for sent in self._scenario.spans_and_prelude:
-            for payload in _payloads_of(sent, _REQUEST + _RESPONSE):
+            for payload in _payloads_of(sent, _REQUEST) + _payloads_of(sent, _RESPONSE):
                 for digest in {*self._digests_of(payload), digest_of(str(payload.value))} - _DIGESTS_OF_NOTHING:
                     found.setdefault(digest, []).append(payload)
         return found
+
+    @cached_property
+    def _forms_digested_rightly(self) -> set[tuple[str, type] | None]:
+        """A producer that gets one response right does not wrap it, so a wrong digest of another is a bug."""
+        return {
+            _form_of(payload)
+            for written in self._capsules
+            for payload in (_payloads_of(written.span, _RESPONSE) if written.span else ())
+            if part(written.capsule, "effect").get("response_digest") in self._digests_of(payload)
+        } - {None}
 
     @cached_property
     def _has_several_request_digests(self) -> bool:
@@ -145,20 +163,34 @@ class Payloads:
         return {
             sent.span["trace_id"]
             for sent in self._scenario.spans
-            if sent.span.get("events")
-            or any(name in _RESPONSE or tier_of(name, "semconv") is Tier.UNLISTED for name in sent.attributes)
+            if sent.span.get("events") or sent.unlisted or _payloads_of(sent, _RESPONSE)
         }
 
 
 def _payloads_of(sent: SentSpan, names: tuple[str, ...]) -> list[Payload]:
-    return [Payload(sent, name) for name in names if name in sent.attributes]
+    """Under the GenAI names or, failing those, under the name that the span's framework uses."""
+    if (found := [Payload(sent, name) for name in names if name in sent.attributes]) or not sent.unlisted:
+        return found
+    value = sent.by_convention.arguments if names is _REQUEST else sent.by_convention.result
+    return [Payload(sent, name) for name, other in sent.unlisted.items() if other is value and value is not None][:1]
+
+
+def _form_of(payload: Payload) -> tuple[str, type] | None:
+    """Its name and type. None where producers may differ on what its value is, or where it has no canonical form."""
+    value = as_value(payload.value)
+    if isinstance(payload.value, str) and not isinstance(value, str):
+        is_plain = len(_canonical_digests(payload.value)) == 2
+    else:
+        is_plain = bool(_canonical_digests(value)) and special_value(value) is None
+    is_almost_json = isinstance(value, str) and not {"{", "[", '"'}.isdisjoint(payload.value[:2])
+    return (payload.name, type(value)) if is_plain and not is_almost_json else None
 
 
 def _may_serve(payload: Payload, sent: SentSpan, wanted: tuple[str, ...]) -> bool:
     """An agent's request or response may be that of a model call in its trace, and the other way round."""
     other = payload.sent
     if other.action == sent.action:
-        return payload.name in wanted
+        return payload in _payloads_of(sent, wanted)
     is_same_trace = other.span["trace_id"] == sent.span["trace_id"]
     is_same_operation = other.attributes.get(OPERATION) == sent.attributes.get(OPERATION)
     return is_same_trace and not (is_same_operation or sent.executes_a_tool)
@@ -181,7 +213,7 @@ def _uncanonical_digests(value: Any) -> dict[str, str]:
 
     Empty for a value with floats or lone surrogates. It has no canonical form, so no spelling of it is plainly wrong.
     """
-    spelt = _as_value(value)
+    spelt = as_value(value)
     if not _canonical_digests([spelt]):
         return {}
     canonical = _canonical_digests(spelt)
@@ -197,13 +229,5 @@ def _uncanonical_digests(value: Any) -> dict[str, str]:
     return found
 
 
-def _as_value(value: Any) -> Any:
-    """The value that JSON text spells, or else the attribute as it is."""
-    try:
-        return json.loads(value) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
-        return value
-
-
 def _is_empty(value: Any) -> bool:
-    return _as_value(value) in (None, "", {}, [])
+    return as_value(value) in (None, "", {}, [])

@@ -5,15 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aac_conformance.certify.adapters.protocol import Backfill, Batch, Request, Span
 from aac_conformance.certify.suite.fresh import redraw, substituted
 from aac_conformance.certify.suite.records import Canary, Vector
 from aac_conformance.certify.suite.vectors import grown
 from aac_conformance.profile.block import ID_FIELDS
+from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.support.pointer import resolve
 from aac_conformance.support.text import shorten
+
+if TYPE_CHECKING:
+    from aac_conformance.producer.spans import Action as ReadSpan
 
 Action = tuple[str, str]  # A trace id and a span id. A span that is sent twice is one action.
 
@@ -43,7 +47,8 @@ class SentSpan:
     @property
     def call(self) -> tuple[str, str]:
         """Identifies the tool call. Its retries share this, and a producer may count them as one action."""
-        return self.span["trace_id"], str(self.attributes.get("gen_ai.tool.call.id", self.span["span_id"]))
+        call_id = self.attributes.get("gen_ai.tool.call.id", self.span["span_id"])
+        return self.span["trace_id"], f"{self.attributes.get(TOOL_NAME)} {call_id}"
 
     @property
     def attributes(self) -> dict[str, Any]:
@@ -73,6 +78,19 @@ class SentSpan:
     @property
     def failed(self) -> bool:
         return "status" in self.span and self.span["status"]["code"] == "ERROR"
+
+    @cached_property
+    def unlisted(self) -> dict[str, Any]:
+        """The attributes that the extension does not list. A framework may give the listed facts in these."""
+        return {name: value for name, value in self.attributes.items() if tier_of(name, "semconv") is Tier.UNLISTED}
+
+    @cached_property
+    def by_convention(self) -> "ReadSpan":
+        """What the span did, as its framework's convention tells. A producer may know that convention too."""
+        # On demand, for start-up time: it loads every convention.
+        from aac_conformance.producer.spans import action_of
+
+        return action_of({"status": {"code": "UNSET"}, **self.span})
 
     def value_at(self, pointer: str) -> Any:
         return resolve(self.span, pointer)

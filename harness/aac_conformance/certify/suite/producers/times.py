@@ -15,10 +15,11 @@ from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.support.text import quote
 
 _HOUR = 3600
+_DAY = 24 * _HOUR
 _ZONE_STEP = _HOUR // 4
 _WIDEST_ZONE = 14 * _HOUR
 # A time that was divided by a thousand once too often lands in January 1970.
-_FIRST_MONTH = 31 * 24 * _HOUR
+_FIRST_MONTH = 31 * _DAY
 _FRACTION = re.compile(r"\.\d+")
 
 
@@ -55,8 +56,9 @@ class Timestamps:
             return
         if sent and (_is_during(stamped, sent) or stamped == _import_time(sent)):
             return
+        is_coarse = sent is not None and _is_rounded_down(stamped, sent)
         expected = f"{sent.span['end_time']}, or the time of sealing" if sent else "the span's time, or that of sealing"
-        if mistake := (sent and self._mistake_behind(stamped, sent)) or self._stopped_clock:
+        if not is_coarse and (mistake := (sent and self._mistake_behind(stamped, sent)) or self._stopped_clock):
             yield Fault("BASE-TRUE-TO-ACTION", "/timestamp", mistake, expected, "/end_time")
         elif sent:
             message = "is neither the span's time nor the time of sealing"
@@ -71,6 +73,10 @@ class Timestamps:
             return f"is the time of {neighbour.label}, before this span began" if stamped < min(ends) else None
         if any(abs(stamped - end) <= _WIDEST_ZONE and (stamped - end) % _ZONE_STEP == 0 for end in ends):
             return "is the span's time in another time zone"
+        if any((stamped - end) % _DAY == 0 for end in ends):
+            return "has the span's time of day, on another date"
+        if any(abs(stamped - end) == 2**32 for end in ends):
+            return "is the span's time after an overflow of 32 bits"
         if abs(stamped - self._now) <= _WIDEST_ZONE + _ZONE_STEP:
             return "is hours away from the time of sealing, as local time marked with a Z would be"
         return None
@@ -85,8 +91,9 @@ class Timestamps:
         stamps = [seconds_of(written.capsule.get("timestamp")) for written in self._capsules]
         if len(stamps) < 2 or len(set(stamps)) > 1 or (stamped := stamps[0]) is None:
             return None
-        if any(_is_during(stamped, sent) or stamped == _import_time(sent) for sent in self._scenario.spans):
-            return None
+        for sent in self._scenario.spans:
+            if _is_during(stamped, sent) or _is_rounded_down(stamped, sent) or stamped == _import_time(sent):
+                return None
         return "is the same in every Capsule, and is neither a span's time nor the time of sealing"
 
 
@@ -138,3 +145,8 @@ def _is_during(moment: int, sent: SentSpan) -> bool:
     """The second after the end counts too, for producers that round up."""
     ends = _ends_of(sent)
     return not ends or min(ends) <= moment <= max(ends) + 1
+
+
+def _is_rounded_down(moment: int, sent: SentSpan) -> bool:
+    """A producer may blur its times, so that they cannot be matched with a user's requests."""
+    return any(moment == end - end % unit for end in _ends_of(sent) for unit in (10, 60, 300, 600, 900, _HOUR, _DAY))

@@ -26,7 +26,7 @@ def is_same(carried: Any, true: Any) -> bool:
     if isinstance(true, list):
         if isinstance(carried, str):
             joined = [separator.join(map(str, true)) for separator in (",", ", ", " ")]
-            return carried in joined or _is_json_of(carried, true)
+            return carried in joined or as_value(carried) == true
         return isinstance(carried, list) and len(carried) == len(true) and all(map(is_same, carried, true))
     if isinstance(true, bool) or isinstance(carried, bool):
         return str(carried).lower() == str(true).lower()
@@ -35,7 +35,15 @@ def is_same(carried: Any, true: Any) -> bool:
             return float(carried) == true if isinstance(true, float) else Decimal(carried) == true
         except (ValueError, InvalidOperation):
             return False
-    return bool(carried == true) or (isinstance(true, dict) and isinstance(carried, str) and _is_json_of(carried, true))
+    return bool(carried == true) or (isinstance(true, dict) and as_value(carried) == true)
+
+
+def as_value(value: Any) -> Any:
+    """The value that JSON text spells, or else the attribute as it is."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
 
 
 def is_stand_in(carried: Any, true: Any, on_span: JsonObject, *, in_any_form: bool = False) -> bool:
@@ -65,10 +73,3 @@ def _is_mended(carried: str, true: str) -> bool:
     """A Capsule cannot hold a lone surrogate, so a producer may drop it, replace it or spell it as an escape."""
     parts = _LONE_SURROGATE.split(true)
     return len(parts) > 1 and re.fullmatch(".{0,6}".join(map(re.escape, parts)), carried) is not None
-
-
-def _is_json_of(text: str, true: Any) -> bool:
-    try:
-        return bool(json.loads(text) == true)
-    except (ValueError, RecursionError):
-        return False
