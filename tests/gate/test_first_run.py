@@ -62,9 +62,17 @@ def test_a_framework_with_the_contracts_events(samples, name, tool_calls, warned
         ("gate-content-in-errors/traces.json", "privacy", "fail"),
         ("gate-false-alarms/traces.json", "privacy", "pass"),
         ("gate-false-alarms/urls.json", "privacy", "pass"),
+        ("gate-redis-password/traces.json", "privacy", "fail"),
+        ("secret-in-command-line/traces.json", "privacy", "fail"),
+        ("systemd-unit-as-email/traces.json", "privacy", "pass"),
         ("ran-after-rejection/traces.json", "policy", "fail"),
         ("torn-last-line/traces.json", "privacy", "not-shown"),
     ],
 )
 def test_reported_cases(samples, case, check, outcome):
     assert report_on(samples.parent / "cases" / case)["checks"][check] == outcome
+
+
+def test_the_reported_case_of_spring_ai(samples):
+    totals = report_on(samples.parent / "cases" / "gate-spring-ai-tools" / "traces.json")["totals"]
+    assert totals == {"model_calls": 2, "tool_calls": 1, "tool_errors": None, "input_tokens": 300, "output_tokens": 30}

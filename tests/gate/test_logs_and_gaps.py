@@ -86,3 +86,12 @@ def test_a_gap_passes_no_check_and_excuses_no_failure():
     assert set(report["checks"].values()) == {"not-shown"}
     assert "the trace is partial" in messages(report, "policy", "not-shown")[0]
     assert failed(report_of([gap, *task(*VIOLATION)])) == {"policy"}
+
+
+@pytest.mark.parametrize(
+    ("language", "limit"),
+    [("python", "OTEL_EVENT_ATTRIBUTE_COUNT_LIMIT"), ("nodejs", "OTEL_SPAN_ATTRIBUTE_PER_EVENT_COUNT_LIMIT")],
+)
+def test_the_limit_to_raise_is_the_one_that_the_sdk_reads(language, limit):
+    spans = task(dropped=Dropped(event_attributes=1), resource={"telemetry.sdk.language": language})
+    assert report_of(spans)["next"]["snippet"] == f"export {limit}=4096"

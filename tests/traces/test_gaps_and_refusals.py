@@ -133,3 +133,12 @@ def test_a_file_that_rotation_filled_with_nul_bytes_is_read_or_its_cause_is_name
     assert outline(read(tmp_path, bytes(nuls) + json_lines(request(span(1))).encode())) == [(1, 1)]
     with pytest.raises(CannotRun, match="starts with NUL bytes, as after rotation"):
         read(tmp_path, bytes(nuls) + b"\x07\x01" * 9)
+
+
+@pytest.mark.parametrize(
+    ("warning", "gaps"), [("clock skew adjustment disabled", 0), ("trace has more than 9 spans", 1)]
+)
+def test_a_warning_of_jaegers_third_api_is_no_attribute(tmp_path, warning, gaps):
+    warnings = {"key": "@jaeger@warnings", "value": {"arrayValue": {"values": [{"stringValue": warning}]}}}
+    found, *rest = read(tmp_path, {"result": request(span(1, attributes=[warnings]))})
+    assert (found.attributes, outline(rest)) == ({}, [("gap", 1)] * gaps)
