@@ -8,7 +8,7 @@ from aac_conformance.operate.audit.render import as_text
 from aac_conformance.operate.audit.run import audit
 from aac_conformance.operate.findings import Finding
 from aac_conformance.support.errors import CannotRun
-from tests.audit.builders import BACKFILL, audited, capsule, found, json_lines, otlp, span, write
+from tests.audit.builders import BACKFILL, audited, capsule, found, json_lines, otlp, signed, span, write
 
 TOOL = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "refund"}
 MODEL = {"gen_ai.operation.name": "chat", "gen_ai.request.model": "m"}
@@ -34,7 +34,26 @@ def test_a_pass_says_whether_anything_needs_doing(tmp_path):
     assert text_of(tmp_path, [capsule(0)], span(0, TOOL), span(1, MODEL)).endswith("Nothing needs doing.")
     text = text_of(tmp_path, [capsule(0), capsule(7), capsule(8)], span(0, TOOL), span(1, TOOL))
     assert text.startswith("WARN BASE-EVERY-VERDICT a tool call ran, and no Capsule records it")
-    assert text.endswith("No Capsule was found for 1 tool call that ran. Look at 1 kind of warning.")
+    assert "PASS: No Capsule was found for 1 tool call that ran. 3 records checked" in text
+    assert "It has no span for 2 Capsules" in text
+    assert text.endswith("Look at 1 kind of warning.")
+
+
+def test_a_deleted_capsule_comes_first_and_is_to_be_restored_not_backfilled(tmp_path):
+    deleted = span(1, {**TOOL, "aac.capsule_id": capsule(1)["capsule_id"]})
+    text = text_of(tmp_path, [capsule(0)], span(0, TOOL), deleted, *(span(n, MODEL) for n in range(2, 18)))
+    assert text.startswith("WARN BASE-EVERY-VERDICT a tool call ran and was sealed, but the Capsule")
+    assert (text.count("WARN"), "Restore the Capsule" in text, "aac-conformance backfill" in text) == (2, True, False)
+
+
+def test_an_edited_record_is_said_to_have_changed_after_signing_and_its_right_id_is_given(tmp_path):
+    edited = {**signed(capsule(1)), "action_id": "other"}
+    text = text_of(tmp_path, [signed(capsule(0)), edited])
+    assert text.startswith("FAIL BASE-ENVELOPE-PAYLOAD /signature is valid for another id: the record changed after")
+    assert f"ledger:2, right id {capsule(1, action_id='other')['capsule_id']}" in text
+    assert "What to change: As for BASE-ENVELOPE-PAYLOAD." in text
+    assert text.endswith("1 record seems to have changed after signing.")
+    assert "seems" not in text_of(tmp_path, [edited])
 
 
 def test_the_verdict_comes_with_how_much_could_be_looked_for(tmp_path):
@@ -80,6 +99,8 @@ def test_a_fail_on_that_could_never_apply_is_refused(tmp_path, name, cause):
         ('attribute = "/no*"', "pass"),
         ('attribute = "/action_id"', "fail"),
         ('message = "phone"', "fail"),
+        ("at_most = 2", "pass"),
+        ("at_most = 1", "fail"),
     ],
 )
 def test_a_waiver_lets_through_only_what_it_covers(tmp_path, more, verdict):
@@ -97,6 +118,11 @@ def test_a_waiver_excuses_no_other_fault_of_its_record_and_the_gates_are_ignored
     report = audited(tmp_path, [capsule(0, note=ADDRESS, timestamp="today")], config=config)
     assert [group["requirement"] for group in report["groups"]] == ["BASE-TIMESTAMP", "OTEL-NO-IDENTITY"]
     assert report["verdict"] == "fail"
+
+
+def test_a_waivers_requirement_may_be_in_lower_case(tmp_path):
+    config = write(tmp_path / "team.toml", WAIVER.lower())
+    assert audited(tmp_path, [capsule(0, note=ADDRESS)], config=config)["verdict"] == "pass"
 
 
 def test_a_waiver_of_an_unknown_requirement_is_refused(tmp_path):

@@ -13,7 +13,7 @@ UNKNOWN_SIGNER = Finding("BASE-ENVELOPE-KEY", "/signature", "was made by a key t
 UNSIGNED = Finding("BASE-ENVELOPE-FORM", "/signature", "is missing, in a ledger whose records must be signed")
 
 _NOT_HEX = Finding("BASE-ENVELOPE-FORM", "/signature", "is not an envelope in hex")
-_CHANGED = Finding(
+CHANGED = Finding(
     "BASE-ENVELOPE-PAYLOAD",
     "/signature",
     "is valid for another id: the record changed after it was signed, or was signed under a wrong id",
@@ -58,10 +58,10 @@ def check_signature(record: JsonObject, record_id: str, rules: Rules) -> Envelop
             return _invalid(_OTHER_KEY)
         if rules.keys and key not in rules.keys:
             return _invalid(UNKNOWN_SIGNER)
-    elif verdict.findings[0].requirement == _CHANGED.requirement:
+    elif verdict.findings[0].requirement == CHANGED.requirement:
         signed_id = cose.decode(envelope).payload.hex()
         if verify_envelope(signed_id, envelope, base=rules.base).ok:
-            return _invalid(_CHANGED)
+            return _invalid(CHANGED)
     return verdict
 
 

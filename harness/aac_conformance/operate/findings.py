@@ -22,6 +22,7 @@ _OUTCOMES: dict[Level, Outcome] = {
     "open": "warn",
     "info": "note",
 }
+_REQUIREMENT_PREFIXES = ("BASE-", "OTEL-", "AUDIT-")
 
 
 class Finding(Struct, frozen=True, order=True, cache_hash=True):
@@ -66,12 +67,12 @@ class Waiver(NamedTuple):
 
     @property
     def is_for_audit(self) -> bool:
-        """One file configures both commands. Requirement ids are in upper case, and the gate's checks are not."""
-        return self.check.isupper()
+        """One file configures both commands. A waiver names a requirement for `audit`, and a check for `gate`."""
+        return self.check.upper().startswith(_REQUIREMENT_PREFIXES)
 
     def covers(self, finding: Finding, count: int = 1) -> bool:
         return (
-            finding.check == self.check
+            finding.check.lower() == self.check.lower()
             and (self.at_most is None or count <= self.at_most)
             and self.message.lower() in finding.message.lower()
             and any(fnmatchcase(finding.attribute.lower(), glob.lower()) for glob in self.attributes)

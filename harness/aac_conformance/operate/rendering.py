@@ -14,6 +14,7 @@ from aac_conformance.support.text import plural
 ENTRIES_SHOWN, ATTRIBUTES_SHOWN, LINES_SHOWN, DETAILED_PLACES_SHOWN = 40, 20, 5, 2
 
 _WIDTH = 110
+_SHORT = 50
 _MARGIN = " " * 6
 _INDEX = re.compile(r"(?<=\.)\d+(?=\.|$)")
 
@@ -57,16 +58,19 @@ def _merged(groups: list[Group], advice: Advice) -> Entry:
 
 
 def entry_lines(entries: Sequence[Entry]) -> Iterator[str]:
-    """For a terminal, once `support.text.as_text` has made them safe. No piece of advice is printed twice."""
-    advised: set[tuple[str, str]] = set()
+    """For a terminal, once `support.text.as_text` has made them safe. No long piece of advice is printed twice."""
+    advised: dict[tuple[str, str], str] = {}  # The heading under which each piece was printed.
     for (outcome, checks), alike in groupby(entries[:ENTRIES_SHOWN], lambda entry: (entry.outcome, entry.checks)):
-        yield f"{outcome.upper().replace('-', ' ')}  {', '.join(checks)}"
+        heading = ", ".join(checks)
+        yield f"{outcome.upper().replace('-', ' ')}  {heading}"
         for entry in alike:
             yield from _lines_of(entry)
             for label, text in entry.advice.items():
                 if (label, text) not in advised:
-                    advised.add((label, text))
+                    advised[label, text] = heading
                     yield from wrapped(f"{label}: {text}", _MARGIN)
+                elif advised[label, text] != heading:
+                    yield f"{_MARGIN}{label}: " + (text if len(text) <= _SHORT else f"As for {advised[label, text]}.")
         yield ""
     if len(entries) > ENTRIES_SHOWN:
         yield f"... and {len(entries) - ENTRIES_SHOWN:,} more; --json or --html shows them."

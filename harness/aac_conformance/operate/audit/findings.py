@@ -13,6 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from aac_conformance.ledger import marks
+from aac_conformance.ledger.signatures import CHANGED
 from aac_conformance.ledger.store import Store
 from aac_conformance.operate.findings import Finding, Findings, Level, Outcome, Place, Waiver
 from aac_conformance.privacy.safe_names import hide_names
@@ -24,6 +25,9 @@ from aac_conformance.support.text import quote
 
 PLACES_PER_GROUP = 1000
 MISSING_CAPSULE = Breach("BASE-EVERY-VERDICT", "", "a tool call ran, and no Capsule records it")
+LOST_CAPSULE = Breach(
+    MISSING_CAPSULE.requirement, "", "a tool call ran and was sealed, but the Capsule that its span names is gone"
+)
 
 
 def _own(name: str, text: str) -> Requirement:
@@ -125,7 +129,7 @@ class AuditFindings:
             backfilled = self._mark(rows, finding)
             groups.append(AuditGroup(finding, found.count, sorted(places), bool(rows), backfilled))
         for waiver in findings.unused_waivers():
-            message = f"a waiver of {waiver.check} covers no finding"
+            message = f"a waiver of {waiver.check.upper()} covers no finding"
             if waiver.at_most is not None:
                 message += f" that occurs at most {waiver.at_most:,} times"
             groups.append(AuditGroup(self._finding(Breach(WAIVER_USED.id, "", message), "should"), 1, [], False, 0))
@@ -159,10 +163,15 @@ class AuditFindings:
 
 
 def is_missing_capsule(finding: Finding) -> bool:
-    return finding.message == MISSING_CAPSULE.message
+    return finding.message.startswith((MISSING_CAPSULE.message, LOST_CAPSULE.message))
+
+
+def is_changed_record(finding: Finding) -> bool:
+    return finding.message == CHANGED.message
 
 
 def _gravity(group: AuditGroup) -> tuple[int, bool, bool, int, str]:
     finding = group.finding
+    goes_first = is_missing_capsule(finding) or is_changed_record(finding)
     rank = _OUTCOME_ORDER.index(finding.outcome)
-    return rank, not is_missing_capsule(finding), finding.level == "open", -group.times, finding.attribute
+    return rank, not goes_first, finding.level == "open", -group.times, finding.attribute

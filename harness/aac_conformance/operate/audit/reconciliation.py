@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from aac_conformance.operate.audit.findings import DISTINCT_IDS, MISSING_CAPSULE, AuditFindings
+from aac_conformance.operate.audit.findings import DISTINCT_IDS, LOST_CAPSULE, MISSING_CAPSULE, AuditFindings
 from aac_conformance.operate.findings import Level, Place
 from aac_conformance.operate.join import NO_ID, Call, Join, Match, id_number, key_of
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
@@ -133,6 +133,7 @@ class Reconciliation:
         self._span_of_capsule = array("q")  # By the Capsule's row.
         self._of_spans: defaultdict[tuple[Breach, Level], list[int]] = defaultdict(list)
         self._of_capsules: defaultdict[tuple[Breach, Level], list[int]] = defaultdict(list)
+        self._naming_unknown: set[int] = set()  # Spans whose aac.capsule_id is in no ledger.
         self.trace_of_row = array("Q")  # For each Capsule, its span's trace, or else the one that its block gives.
         self.model_calls_without_capsule = self.tool_calls_without_capsule = 0
 
@@ -209,7 +210,10 @@ class Reconciliation:
             own = join.rows_of(spans.key(span))
             # If a record was edited, it is the record that fails, and the span may well be right.
             if all(join.summaries[one].is_intact for one in (own if row is None else [*own, row])):
-                self._of_spans[_MISMATCH if own or row is not None else _UNKNOWN, "should"].append(span)
+                is_unknown = not own and row is None
+                self._of_spans[_UNKNOWN if is_unknown else _MISMATCH, "should"].append(span)
+                if is_unknown:
+                    self._naming_unknown.add(span)
 
     def _check_blocks(self, traces_with_identity: Collection[int]) -> None:
         spans, found = self._spans, self._of_capsules
@@ -257,9 +261,9 @@ class Reconciliation:
         # Of different calls that share ids, one that names its Capsule has the first claim on it.
         calls = sorted(rows_of_call.items(), key=lambda item: spans.named[item[1][0]] == NO_ID)
         matches = self._join.match([self._call(operation, its_rows) for operation, its_rows in calls])
-        for (operation, [row, *_]), match in zip(calls, matches, strict=True):
+        for (operation, its_rows), match in zip(calls, matches, strict=True):
             if match is None:
-                self._report_missing(operation, row, shares_ids=len(rows_by_id[spans.spans[row]]) > 1)
+                self._report_missing(operation, its_rows, shares_ids=len(rows_by_id[spans.spans[its_rows[0]]]) > 1)
             elif not match.agrees:
                 self._report_disagreement(operation, match)
 
@@ -283,16 +287,18 @@ class Reconciliation:
         spans = self._spans
         return Call(operation.ran, [spans.key(row) for row in rows], (), [spans.named[row] for row in rows])
 
-    def _report_missing(self, operation: Operation, row: int, *, shares_ids: bool) -> None:
+    def _report_missing(self, operation: Operation, rows: list[int], *, shares_ids: bool) -> None:
+        row = rows[0]
         if operation.kind == "model":
             self.model_calls_without_capsule += 1  # The drafts ask for none.
             return
         self.tool_calls_without_capsule += 1
         if shares_ids and self._join.rows_of(self._spans.key(row)):
             self._of_spans[_SHARED_CAPSULE, "must"].append(row)
-        else:
-            # Only a warning: the tool may only read, or the ledgers may cover less time than the export.
-            self._of_spans[MISSING_CAPSULE if operation.ran else _STOPPED_UNSEALED, "should"].append(row)
+            return
+        missing = LOST_CAPSULE if self._naming_unknown.intersection(rows) else MISSING_CAPSULE
+        # Only a warning: the tool may only read, or the ledgers may cover less time than the export.
+        self._of_spans[missing if operation.ran else _STOPPED_UNSEALED, "should"].append(row)
 
     def _report_disagreement(self, operation: Operation, match: Match) -> None:
         by_verdict = not match.capsule._replace(effect_status="").agrees(ran=operation.ran)

@@ -2,7 +2,7 @@
 
 from aac_conformance.operate import rendering
 from aac_conformance.operate.audit.advice import advice_for
-from aac_conformance.operate.audit.findings import AuditGroup, is_missing_capsule, known_requirements
+from aac_conformance.operate.audit.findings import AuditGroup, is_changed_record, is_missing_capsule, known_requirements
 from aac_conformance.operate.audit.result import Audit, Provenance, Traces
 from aac_conformance.operate.rendering import Entry, entry_lines, wrapped
 from aac_conformance.profile.revisions import REVISIONS
@@ -58,10 +58,14 @@ def _conclusion(audit: Audit) -> str:
     sentences = []
     if audit.failing:
         sentences.append(f"{audit.failing:,} of {plural(audit.records, 'record')} failed.")
-    elif audit.records:
-        sentences.append(f"{plural(audit.records, 'record')} checked, and none failed.")
+    # If no signature holds, it is more likely that the producer signs wrong ids.
+    changed = sum(group.times for group in failures if is_changed_record(group.finding))
+    if changed and audit.signatures["valid"]:
+        sentences.append(f"{plural(changed, 'record')} seem{'s' * (changed == 1)} to have changed after signing.")
     if missing := sum(group.times for group in failures + warnings if is_missing_capsule(group.finding)):
         sentences.append(f"No Capsule was found for {plural(missing, 'tool call')} that ran.")
+    if audit.records and not audit.failing:
+        sentences.append(f"{plural(audit.records, 'record')} checked, and none failed.")
     failures, warnings = ([one for one in some if not is_missing_capsule(one.finding)] for some in (failures, warnings))
     if elsewhere := sum(group.times for group in failures if not group.is_of_records):
         sentences.append(f"The files or spans have {plural(elsewhere, 'failure')}.")
@@ -83,14 +87,16 @@ def _search_scope(audit: Audit) -> str:
         )
     searched = audit.traces.searched
     scope = (
-        f"The Capsules were searched for the private values of the export. Of its {searched.records:,} spans and log "
-        f"records, {searched.with_content:,} held content, {searched.with_identity:,} a user's identity and "
-        f"{searched.with_secrets:,} a secret."
+        "The Capsules were searched for the private values of the export. Of its spans and log records "
+        f"({searched.records:,} in all), {searched.with_content:,} held content, {searched.with_identity:,} a user's "
+        f"identity and {searched.with_secrets:,} a secret."
     )
     if not searched.with_content:
         scope += " So a leaked prompt, argument or result would be missed: audit test traffic with content capture on."
     if not searched.with_identity:
         scope += " A user's id or name can be recognised only if the export has it."
+    if unjoined := audit.capsules_without_span:
+        scope += f" It has no span for {plural(unjoined, 'Capsule')}, so a leak from such a span would be missed."
     return scope
 
 

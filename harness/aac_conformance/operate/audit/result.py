@@ -68,6 +68,10 @@ class Audit:
         return self.records - self.ok
 
     @property
+    def capsules_without_span(self) -> int:
+        return sum(counts.records - counts.joined for counts in (self.contemporaneous, self.backfilled))
+
+    @property
     def passed(self) -> bool:
         return not (self.failing or self.groups_that("fail"))
 
@@ -111,7 +115,7 @@ class Audit:
             **traces._asdict(),
             "searched": traces.searched._asdict(),
             "spans_without_capsule": traces.tool_calls_without_capsule + traces.model_calls_without_capsule,
-            "capsules_without_span": sum(one.records - one.joined for one in (self.contemporaneous, self.backfilled)),
+            "capsules_without_span": self.capsules_without_span,
         }
 
     def _provenance(self, counts: Provenance) -> dict[str, int]:
