@@ -76,9 +76,14 @@ def signed(record):
     return {**record, "signature": envelope.hex(), "key_id": KEY.public_key().public_bytes_raw().hex()}
 
 
+def any_value(value):
+    if isinstance(value, list):
+        return {"arrayValue": {"values": [any_value(item) for item in value]}}
+    return {{str: "stringValue", int: "intValue"}[type(value)]: value}
+
+
 def pairs(attributes):
-    kinds = {str: "stringValue", int: "intValue"}
-    return [{"key": name, "value": {kinds[type(value)]: value}} for name, value in dict(attributes).items()]
+    return [{"key": name, "value": any_value(value)} for name, value in dict(attributes).items()]
 
 
 def span(number=0, attributes=(), **members):
