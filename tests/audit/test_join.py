@@ -58,7 +58,7 @@ def test_an_edited_record_is_blamed_and_its_span_is_not(tmp_path, block):
     record = signed(capsule(0, block=block))
     report = audited(tmp_path, [{**record, "operator": "contoso"}], [otlp(naming(0, record))])
     assert found(report, "requirement") == [("BASE-ENVELOPE-PAYLOAD",), ("BASE-ID",)]
-    wrong_id, signature = report["findings"]
+    signature, wrong_id = report["findings"]
     assert wrong_id["right_id"] == capsule(0, block=block, operator="contoso")["capsule_id"]
     assert "changed after it was signed" in signature["message"]
     assert report["contemporaneous"]["joined"] == 1

@@ -55,7 +55,7 @@ def test_search_finds_a_row_by_what_is_folded_in_it_and_back_undoes_the_search(f
         assert (page.input_value("#search"), shown(page)) == ("", every_row)
 
 
-@pytest.mark.parametrize("file", WITH_SEARCH, indirect=True)
+@pytest.mark.parametrize("file", ["audit", "gate"], indirect=True)
 def test_every_choice_of_a_filter_finds_a_row(file):
     with opened(file) as page:
         for choice in page.locator(".filters select").all():

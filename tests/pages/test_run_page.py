@@ -87,10 +87,12 @@ def test_filters_are_in_the_address_and_back_restores_both_controls_and_rows(fil
         assert (matching(page), "?" in page.url) == (everything, False)
 
 
-def test_search_reads_only_what_is_shown_and_no_match_says_so(file):
+def test_search_reads_what_is_folded_too_and_no_match_says_so(file):
     with opened(file) as page:
         assert "canonicalization_id" in page.locator(".case").first.text_content()
         page.fill("#search", "canonicalization_id")
+        assert page.locator(".case").first.get_attribute("id") in matching(page)
+        page.fill("#search", "nowhere-on-this-page")
         assert matching(page) == []
         assert page.get_by_text("No vector matches these filters.").is_visible()
         page.fill("#search", "DUPLICATE last-wins")
@@ -119,7 +121,7 @@ def test_each_count_leads_to_that_many_vectors(file):
 def test_a_command_is_copied_with_a_click(file, report):
     with opened(file, place="#bug-1") as page:
         page.locator("#bug-1 .command button").first.click()
-        page.get_by_text("Copied").wait_for()
+        page.get_by_role("button", name="Copied").wait_for()
         page.focus("#search")
         page.keyboard.press("ControlOrMeta+V")
         assert shlex.split(page.input_value("#search"))[:4] == [
