@@ -63,6 +63,7 @@ _IN_CONTEXT = re.compile("|".join(_CONTEXTS))
 _AFTER_A_NAME = re.compile(rf"(?<![\w.-])(?:{'|'.join(_NAMED)})")
 _MIN_KEY_LENGTH = 18
 _TOKEN = re.compile(r"\d{8,10}:[\w-]{35,}|(?<![\w-])(?!bot\d)[\w-][\w.-]{17,4096}")
+_AFTER_AMPERSAND = re.compile(r"""&[^\s,;='"\\]{0,200}(?![^\s,;'"\\])""")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z_-]+\.?")
 
 
@@ -91,6 +92,9 @@ def credentials_in_context(text: str) -> Iterator[str]:
             yield credential
     for found in _AFTER_A_NAME.finditer(text):
         name, value = found[1] or found[3], found[2] or found[4]
+        # Outside a URL's query, & may be a part of the password.
+        if not text.endswith(("?", "&"), 0, found.start()) and (rest := _AFTER_AMPERSAND.match(text, found.end())):
+            value += rest[0]
         # After a colon and a space comes the rest of a sentence, as in "Invalid API key: please check it".
         is_a_word = ": " in found[0] and (value.rstrip(".").isalpha() or shapes.is_slug(value))
         is_code = value.startswith(("-", "$", "self.", "os.")) or value.rstrip(")") == name or "(" in value

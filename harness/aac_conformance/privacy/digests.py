@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import uuid
 import zlib
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
@@ -31,6 +32,7 @@ _HASHES: dict[str, Callable[[bytes], Any]] = {
     "BLAKE2s": hashlib.blake2s,
     "CRC-32": _Crc32,
 }
+_NAMESPACES = (uuid.NAMESPACE_DNS.bytes, uuid.NAMESPACE_URL.bytes, uuid.NAMESPACE_OID.bytes)
 ALGORITHMS = tuple(_HASHES)
 USUAL_ALGORITHMS = ALGORITHMS[:3]
 SHA_256 = ALGORITHMS[:1]
@@ -41,6 +43,11 @@ def preimages(value: str) -> list[bytes]:
     texts = dict.fromkeys((value, value.lower(), json.encoder.encode_basestring(value)))
     as_bytes = [bytes.fromhex(value)] if len(value) % 2 == 0 and is_hex(value) else []
     return [*map(utf8, texts), *as_bytes]
+
+
+def name_based_uuids(value: str) -> list[str]:
+    """The hashes that its UUIDs of version 5 are cut from, in the standard namespaces."""
+    return [_HASHES["SHA-1"](namespace + utf8(value)).hexdigest() for namespace in _NAMESPACES]
 
 
 def digests_of(written: Iterable[bytes], algorithms: Iterable[str] = ALGORITHMS) -> dict[str, str]:

@@ -23,6 +23,7 @@ _STARTS_AS_AN_ERROR = re.compile(r"[\w.]*(?:Error|Exception)\b|Tool (?:\w+ ){1,2
 _QUOTATION = re.compile(r"""(?<!\w)['"“](?![a-z_.]+['"”])\w""")  # Of anything but a name from code.
 _MEASURE = re.compile(r"\b(?:[1-5]\d\d|\d+(?:\.\d+)? ?(?:ms|s|seconds|bytes|tokens))\b")  # Or an HTTP status.
 _MAX_FIXED_LENGTH = 300
+_MAX_SUCCESS_LENGTH = 40
 
 
 def values_of_error(text: str) -> Values:
@@ -45,6 +46,10 @@ def is_fixed_error(text: str, *, among_content: bool) -> bool:
     """A user may write of a failure too, so among content the text must start as a program's errors do."""
     reads_as_one = _STARTS_AS_AN_ERROR.match(text) if among_content else _FAILURE.search(text, 0, _MAX_FIXED_LENGTH)
     return reads_as_one is not None and _is_fixed(text) and not _holds_payload(text)
+
+
+def is_fixed_success(text: str) -> bool:
+    return len(text) <= _MAX_SUCCESS_LENGTH and "uccess" in text and _is_fixed(text)
 
 
 def _is_fixed(message: str) -> bool:

@@ -115,9 +115,9 @@ def _unpacked(text: str) -> Iterator[tuple[str, bytes]]:
                 digits = run[start:].translate(_TO_STANDARD_BASE64)
                 yield "in base64", binascii.a2b_base64(digits + "A" * (-len(digits) % 4))[: len(digits) * 6 // 8]
         elif len(run) % 4 != 1 and not _HEX_RUN.fullmatch(run) and not run.islower():
-            # Digits, such as a card number, can come out all in capitals.
+            # A card number or a code can come out all in capitals.
             data = binascii.a2b_base64(run.translate(_TO_STANDARD_BASE64) + "==")
-            if data.replace(b" ", b"").isdigit():
+            if data.translate(None, b" -").isalnum():
                 yield "in base64", data
     for run in _BASE32_RUN.findall(text):
         is_a_word = run.isalpha() and not run.isupper() and len(run) <= _MAX_WORD_LENGTH

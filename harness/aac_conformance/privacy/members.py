@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from aac_conformance.privacy.names import may_be_personal
+from aac_conformance.privacy.names import may_be_personal, names_a_setting
 from aac_conformance.privacy.words import defined_names
 from aac_conformance.profile.block import BLOCK_NAME, ID_FIELDS
 from aac_conformance.profile.tiers import Tier, tier_of
@@ -55,6 +55,10 @@ class Member(NamedTuple):
     @property
     def names_a_person(self) -> bool:
         return may_be_personal(str(self.steps[-1]))
+
+    @property
+    def names_a_setting(self) -> bool:
+        return names_a_setting(".".join(map(str, self.steps[-2:])))
 
     @property
     def commits_to_content(self) -> bool:

@@ -71,7 +71,7 @@ _CONTENT = (
     | _phrases("genai", "system user assistant tool", "message")
     | _phrases("input output", "value messages documents")
     | _phrases("message document prompt completion content embedding", "content text chunk")
-    | _phrases("tool toolcall functioncall function", "input output result arguments args argumentsjson")
+    | _phrases("tool toolcall functioncall function", "input output result arguments args kwargs argumentsjson")
     | _phrases("entity task observation trace", "input output")
     | _phrases("request response", "body bodycontent")
     | _phrases("audiotranscript retrievaldocuments queryresultdocument diagnosis medication prescription symptoms")
@@ -83,7 +83,7 @@ _FLATTENED_ARGUMENTS = (
     | _phrases("mcprequestargument dbqueryparameter")
 )  # fmt: skip
 _MAYBE_CONTENT = _phrases(
-    "prompt prompts completion completions messages arguments args body content contents transcript instruction "
+    "prompt prompts completion completions messages arguments args kwargs body content contents transcript instruction "
     "instructions screenshot input inputs output outputs response result query question answer text document documents "
     "thought thoughts reasoning toolcalls toolparams documenttitle doctitle emailsubject"
 ) | _phrases("user assistant system customer", "message")
@@ -97,7 +97,7 @@ _ERROR_TEXT = _phrases("exception error err failure status", "message msg descri
     _phrases("stacktrace traceback warnings")
 )
 _DEFINITION = _phrases("tool tools function functions", "description definition definitions schema") | _phrases(
-    "jsonschema inputschema outputschema requestfunctions functionsparameters functionsarguments"
+    "schema definitiondescription requestfunctions functionsparameters functionsarguments"
 )
 _STATEMENT = _phrases("dbquerytext dbstatement graphqldocument sql sqlquery sqlstatement")
 _MACHINE = _phrases("clientaddress clientip ipaddress hostname") | _phrases("device machine installation", "id")
@@ -118,7 +118,13 @@ NAMED_SETTINGS = _phrases(
 _SETTING = NAMED_SETTINGS | _phrases(
     "status state type kind category class currency unit locale language timezone version environment env mode channel "
     "priority severity level outcome decision verdict action stage carrier warehouse datacenter cluster source format "
-    "method country role ruleset workflow program scheme reasoncode errorcode"
+    "method country role ruleset workflow program scheme reasoncode errorcode gateway provider processor vendor engine "
+    "backend platform system area market site depot hub courier segment approval operation protocol sla"
+)
+# Whatever its shape, a value under one of these is about the person, as in "hiv_status" or "blood_type".
+_PERSONAL_DETAILS = _phrases(
+    "diagnosis diagnoses condition conditions allergy allergies medication medications drug lab blood hiv health "
+    "disability pregnancy religion ethnicity orientation gender marital immigration visa criminal"
 )
 _LABELS = _phrases("name id code ref key label applied used")  # As in policy_name.
 
@@ -225,7 +231,13 @@ def names_a_component(name: str) -> bool:
 @_remembered
 def names_a_setting(name: str) -> bool:
     """Such as a status or a region, which has one of a few values that many users share."""
-    return _ends(_words(name), _SETTING) or _ends(_without(_words(name), _LABELS), _SETTING)
+    is_setting = _ends(_words(name), _SETTING) or _ends(_without(_words(name), _LABELS), _SETTING)
+    return is_setting and not names_a_personal_detail(name)
+
+
+@_remembered
+def names_a_personal_detail(name: str) -> bool:
+    return not _PERSONAL_DETAILS.isdisjoint(_words(name))
 
 
 @_remembered

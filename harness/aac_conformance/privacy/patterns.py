@@ -19,7 +19,7 @@ from aac_conformance.privacy.digests import ALGORITHMS, SHA_256
 from aac_conformance.privacy.forms import View
 from aac_conformance.privacy.members import Member, Role, is_defined, is_fixed_form
 from aac_conformance.privacy.names import may_be_personal
-from aac_conformance.privacy.words import are_stock, defined_names, size_of, words_of
+from aac_conformance.privacy.words import are_stock, defined_names, is_in_no_dictionary, size_of, words_of
 from aac_conformance.support.pointer import Steps
 from aac_conformance.support.spelling import UUID_PATTERN
 
@@ -34,6 +34,7 @@ _START = 4  # A pattern is found within a value by its first letters, so a short
 _SHORT_RUN = 3  # Words. Longer runs are patterns only if they are a code, an excerpt or a whole clause.
 _LONG_HEX = 40  # From here on, hex in clear is known by its first digits, as a digest is.
 _PHONE_DIGITS = 9  # What is left of a phone number without its prefix.
+_MAX_PHONE_DIGITS = 15
 _MIN_NUMBER = 100  # A smaller one is in any Capsule by chance.
 _MAX_RESPELT = 200
 _MAX_HEX_OFFSETS = 1024
@@ -275,9 +276,13 @@ def _of_views(views: list[View], is_free: bool, every_stretch: bool) -> _Found:
         for pattern, extent, is_one_word in _runs(view):
             groups[view.encoding, extent].add(pattern)
             # Single words would match all through any prose. They are looked up where a value has a name or a code.
-            if len(pattern) >= _START and (not is_one_word or (is_free and extent == WHOLE)):
+            if len(pattern) >= _START and (not is_one_word or (is_free and _is_telling(pattern, extent))):
                 outline.lengths.setdefault(pattern[:_START], set()).add(len(pattern))
     return _Found([(*how, _packed(patterns)) for how, patterns in groups.items() if patterns], outline)
+
+
+def _is_telling(word: str, extent: int) -> bool:
+    return extent == WHOLE or (extent == INSIDE and is_in_no_dictionary(word))
 
 
 def _of_id(digits: str) -> tuple[str, ...]:
@@ -340,7 +345,9 @@ def _runs(view: View) -> Iterator[tuple[str, int, bool]]:
             is_excerpt = not has_excerpt and count >= EXCERPT_WORDS and size_of(run) >= EXCERPT_SIZE
             has_excerpt |= is_excerpt
             if count <= _SHORT_RUN or is_excerpt or not (word.isalpha() and words[start + 1].isalpha()):
-                yield run, extent, count == 1 and word.isalpha()
+                is_one_word = count == 1 and word.isalpha()
+                # In lower case, "rose" and "hill" are no names.
+                yield run, IN_SLUG if is_one_word and len(word) <= _START and word in text else extent, is_one_word
         if not word.isalpha():
             yield from ((end, INSIDE, False) for end in _ends_of(word))
     for written, day in shapes.dates_in(text):
@@ -350,7 +357,7 @@ def _runs(view: View) -> Iterator[tuple[str, int, bool]]:
 def _ends_of(code: str) -> list[str]:
     """A value may follow a prefix with no separator."""
     if code.isdecimal():
-        return [code[-_PHONE_DIGITS:]] if _PHONE_DIGITS < len(code) <= DIGEST_DIGITS else []
+        return [code[-_PHONE_DIGITS:]] if _PHONE_DIGITS < len(code) <= _MAX_PHONE_DIGITS else []
     if number := _NUMBER_AFTER_LETTERS.fullmatch(code):
         return [number[1]]
     return [code[-DIGEST_DIGITS:]] if len(code) > DIGEST_DIGITS and not forms.is_hex(code) else []

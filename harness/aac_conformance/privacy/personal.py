@@ -20,6 +20,8 @@ _RESERVED_DOMAINS = frozenset(("example", "test", "invalid", "localhost", "local
 _MAILBOX_REVERSED = re.compile(r"[\w.+-]{0,63}\w")
 _NUMBER_IN_A_PATH = re.compile(r"(?<!card)(?<!cards)/\d{15,16}")
 _LONG_NUMBER = re.compile(r"[0-9][0-9 ().-]{7,}[0-9]")
+_IP_ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}|2[0-9a-f]{3}:[0-9a-f:]+")
+_LOCAL_ADDRESS = re.compile(r"(?:0|10|127|192\.168|169\.254|172\.(?:1[6-9]|2\d|3[01]))\.")
 _URL_USER = re.compile(r"://[^\s/@]{0,300}@")
 _ESCAPE = re.compile(r"\\[nrt]|%[0-9A-F]{2}(?<!%40)")
 
@@ -70,6 +72,14 @@ def load_libraries() -> None:
         import_module(library)
     import_module("phonenumbers").PhoneMetadata.load_all()
     _is_iban("DE89370400440532013000")  # Its table of countries is read with the first number.
+
+
+def is_card_number(digits: str) -> bool:
+    return _CARD.fullmatch(digits) is not None and _is_card_number(digits)
+
+
+def is_public_address(text: str) -> bool:
+    return _IP_ADDRESS.fullmatch(text) is not None and not _LOCAL_ADDRESS.match(text)
 
 
 def _has_a_top_level_domain(domain: str) -> bool:

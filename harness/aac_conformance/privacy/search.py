@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum, auto
@@ -13,19 +13,30 @@ from typing import NamedTuple
 
 from aac_conformance.privacy import forms, shapes
 from aac_conformance.privacy.classifier import Attribute, Classifier, Place
-from aac_conformance.privacy.digests import ALGORITHMS, SHA_256, USUAL_ALGORITHMS, digests_of, preimages
+from aac_conformance.privacy.digests import (
+    ALGORITHMS,
+    SHA_256,
+    USUAL_ALGORITHMS,
+    digests_of,
+    name_based_uuids,
+    preimages,
+)
 from aac_conformance.privacy.forms import DIGESTED, IN_CLEAR, IN_PART
 from aac_conformance.privacy.kinds import CONTENT_KINDS, Kind, Value
 from aac_conformance.privacy.names import NAMED_SETTINGS
 from aac_conformance.privacy.patterns import DIGEST_DIGITS, MIN_PART, PatternSet, as_pattern, fingerprint, ids_in
+from aac_conformance.privacy.personal import is_card_number, is_public_address
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.privacy.safe_names import private_spellings, safe_name
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 from aac_conformance.privacy.words import words_of
 from aac_conformance.profile.canonical import utf8
 
+_MIN_RESPELT = 6
 _MAX_ID_LENGTH = 256  # The parts of a longer value are looked for at its start alone.
 _YEARS_OF_A_BIRTH_DATE = 5  # A date that is older than this is taken to be about a person.
+_NUMBER_IN_A_CODE = re.compile(r"[A-Za-z]+[_-]?(\d{4,})")
+_BIRTH = re.compile(r"born|birth|\bdob\b", re.IGNORECASE)
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n|: ")
 _BEFORE_A_SETTING = re.compile(r"\b(?:policy|rule|region|zone|tier|plan|queue)(?: is|:)? ['\"]?([\w.-]*\w)", re.I)
 
@@ -109,6 +120,10 @@ class ExportSearch:
         for value in [value for value in holders if value.kind is Kind.IDENTITY]:
             if value.text.replace("-", "") in own_ids:
                 holders[Value(Kind.ADMITTED, value.text)] += holders.pop(value)
+        # The address of a client on the internet is a user's, where that of a host is the deployment's.
+        for value in [value for value in holders if value.kind is Kind.MACHINE and is_public_address(value.text)]:
+            if any("client" in attribute.name for attribute in holders[value]):
+                holders[Value(Kind.IDENTITY, value.text)] += holders.pop(value)
         matches = self._matches(holders, by_trace, own_ids)
         content, identity, secrets = (
             {attribute for value, attributes in holders.items() if value.kind is kind for attribute in attributes}
@@ -189,31 +204,31 @@ class _ValueSearch:
         for pattern in self._patterns.matching([as_pattern("".join(words))]):
             yield pattern, Match(kind, piece, form, tuple(words))
 
-    def _digested(self, written: Iterable[bytes], algorithms: Iterable[str], match: Match) -> Found:
-        if self._outline.has_digests:
-            for pattern, _ in self._patterns.among_digests(digests_of(written, algorithms)):
-                yield pattern, match._replace(is_cut_short=len(pattern) < DIGEST_DIGITS)
+    def _digested(self, digests: Collection[str], match: Match) -> Found:
+        for pattern, _ in self._patterns.among_digests(digests):
+            yield pattern, match._replace(is_cut_short=len(pattern) < DIGEST_DIGITS)
 
     def _of_id(self, text: str, kind: Kind) -> Found:
         """An identity, a secret, or another value that no Capsule may carry."""
         words = words_of(text)
         letters, piece = "".join(words), Piece.WHOLE_TEXT if "@" in text[1:] and kind is Kind.IDENTITY else Piece.ID
-        if RULES[kind].digest_inside and (RULES[kind].digest_outside or self._outline.block_algorithms):
-            written = preimages(text)
-            if len(words) > 1 and letters.isdecimal():  # Cards and phone numbers are tidied before they are hashed.
-                written += [letters.encode(), f"+{letters}".encode()]
-            yield from self._digested(written, ALGORITHMS, Match(kind, piece, DIGESTED, tuple(words)))
+        if self._outline.has_digests and RULES[kind].digest_inside:
+            yield from self._digested(_digests_of_id(text, words), Match(kind, piece, DIGESTED, tuple(words)))
         yield from self._of_token(text, words, kind, piece)
-        if kind is not Kind.IDENTITY or forms.is_hex(letters):
+        if kind is not Kind.IDENTITY:
             return
+        if (letters.isdecimal() and len(words) > 1 and len(letters) > MIN_PART) or is_card_number(letters):
+            yield from self._whole([letters[-4:]], kind, Piece.CODE, "by its last four digits")
         for written_date, day in shapes.dates_in(text):
             if text.startswith(written_date):
                 yield from self._of_piece(f"{day}", kind, Piece.BIRTH_DATE)
+        if forms.is_hex(letters):
+            return
         # A mailbox, a user name or a person's name may be given in part, and so may the number in u-104211.
         in_mailbox = words_of(text.partition("@")[0])
         if len(in_mailbox) < len(words):
             yield from self._whole(in_mailbox, kind, Piece.NAME if len(in_mailbox) > 1 else Piece.NAME_WORD, IN_PART)
-        if 1 < len(in_mailbox) <= 4 and not letters.isdecimal():
+        if 1 < len(in_mailbox) <= 4:
             yield from self._whole(in_mailbox[::-1], kind, Piece.NAME, "reordered")
             for word in in_mailbox:
                 yield from self._whole([word], kind, Piece.NAME_WORD if word.isalpha() else Piece.CODE, IN_PART)
@@ -222,7 +237,7 @@ class _ValueSearch:
         """It may be held whole, respelt or in part."""
         letters = "".join(words)
         yield from self._whole(words, kind, piece, form)
-        if len(letters) < MIN_PART:
+        if len(letters) < _MIN_RESPELT:
             return
         respellings = forms.respellings(letters)
         for respelt in self._patterns.matching(respellings):
@@ -264,11 +279,18 @@ class _ValueSearch:
             yield from self._whole(words, kind, piece, IN_PART)
         if piece is Piece.NAME:
             yield from self._whole(words[::-1], kind, piece, "reordered")
+        if piece is Piece.BIRTH_DATE and len(words) == 3 and len(words[0]) == 4:
+            year, month, day = words
+            for year in (year, year[2:]):  # noqa: B020
+                for in_order in ([day, month, year], [month, day, year], [year, month, day]):
+                    yield from self._whole(in_order, kind, piece, "in another format")
         # A digest of a message is lawful outside the block, but one of a name or a code alone can be guessed.
-        if piece is not Piece.SETTING and (piece is not Piece.NAME_WORD or len(text) > 3):
-            written = {text, text.lower(), f'"{text}"', text.upper() if piece is Piece.NAME else text}
-            algorithms = ALGORITHMS if piece is Piece.NAME else USUAL_ALGORITHMS
-            yield from self._digested(map(utf8, written), algorithms, Match(Kind.IDENTITY, piece, DIGESTED, (*words,)))
+        if self._outline.has_digests and piece is not Piece.SETTING and len(text) > 3:
+            if piece is Piece.NAME:
+                digests = _digests_of_id(text, words)
+            else:
+                digests = digests_of(map(utf8, {text, text.lower(), f'"{text}"'}), USUAL_ALGORITHMS)
+            yield from self._digested(digests, Match(Kind.IDENTITY, piece, DIGESTED, tuple(words)))
 
     def _of_structure(self, text: str) -> Found:
         """Its pieces are searched on their own, but they may all be too short to count."""
@@ -286,7 +308,19 @@ class _ValueSearch:
             written = preimages(text) if len(text) >= MIN_PART and not shapes.is_slug(text) else []
             written += [utf8(piece.strip()) for piece in pieces if len(piece) >= MIN_PART]
         match = Match(value.kind, Piece.WHOLE_TEXT, DIGESTED, ())
-        return self._digested(written, self._outline.block_algorithms, match)
+        return self._digested(digests_of(written, self._outline.block_algorithms), match)
+
+
+def _digests_of_id(text: str, words: list[str]) -> dict[str, str]:
+    """Names, cards and phone numbers are often tidied before they are hashed."""
+    letters = "".join(words)
+    tidied = {f"{text}\n"}
+    if " " in text or letters.isdecimal():
+        tidied |= {letters, text.upper(), text.title(), " ".join(words), "_".join(words)}
+    if letters.isdecimal() and len(letters) > MIN_PART:
+        tidied |= {f"+{letters}", f"+1{letters}"}
+    digests = digests_of(preimages(text), ALGORITHMS) | digests_of(map(utf8, tidied - {text}), USUAL_ALGORITHMS)
+    return digests | dict.fromkeys(name_based_uuids(text), "SHA-1")
 
 
 def _bounds(words: list[str]) -> list[int]:
@@ -303,6 +337,10 @@ def _words_between(words: list[str], bounds: list[int], start: int, end: int) ->
     return tuple(cut), bounds[first] == start and bounds[last] == end
 
 
+def _follows_birth(text: str, written: str) -> bool:
+    return _BIRTH.search(text.partition(written)[0][-20:]) is not None
+
+
 def _pieces_of(text: str) -> Iterator[tuple[str, Piece]]:
     """What someone might take out of a text: its names, dates and codes."""
     settings = set(_BEFORE_A_SETTING.findall(text))
@@ -311,15 +349,19 @@ def _pieces_of(text: str) -> Iterator[tuple[str, Piece]]:
         if words[-1].lower() in NAMED_SETTINGS:
             yield run, Piece.SETTING
             continue
-        yield from ((word, Piece.NAME_WORD) for word in words)
+        yield from ((word, Piece.NAME_WORD) for word in words if f"{word}-" not in text or not word.isupper())
         # The first word may only open a sentence, and the last may be a day or a place.
         for count in range(2, min(len(words), 4) + 1):
             yield from ((" ".join(words[at : at + count]), Piece.NAME) for at in range(len(words) - count + 1))
     dates = shapes.dates_in(text)
     for written, day in dates:
-        if date.today().year - day.year > _YEARS_OF_A_BIRTH_DATE:
+        if date.today().year - day.year > _YEARS_OF_A_BIRTH_DATE or (
+            day < date.today() and _follows_birth(text, written)
+        ):
             yield from ((written, Piece.BIRTH_DATE), (f"{day}", Piece.BIRTH_DATE))
     for code in shapes.codes_in(text):
         if not shapes.is_reference(code) and not any(written in code[: len(written)] for written, _ in dates):
             is_setting = code in settings and not shapes.has_long_serial(code)
             yield code, Piece.SETTING if is_setting else Piece.CODE
+            if not is_setting and (number := _NUMBER_IN_A_CODE.fullmatch(code)):
+                yield number[1], Piece.CODE

@@ -14,7 +14,7 @@ from aac_conformance.privacy.words import UNSPACED_SCRIPTS, Rarity, are_stock, i
 _PROSE_WORDS = 4
 _MAX_LABEL_LENGTH = 128
 _MAX_NAME_WORDS = 4
-_MIN_CODE_LENGTH = 5
+_MIN_CODE_LENGTH = 4
 _MAX_REPR_LENGTH = 2**20
 _MIN_BLOB_LENGTH = 8192
 
@@ -40,7 +40,7 @@ _REPR_START = re.compile(r"[\[({]+\s*['\"]")
 
 _CAPITALISED = r"[A-ZÀ-ÞĀ-ſΑ-ΩЁ-Я](?<!\w.)[^\W\d_]*(?:['’-](?!s\b)[^\W\d_]+)*(?!\w)"  # noqa: RUF001
 _CAPITALISED_RUN = re.compile(rf"{_CAPITALISED}(?:(?: (?:van|von|de[nr]?|d[aiou]|dos|al|bin|la))*[ +]{_CAPITALISED})*")
-_TOKEN = re.compile(r"\w(?:[\w./-]*\w)?")
+_TOKEN = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\w(?:[\w./-]*\w)?")
 _SERIAL = re.compile(r"(?<!\d)(?!20[1-3]\d(?!\d))\d{3,}|\d[A-Za-z]+\d")  # Three digits that are no year, or as in 4P9.
 _SCRAMBLED_CASE = re.compile(r"[a-z][A-Z]{1,2}[a-z]?[A-Z][a-z]?(?![a-z])|-\w*(?:[a-z\d][A-Z]|[A-Z]{2}[a-z])")
 _SLUG = re.compile(r"[a-z\d]+(?:[_./:@-][a-z\d]+)+|[A-Z]+(?:[_.-][A-Z]+)+(?:[_-]V?\d)?|[a-z]+(?:[A-Z][a-z]{2,})+")
@@ -50,10 +50,11 @@ _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}"
 _DATE = re.compile(
     r"(?<![\d.])(?:(?P<y>\d{4})[-/.]?(?P<m>\d\d?)[-/.]?(?P<d>\d\d?)(?<=[\d/.-]{8})"
     r"|(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<c>\d{4}|\d\d)"
-    rf"|(?P<day>\d\d?)(?:st|nd|rd|th)?[ .-]*(?:of )?(?P<month>{_MONTH})[ .,-]*(?P<year>\d{{4}}|\d\d)"
+    rf"|(?P<day>\d\d?)(?:st|nd|rd|th)?[ .-]*(?:of |de )?(?P<month>{_MONTH})[ .,-]*(?:de )?(?P<year>\d{{4}}|\d\d)"
     rf"|\b(?P<month2>{_MONTH})[ .]+(?P<day2>\d\d?)(?:st|nd|rd|th)?[ ,]+(?P<year2>\d{{4}}))(?!\.?\d)",
     re.IGNORECASE,
 )
+_TIME = re.compile(r"20[2-9]\d-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?")
 _MAY_HOLD_A_DATE = re.compile(r"19\d\d|20\d\d|\d[-/.]\w{1,3}[-/.]\d\d")
 
 
@@ -85,6 +86,10 @@ def has_serial(text: str) -> bool:
 def has_long_serial(text: str) -> bool:
     """An insurance policy's number has one and is personal, where a rule such as RET-030 is not."""
     return has_serial(text) and sum(map(str.isdecimal, text)) > 3 and not dates_in(text)
+
+
+def is_a_time(text: str) -> bool:
+    return _TIME.fullmatch(text) is not None
 
 
 def is_random(text: str) -> bool:

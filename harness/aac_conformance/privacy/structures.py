@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple, TypeVar
 
 from aac_conformance.privacy import names, shapes
-from aac_conformance.privacy.error_text import is_fixed_error
+from aac_conformance.privacy.error_text import is_fixed_error, is_fixed_success
 from aac_conformance.privacy.free_text import formats_in, literals_in, pairs_in, personal_values_in, query_values_in
 from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind, Value, Values
 from aac_conformance.privacy.team import TeamNames
@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 _MAX_DEPTH = 100
 _MAX_SETTING_WORDS = 6
+_MAX_CONSTANT_LENGTH = 5
 _PRIVATE_KINDS = CONTENT_KINDS | PERSONAL_KINDS
 _WITHOUT_PRIVATE_NUMBERS = frozenset((None, Kind.UNLISTED, Kind.DEFINITION, Kind.ADMITTED))
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.{12,2000}?)\1(?!\w)""")
@@ -28,6 +29,7 @@ _CONTACT = re.compile(r"e_?mail\w*|phone\w*|mobile|dob|\w*birth\w*", re.IGNORECA
 _TYPE_NAME = re.compile(r"str(?:ing)?|number|int(?:eger)?|float|bool(?:ean)?|object|dict|array|null|any", re.IGNORECASE)
 _SCHEMA_KEYWORDS = frozenset(("description", "title", "items", "enum", "default", "format", "nullable", "required"))
 _TOOL_INPUTS = re.compile(r"param|schema|^inputs$", re.IGNORECASE)
+_NAME_IN_PARTS = (("first_name", "last_name"), ("firstName", "lastName"), ("given_name", "family_name"))
 _ROLES = ("user", "assistant", "system", "tool", "model", "developer", "function", "human", "ai")
 _MESSAGE_TYPE = re.compile(
     r"tool|function|message|text|reasoning|thinking|chat|^(?:human|ai|system|constructor)$", re.I
@@ -118,6 +120,9 @@ class Splitter:
                 values += self.split(member, its_kind, rule.key, depth)
             if rule.key_is_data:
                 values += _of_leaf(str(key), kind, "")
+        for given, family in _NAME_IN_PARTS:
+            if given in holder and type(holder[given]) is type(holder.get(family)) is str:
+                values += _of_leaf(f"{holder[given]} {holder[family]}".strip(), Kind.IDENTITY, "")
         return tuple(values)
 
     def _of_text(self, text: str, kind: Kind | None, key: str, depth: int) -> Values:
@@ -213,6 +218,7 @@ def _of_leaf(text: str, kind: Kind | None, key: str) -> Values:
     is_setting = (
         names.names_a_setting(key) and text.count(" ") < _MAX_SETTING_WORDS and not shapes.has_long_serial(text)
     )
+    is_setting = is_setting and not shapes.is_persons_name(text)
     if kind is None:
         kind = _kind_of_text(text, is_setting)
     elif kind is Kind.CONTENT and shapes.is_reference(text):
@@ -221,8 +227,16 @@ def _of_leaf(text: str, kind: Kind | None, key: str) -> Values:
         kind = Kind.ERROR_TEXT
     elif kind in PERSONAL_KINDS and names.suggests_content(key) and shapes.is_prose(text):
         kind = Kind.CONTENT
-    is_fixed = (is_setting and kind in (Kind.CONTENT, Kind.UNLISTED)) or (kind is Kind.ERROR_TEXT and not inside)
-    return (*inside, Value(kind, text, is_fixed))
+    if kind in (Kind.CONTENT, Kind.UNLISTED):
+        return (*inside, Value(kind, text, is_setting or _is_fixed_by_shape(text, key)))
+    return (*inside, Value(kind, text, kind is Kind.ERROR_TEXT and not inside))
+
+
+def _is_fixed_by_shape(text: str, key: str) -> bool:
+    """A time, a constant such as EMEA, or a program's report of success."""
+    is_constant = 3 <= len(text) <= _MAX_CONSTANT_LENGTH and text.isalpha() and text.isupper()
+    is_fixed = is_constant or shapes.is_a_time(text) or is_fixed_success(text)
+    return is_fixed and not names.names_a_personal_detail(key)
 
 
 def _kind_of_text(text: str, is_setting: bool) -> Kind:

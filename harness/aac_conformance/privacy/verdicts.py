@@ -9,10 +9,10 @@ from aac_conformance.privacy.forms import DIGESTED, IN_CLEAR
 from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind
 from aac_conformance.privacy.members import Member, Role
 from aac_conformance.privacy.names import NAMED_SETTINGS
-from aac_conformance.privacy.patterns import EXCERPT_SIZE, EXCERPT_WORDS, IN_SLUG, WHOLE
+from aac_conformance.privacy.patterns import EXCERPT_SIZE, EXCERPT_WORDS, IN_SLUG, INSIDE, WHOLE
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.privacy.search import Match, Piece
-from aac_conformance.privacy.words import Rarity, are_stock, rarity_of, size_of
+from aac_conformance.privacy.words import Rarity, are_stock, is_in_no_dictionary, rarity_of, size_of
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.pointer import pointer
 
@@ -21,6 +21,7 @@ LEVELS: tuple[Level, ...] = ("info", "should", "must")
 
 _PREVIEW_SIZE = 11
 _SHARED_BY_MANY = (".role", ".roles", ".scope")  # The draft counts these as identity, but Capsules use the same words.
+_FIRST_PERSON = frozenset(("i", "me", "my"))
 _NOUNS = {
     Kind.IDENTITY: "identity",
     Kind.SECRET: "a secret",
@@ -104,14 +105,17 @@ def _by_chance_alone(match: Match, member: Member, extent: int, own_words: Conta
     if piece is Piece.SETTING:
         return Reach.COMMON if size_of(letters) > 3 else Reach.NONE
     if piece is Piece.BIRTH_DATE:
-        return Reach.SMALL_EXPORT
+        return Reach.SMALL_EXPORT if len(letters) > 6 else Reach.OWN_TRACE
     if piece is Piece.PREVIEW:
+        if extent == WHOLE and len(words) == 2 and letters.isdecimal() and len(letters) > 5:
+            return Reach.OWN_TRACE  # A rounded amount or coordinate.
         is_cut_text = len(words) > 1 or match.kind is Kind.STRUCTURE
         return Reach.ANYWHERE if extent == WHOLE and is_cut_text and size_of(letters) >= _PREVIEW_SIZE else Reach.NONE
     if piece is Piece.PREFIX:
         return min(_of_a_code(letters), Reach.SMALL_EXPORT) if extent == WHOLE else Reach.NONE
     if piece in (Piece.ID, Piece.CODE) and not letters.isalpha():
-        if size_of(letters) >= (4 if piece is Piece.ID else 5) or (size_of(letters) == 3 and not letters.isdecimal()):
+        is_round = piece is Piece.CODE and len(letters) == 4 and (letters.endswith("00") or letters[:2] in ("19", "20"))
+        if (size_of(letters) >= 4 and not is_round) or (size_of(letters) == 3 and not letters.isdecimal()):
             return _of_a_code(letters)
         is_digest = match.form == DIGESTED and (len(letters) > 2 or not member.commits_to_content)
         is_copied = stands_alone and (len(letters) > 1 or member.names_a_person)
@@ -126,7 +130,10 @@ def _by_chance_alone(match: Match, member: Member, extent: int, own_words: Conta
         if size_of(letters) > 3 and letters not in own_words and rarity_of(letters) > Rarity.COMMON:
             return Reach.SMALL_EXPORT
         return Reach.OWN_TRACE if stands_alone or match.form == DIGESTED else Reach.NONE
-    return _of_words(match, extent, stands_alone, own_words)
+    reach = _of_words(match, extent, stands_alone, own_words)
+    # The producer says that it took a setting, and the export has just that as a value of its own.
+    is_a_setting = piece is Piece.WORDS and match.form == IN_CLEAR and len(words) < 3 and member.names_a_setting
+    return min(reach, Reach.COMMON) if is_a_setting and not any(map(is_in_no_dictionary, words)) else reach
 
 
 def _of_words(match: Match, extent: int, stands_alone: bool, own_words: Container[str]) -> Reach:
@@ -135,6 +142,9 @@ def _of_words(match: Match, extent: int, stands_alone: bool, own_words: Containe
     if match.kind is Kind.DEFINITION:
         is_whole_text = match.form == IN_CLEAR and extent == WHOLE and len(words) > 2
         return Reach.ANYWHERE if (is_excerpt and extent != IN_SLUG) or is_whole_text else Reach.NONE
+    is_spoken = stands_alone and len(words) > 2 and not _FIRST_PERSON.isdisjoint(words)
+    if is_spoken and not is_excerpt and match.form != IN_CLEAR:
+        return Reach.SMALL_EXPORT
     if all(word in own_words or are_stock([word]) for word in words):
         return Reach.ANYWHERE if is_excerpt and extent == WHOLE and stands_alone else Reach.COMMON
     if is_excerpt:
@@ -142,6 +152,8 @@ def _of_words(match: Match, extent: int, stands_alone: bool, own_words: Containe
     if words[-1] in NAMED_SETTINGS or match.source.endswith(_SHARED_BY_MANY):
         return Reach.COMMON
     rarities = [Rarity.STOCK if word in own_words else _rarity(word) for word in words]
+    if len(words) > 2 and words[0].isdecimal():  # As in a street address.
+        rarities[0] = Rarity.COMMON
     if piece is Piece.ID:  # Of a machine, or from a header: a word alone is too little.
         return Reach.ANYWHERE if len(words) > 1 else Reach.OWN_TRACE if extent == WHOLE else Reach.NONE
     if piece is Piece.CODE:
@@ -152,14 +164,16 @@ def _of_words(match: Match, extent: int, stands_alone: bool, own_words: Containe
             return Reach.ANYWHERE
         return Reach.SMALL_EXPORT if extent == WHOLE and sum(rarities) >= Rarity.RARE else Reach.NONE
     if piece is Piece.NAME_WORD or (len(words) == 1 and match.form == IN_CLEAR):
-        if rarities[0] is Rarity.UNUSUAL and size_of(words[0]) > 3:
+        if rarities[0] is Rarity.UNUSUAL and size_of(words[0]) > (4 if extent == IN_SLUG else 3):
             return Reach.SMALL_EXPORT
         if match.form == DIGESTED:
             return Reach.NONE
     if extent == WHOLE and len(words) > 2 and (match.form == IN_CLEAR or sum(rarities) > Rarity.RARE):
         return Reach.ANYWHERE
+    if extent == INSIDE and any(is_in_no_dictionary(word) and word not in own_words for word in words):
+        return Reach.OWN_TRACE
     # One rare word or two common ones, if they are all that the member says; more, among other words.
-    needed = 2 if stands_alone else 5 if extent == IN_SLUG else 4
+    needed = 2 if stands_alone else 5 if extent == IN_SLUG and match.form != IN_CLEAR else 4
     if sum(rarities) >= needed and (stands_alone or max(rarities) > Rarity.COMMON):
         return Reach.SMALL_EXPORT if sum(rarities) > Rarity.RARE else Reach.OWN_TRACE
     return Reach.COMMON
@@ -167,7 +181,9 @@ def _of_words(match: Match, extent: int, stands_alone: bool, own_words: Containe
 
 def _rarity(word: str) -> Rarity:
     """A number is judged as a code, where it is one. Among words it is an amount, a year or a count."""
-    return rarity_of(word) if word.isalpha() else Rarity.STOCK
+    if word.isalpha():
+        return rarity_of(word)
+    return Rarity.STOCK if word.isdecimal() or len(word) < 3 else Rarity.RARE
 
 
 def _is_one_code(words: tuple[str, ...]) -> bool:

@@ -24,6 +24,7 @@ _SOFTWARE_WORDS = """
     https info jcs json key llm local localhost log message meta metadata none note null ok org param password path
     payload pending properties pseudo public query retry role roles scope secret status stop success system tag
     tenant test testing timeout token true undefined unknown unset url username value webhook
+    day days hour hours last minute minutes month next today tomorrow week year yesterday
 """
 
 
@@ -38,6 +39,7 @@ class Rarity(IntEnum):
 
 # The last rank of each rarity, in a list of English words by frequency.
 _RANKS = ((Rarity.RARE, 11_000), (Rarity.COMMON, 3_000), (Rarity.STOCK, 120))
+_MIN_UNKNOWN_LENGTH = 5
 _COMMON_PASSWORDS = 400  # zxcvbn has a word in one list only, and these took "hello", "blue" and "welcome".
 
 
@@ -80,6 +82,15 @@ def is_a_given_name(word: str) -> bool:
     return word in _given_names()
 
 
+def is_in_no_dictionary(word: str) -> bool:
+    """Such a word, a surname or a drug's name, is not in two texts by chance."""
+    return (
+        len(word) >= _MIN_UNKNOWN_LENGTH
+        and rarity_of(word) is Rarity.UNUSUAL
+        and _dictionary().isdisjoint(_stems(word))
+    )
+
+
 def are_stock(words: Iterable[str]) -> bool:
     """Whether any producer could have written these words, whatever the span held."""
     return stock_words().issuperset(words)
@@ -117,6 +128,17 @@ def _english() -> dict[str, Rarity]:
         for source in ("english_wikipedia", "us_tv_and_film"):
             rarities |= dict.fromkeys(FREQUENCY_LISTS[source][:last_rank], rarity)
     return rarities | dict.fromkeys(filter(str.isalpha, common), Rarity.COMMON)
+
+
+def _stems(word: str) -> list[str]:
+    return [word.removesuffix(end) + more for end in ("", "s", "ed", "ing", "able", "ly") for more in ("", "e")]
+
+
+@cache
+def _dictionary() -> frozenset[str]:
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS
+
+    return stock_words().union(*map(FREQUENCY_LISTS.get, ("english_wikipedia", "us_tv_and_film", "passwords")))
 
 
 @cache
