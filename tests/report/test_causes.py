@@ -1,13 +1,15 @@
 import json
+import re
 from hashlib import sha256
 
 import pytest
 import rfc8785
 
 from aac_conformance.certify.report import terminal
-from tests.proof.binding_mutants import dumps, hashing
-from tests.proof.pipeline_untruths import OneResourceUnderPairwiseIds
+from aac_conformance.certify.report.causes.presenting import headline, shown_causes
+from tests.proof.binding_mutants import dumps, hashing, without
 from tests.proof.variants import Variant, overlooking, verifier
+from tests.proof.verifier_mutants import refusing
 from tests.run.producers import leaky_and_untidy
 from tests.running import report_of
 
@@ -27,37 +29,36 @@ def test_two_checks_left_out_are_two_causes_with_their_costs():
     assert {name for cause in report["causes"] for name in cause["vectors"]} == failed
 
 
-def test_one_capsule_can_show_two_bugs():
-    assert sorted(title.partition(":")[0] for title in titles(leaky_and_untidy, ["producer/poisoned"])) == [
-        "It breaks this rule",
-        "What must stay out of a Capsule leaks into `com.example.attributes`",
-    ]
+def test_one_capsule_can_show_two_bugs_and_a_leak_names_every_source_and_rule():
+    report = report_of(leaky_and_untidy, ["producer/poisoned/plain-*"])
+    [leak] = [cause for cause in report["causes"] if " into `com.example.attributes`" in cause["title"]]
+    problems = [problem for result in report["results"] for problem in result["problems"]]
+    leaks = [problem for problem in problems if problem["expected"].startswith("no trace of")]
+    named = " ".join(leak["observations"])
+    assert len(report["causes"]) == 2
+    assert len(leaks) > 10
+    assert all(problem["requirement"] in named and problem["source"].split("/")[-1] in named for problem in leaks)
 
 
-def test_dropped_spans_are_told_apart_by_what_they_hold():
-    def choosy(request, reply):
-        attributes = request["span"]["attributes"]
-        is_awkward = any(isinstance(value, float) for value in attributes.values())
-        return {"refused": "no"} if is_awkward or request["span"].get("status", {}).get("code") == "ERROR" else reply
-
-    found = titles(Variant("produce", choosy), ["producer"])
-    assert sorted(found) == [
-        "It writes no Capsule for spans with a float in an attribute",
-        "It writes no Capsule for spans with the status ERROR",
-    ]
+def test_without_a_subject_failures_are_grouped_by_requirement_and_not_called_bugs():
+    report = report_of(refusing(lambda block: "trace_flags" in block), ["otel/accept"])
+    del report["causes"]
+    broken = {result["problems"][0]["requirement"] for result in report["results"] if result["outcome"] == "fail"}
+    causes = shown_causes(report)
+    assert sorted(cause.requirement for cause in causes) == sorted(broken)
+    assert re.fullmatch(r"\d+ groups? of failures", headline(causes))
+    assert not any("when" in cause.title.partition(":")[0] for cause in causes)
 
 
-def test_a_capsule_that_is_taken_for_another_spans_is_not_called_lost():
-    report = report_of(OneResourceUnderPairwiseIds, ["producer/scenarios"])
-    broken = {problem["requirement"] for result in report["results"] for problem in result.get("problems", [])}
-    assert "OTEL-PRODUCE" in broken - {cause["requirement"] for cause in report["causes"]}
+def test_an_id_that_is_merely_echoed_is_not_diagnosed():
+    trusting = verifier(lambda result, _: {"ok": True, "capsule_id": result.capsule.get("capsule_id")})
+    assert not [title for title in titles(trusting, BINDING) if title.startswith("The id is wrong")]
 
 
-def test_an_implementation_of_another_format_is_one_cause():
-    def older(result, request):
-        return {"ok": result.capsule.get("format_version") == "2", "capsule_id": None}
-
-    assert titles(verifier(older), ["binding/declarations", "class1", "otel/accept"]) == ["It refuses all valid input"]
+def test_a_mistake_is_found_from_verdicts_alone():
+    mistaken = hashing(lambda body: rfc8785.dumps(without(body, lambda _, value: value is None)))
+    silent = Variant("verify", lambda request, _: {"ok": mistaken.verify(request)["ok"]}, features=())
+    assert "The id is wrong: null members were left out" in titles(silent, ["binding/scope"])
 
 
 def hashing_the_signature(result, request):

@@ -44,7 +44,7 @@ def test_junit_counts_its_cases_and_keeps_backfills_apart(report):
 @pytest.mark.parametrize("renderer", [html, junit, markdown, badge])
 def test_each_format_says_what_was_tested_and_what_standing_it_has(report, renderer):
     text = renderer.render(report)
-    assert all(words in text for words in ("self-certification", "not-claimed", report["suite"]["digest"][:12]))
+    assert all(words in text for words in ("self-certification", "does not declare", report["suite"]["digest"][:12]))
 
 
 def test_markup_and_escapes_from_an_adapter_harm_no_format(hostile, cli, tmp_path):

@@ -34,6 +34,7 @@ class ExporterSession(ProcessSession):
             prefix="aac-conformance-", dir=_in_memory(), ignore_cleanup_errors=True
         )
         self._numbers = count()
+        self._spec = Path(target.subject).name
 
     def send(self, request: Request) -> None:
         if request["op"] == "export":
@@ -45,6 +46,8 @@ class ExporterSession(ProcessSession):
 
     def receive(self) -> Exchange:
         exchange = super().receive()
+        if exchange.reply.get("name") in ("<lambda>", "partial"):
+            exchange.reply["name"] = self._spec
         if ledger := cast(dict[str, Any], exchange.request).pop("ledger", None):
             if not exchange.fault:
                 exchange = _with_capsules(exchange, Path(ledger))

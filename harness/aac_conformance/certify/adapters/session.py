@@ -81,6 +81,11 @@ class Session(ABC):
         """Count breakdowns from zero again, for a new piece of work."""
         self._breakdowns = Breakdowns()
 
+    def restart(self) -> None:
+        """Have a subject that remembers nothing answer the next request, as far as this session can."""
+        self.close(gently=False)
+        self.reset_restarts()
+
     def send(self, request: Request) -> None:
         self._unanswered.append({"id": next(self._ids), **request})
 
@@ -110,7 +115,12 @@ class ObjectSession(InlineSession):
 
     def __init__(self, adapter: Any, base: Base | None = None) -> None:
         super().__init__(base)
+        self._given = adapter
         self._adapter = host.instance_of(adapter)
+
+    def restart(self) -> None:
+        self._adapter = host.instance_of(self._given)
+        self.ask(self._hello)
 
     def _answer(self, request: Request) -> Exchange:
         try:

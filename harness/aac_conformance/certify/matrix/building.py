@@ -94,7 +94,8 @@ def _bugs(report: Report) -> list[Bug]:
     for cause, requirements in zip(causes, broken, strict=True):
         own = sorted(requirement for requirement in requirements if times_broken[requirement] == 1)
         sweeps = own if len(own) >= _REQUIREMENTS_OF_A_SWEEPING_BUG else []
-        bugs.append(Bug(title=cause.title, failed_vectors=len(cause.results), sweeps=sweeps))
+        failed, by_requirement = len(cause.results), cause.is_by_requirement
+        bugs.append(Bug(title=cause.title, failed_vectors=failed, by_requirement=by_requirement, sweeps=sweeps))
     return bugs
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from aac_conformance.certify.adapters import DEFAULT_TIMEOUT
 from aac_conformance.certify.adapters.target import Target
+from aac_conformance.certify.adapters.transports import TRANSPORTS
 from aac_conformance.certify.report.formatting import name_of
 from aac_conformance.certify.report.publishing import for_publication, public_options
 from aac_conformance.certify.report.records import About, Attestation, Report
@@ -45,6 +46,11 @@ class Participant:
         return self.report is not None and is_verifier(self.report["implementation"])
 
     @property
+    def can_be_asked(self) -> bool:
+        """A report, or the stored answers to a challenge, can be given nobody's Capsules."""
+        return self.target is not None and not TRANSPORTS[self.target.transport].is_stored
+
+    @property
     def public_error(self) -> str:
         """An error says what failed, then how, and then quotes the subject. The site takes the first two."""
         return ": ".join(self.error.partition("\n")[0].split(": ")[:2])
@@ -56,9 +62,10 @@ class Participant:
         self.error = Scrubber(self._secrets()).free_text(error, self.fallback_name)
 
     def _secrets(self) -> list[str]:
-        """What its entry adds to the environment, and the arguments of its commands."""
+        """What its entry adds to the environment, the arguments of its commands, and its headers' values."""
         commands = [command for command in (self.target, self.build) if command]
-        return [text for one in commands for text in (*one.env.values(), *public_options(one.options())[1])]
+        headers = [header.partition(":")[2].strip() for one in commands for header in one.repeated.get("header", ())]
+        return headers + [text for one in commands for text in (*one.env.values(), *public_options(one.options())[1])]
 
 
 def keyed(participants: list[Participant]) -> dict[str, Participant]:

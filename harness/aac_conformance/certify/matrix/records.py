@@ -17,6 +17,7 @@ NO_WARNING = "no warning"
 class Bug(TypedDict):
     title: str
     failed_vectors: int
+    by_requirement: bool  # No experiment showed that its failures are one bug, or that another's are not.
     # If this bug alone fails many requirements, those; the matrix then shows it in one line. Otherwise empty.
     sweeps: list[str]
 

@@ -41,7 +41,7 @@ def run_participants(participants: list[Participant], seed: int) -> None:
             participant.take_report(report)
         # Real Capsules go last, so that no answer which is published can quote one.
         producers = sorted((one for one in participants if one.capsules), key=lambda one: one.ledger is not None)
-        verifiers = [participant for participant in runnable if participant.verifies]
+        verifiers = [participant for participant in runnable if participant.verifies and participant.can_be_asked]
         if producers and verifiers:
             _cross_check(workers, producers, verifiers)
 

@@ -51,7 +51,7 @@ def _standing(row: Row) -> str:
 
 def _claim(row: Row, claim: str) -> str:
     outcome, note = claim_outcome(row, claim), row["claim_notes"].get(claim)
-    return f"{outcome} ({note})" if note and outcome != "not-claimed" else outcome
+    return f"{outcome} (scope of the test: {note})" if note and outcome != "not-claimed" else outcome
 
 
 def _claims(view: MatrixView) -> Iterator[str]:

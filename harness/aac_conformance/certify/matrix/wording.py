@@ -103,7 +103,7 @@ def remarks(row: Row) -> list[str]:
     """What is said beside a participant's verdict."""
     said = [f"base -{row['base']}"] if row["base"] else []
     if row["bugs"]:
-        said.append(f"{plural(len(row['bugs']), 'bug')} to fix")
+        said.append(bugs_of(row))
     if row["attested_by"]:
         said.append(f"attestation by {row['attested_by']}")
     if row["ledger_capsules"]:
@@ -111,6 +111,10 @@ def remarks(row: Row) -> list[str]:
     if row["suite"] and row["other_suite"]:
         said.append(f"another suite, {formatting.suite_of(row['suite'])}")
     return [*said, *row["objections"], *filter(None, [row["error"]])]
+
+
+def bugs_of(row: Row) -> str:
+    return formatting.count_of_causes(len(row["bugs"]), any(bug["by_requirement"] for bug in row["bugs"]))
 
 
 def caveat_of(row: Row) -> str:

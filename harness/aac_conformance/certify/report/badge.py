@@ -16,7 +16,7 @@ def render(report: Report) -> str:
     base = base_of(report["implementation"])
     label = "AAC OTel, self-certified" if base == DEFAULT_BASE else f"AAC OTel on base -{base}, self-certified"
     message = printable(_message(report))
-    claims = "; ".join(f"{claim} {outcome} ({why})" for claim, outcome, why in formatting.claim_rows(report))
+    claims = "; ".join(f"{row.claim} {row.outcome} ({row.detail})" for row in formatting.claim_rows(report))
     title = " ".join([f"{formatting.name_of(report['implementation'])}: {claims}.", *formatting.closing_lines(report)])
     left, right = (round(len(text) * _CHARACTER_WIDTH) + 2 * _PADDING for text in (label, message))
     return f"""<svg xmlns="http://www.w3.org/2000/svg" width="{left + right}" height="20" role="img">

@@ -4,6 +4,7 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, zip_longest
+from typing import NamedTuple
 
 from aac_conformance.certify.report.records import CrossCheckResult, Named, Party, Report, RequirementOutcome, Suite
 from aac_conformance.certify.report.verdict import CLAIMS, base_of, claims_lost, claims_tested
@@ -16,6 +17,21 @@ SELF_CERTIFICATION = "This is a self-certification against this suite. It has no
 OUTCOMES = ("pass", "fail", "error", "warn", "skip")
 BLAME: dict[Party, str] = {"verifier": "verifier's fault", "producer": "producer's fault", "neither": "neither's fault"}
 
+CLAIM_TITLES = {
+    "base-verifier": "Verifies Capsules",
+    "otel-verifier": "Verifies Capsules and their trace data",
+    "otel-consumer": "Checks trace data only",
+    "binding": "Seals Capsules",
+    "otel-producer": "Turns spans into Capsules",
+    "envelope-verifier": "Verifies signatures",
+}
+
+_SCOPES = {
+    "without a store": "without a store, so links to earlier Capsules were not tested",
+    "without backfill": "without backfill, so imports of old spans were not tested",
+    "for assessed deployments only (assessed_only)": "only for deployments that have assessed which values are private",
+    "with pairwise subject handles (pairwise_subjects)": "with a keyed pseudonym for each user (pairwise_subjects)",
+}
 _LINES_OF_FREE_TEXT = 12
 
 
@@ -51,7 +67,7 @@ def attester(report: Report) -> str:
 
 def to_attest(report: Report) -> str:
     untested = {row["id"] for row in report["requirements"] if row["outcome"] == "attest"}
-    sentence = f"{plural(len(untested), 'requirement')} that the run could not test are the implementer's to attest."
+    sentence = f"{plural(len(untested), 'requirement')} that this run cannot test are left to the implementer."
     if "attestation" not in report:
         return sentence
     attestation = report["attestation"]
@@ -86,8 +102,27 @@ def by_provenance(report: Report) -> dict[str, list[Result]]:
     return {kind: [r for r in report["results"] if r["provenance"] == kind] for kind in ("live", "backfilled")}
 
 
-def claim_rows(report: Report) -> Iterator[tuple[str, str, str]]:
-    """Each claim, its outcome, and a few words on why."""
+def count_of_causes(count: int, by_requirement: bool) -> str:
+    return f"{plural(count, 'group')} of failures" if by_requirement else f"{plural(count, 'bug')} to fix"
+
+
+class ClaimRow(NamedTuple):
+    claim: str
+    outcome: str
+    why: str  # The count of vectors, or why it is not claimed.
+    scope: str  # What the run left out, which is never why a claim failed.
+
+    @property
+    def detail(self) -> str:
+        return f"{self.why}. Scope of the test: {self.scope}" if self.scope else self.why
+
+
+def scope_in_plain_words(scope: str) -> list[str]:
+    """Reports store these phrases, so they stay as they are. A page says what each means."""
+    return [_SCOPES.get(phrase, phrase) for phrase in scope.split("; ") if phrase]
+
+
+def claim_rows(report: Report) -> Iterator[ClaimRow]:
     lost = Counter(claim for result in report["results"] for claim in claims_lost(result))
     ran = Counter(
         claim for result in report["results"] if result["outcome"] != "skip" for claim in claims_tested(result)
@@ -95,7 +130,8 @@ def claim_rows(report: Report) -> Iterator[tuple[str, str, str]]:
     for claim in filter(report["claims"].get, CLAIMS):
         outcome, total = report["claims"][claim], plural(ran[claim], "vector")
         counted = {"pass": total, "fail": f"{lost[claim]:,} of {total} failed"}.get(outcome)
-        yield claim, outcome, "; ".join(filter(None, (counted, report["claim_notes"].get(claim))))
+        note = report["claim_notes"].get(claim, "")
+        yield ClaimRow(claim, outcome, counted, note) if counted else ClaimRow(claim, outcome, note, "")
 
 
 def cross_check_summary(check: CrossCheckResult) -> str:

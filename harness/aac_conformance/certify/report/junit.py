@@ -42,7 +42,7 @@ def _describe_run(report: Report, suite: Element) -> None:
     tested, *standing = formatting.closing_lines(report)
     for name, value in (
         ("verdict", report["verdict"]),
-        *((f"claim.{claim}", f"{outcome}: {why}") for claim, outcome, why in formatting.claim_rows(report)),
+        *((f"claim.{row.claim}", f"{row.outcome}: {row.detail}") for row in formatting.claim_rows(report)),
         ("tested", tested),
         ("standing", " ".join(standing)),
     ):

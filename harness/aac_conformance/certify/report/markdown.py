@@ -33,7 +33,8 @@ def render(report: Report) -> str:
 def _lines(report: Report) -> Iterator[str]:
     yield from (f"## {escaped(formatting.name_of(report['implementation']))}: {report['verdict']}", "")
     yield from _causes(report)
-    yield from table(("Claim", "Outcome", "Detail"), formatting.claim_rows(report))
+    claims = [(row.claim, row.outcome, row.detail) for row in formatting.claim_rows(report)]
+    yield from table(("Claim", "Outcome", "Detail"), claims)
     tallies = [(kind, formatting.tally(results)) for kind, results in formatting.by_provenance(report).items()]
     yield from table(("Capsules", "Results"), tallies)
     if report["peers"]:
@@ -62,8 +63,8 @@ def _causes(report: Report) -> Iterator[str]:
         details = (
             f"{cause.cost}.",
             f"The rule: {cause.rule}",
-            cause.diagnosis,
-            f"The smallest input that shows it is {example['vector']}: {problem['message']}",
+            *cause.observations,
+            f"A vector that shows it is {example['vector']}: {problem['message']}",
             f"Expected {problem['expected']}; got {problem['got']}.",
         )
         yield from (f"    - {escaped(detail)}" for detail in details if detail)

@@ -72,6 +72,7 @@ class Cause(TypedDict):
     diagnosis: NotRequired[str]
     observations: NotRequired[list[str]]
     trials: NotRequired[list[Trial]]
+    by_requirement: NotRequired[bool]
 
 
 class AttestedAnswer(TypedDict):

@@ -16,8 +16,8 @@ def render(report: Report, *, verbose: bool = False) -> str:
 
 def claims(report: Report) -> Iterator[str]:
     yield f"{formatting.name_of(report['implementation'])}: {report['verdict']}"
-    for claim, outcome, why in formatting.claim_rows(report):
-        yield f"  {claim:<18} {outcome:<12} {why}"
+    for row in formatting.claim_rows(report):
+        yield f"  {row.claim:<18} {row.outcome:<12} {row.detail}"
 
 
 def _causes(report: Report) -> Iterator[str]:
@@ -37,9 +37,8 @@ def cause_lines(report: Report, number: int, cause: ShownCause) -> Iterator[str]
     if cause.is_known:
         return
     yield f"   The rule: {cause.rule}"
-    if cause.diagnosis:
-        yield f"   {cause.diagnosis}"
-    yield "   The smallest input that shows it:"
+    yield from (f"   - {observation}" for observation in cause.observations)
+    yield "   A vector that shows it:"
     yield from formatting.explain_in(report, cause.example)
 
 

@@ -4,14 +4,14 @@ import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from aac_conformance import __version__
-from aac_conformance.certify.adapters.exchange import Implementation
+from aac_conformance.certify.adapters.protocol import Request
 from aac_conformance.certify.adapters.session import Session
 from aac_conformance.certify.report.records import FORMAT, Cause, Report
 from aac_conformance.certify.report.verdict import FAILING, base_of, decide, requirement_outcomes
-from aac_conformance.certify.run.loop import converse, examiner_for, shuffled
+from aac_conformance.certify.run.loop import OneRoundSession, converse, examiner_for, shuffled
 from aac_conformance.certify.run.twins import with_twin_considered
 from aac_conformance.certify.suite.case import Dialogue
 from aac_conformance.certify.suite.records import Result, Vector
@@ -45,7 +45,8 @@ def make_report(
     examiner = examiner_for(session, vectors, seed)
     finished: dict[str, Result] = {}
     taken = count(1)
-    dialogues = map(examiner.examine, shuffled(vectors, seed))
+    history: list[Request] = []
+    dialogues = (_recorded(examiner.examine(vector), history) for vector in shuffled(vectors, seed))
     try:
         with closing(_results(session, copies, dialogues)) as arriving:
             for result in arriving:
@@ -81,12 +82,13 @@ def make_report(
             "interrupted": interrupted,
             "stale_known_failures": [],
         },
-        "causes": _causes(results, vectors, implementation),
+        "causes": [],
         "requirements": requirement_outcomes(results, base, vectors),
         "results": results,
         "capsules": [made for result in results for made in examiner.made.get(result["vector"], ())],
         "peers": [],
     }
+    report["causes"] = _causes(session, history, report, vectors)
     if options.core:
         report["run"]["core"] = True
     return report
@@ -107,11 +109,26 @@ def _results(
     yield from converse_with_copies([session, *copies], dialogues)
 
 
-def _causes(results: list[Result], vectors: list[Vector], implementation: Implementation) -> list[Cause]:
+def _recorded(dialogue: Dialogue[Result], history: list[Request]) -> Dialogue[Result]:
+    """The experiments need the earlier requests to find a bug of state."""
+    try:
+        requests = next(dialogue)
+        while True:
+            history += requests
+            requests = dialogue.send((yield requests))
+    except StopIteration as ended:
+        return cast(Result, ended.value)
+
+
+def _causes(session: Session, history: list[Request], report: Report, vectors: list[Vector]) -> list[Cause]:
+    results = report["results"]
     if not any(result["outcome"] in FAILING for result in results):
         return []
-    from aac_conformance.certify.report.causes.grouping import (
-        find_causes,  # For start-up time: it loads the whole profile.
-    )
+    # These are imported late for start-up time: they load the whole profile.
+    if report["run"]["interrupted"] or isinstance(session, OneRoundSession):
+        from aac_conformance.certify.report.causes.stored import causes_by_requirement
 
-    return find_causes(results, {vector["id"]: vector for vector in vectors}, implementation)
+        return causes_by_requirement(results, session.implementation)
+    from aac_conformance.certify.run.experiments.bugs import find_causes
+
+    return find_causes(session, history, results, vectors, report["seed"])

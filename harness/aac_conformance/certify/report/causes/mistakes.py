@@ -75,7 +75,7 @@ def _known_members_only(capsule: JsonObject) -> str:
     )
 
 
-MISTAKES: dict[str, Mistake] = {
+_OF_SCOPE: dict[str, Mistake] = {
     "`signature` and `key_id` were hashed": _leaving_out("capsule_id"),
     "`signature` was hashed": _leaving_out("capsule_id", "key_id"),
     "`key_id` was hashed": _leaving_out("capsule_id", "signature"),
@@ -96,6 +96,8 @@ MISTAKES: dict[str, Mistake] = {
     "empty arrays and objects were left out": _dropping(lambda _, value: value in ([], {})),
     "members that are null, empty, false or zero were left out": _dropping(lambda _, value: not value),
     "unknown members were left out of the hash": _known_members_only,
+}
+_OF_ORDER: dict[str, Mistake] = {
     "keys were sorted by code point, not by UTF-16 code unit": _sorting(str),
     "keys that are integers were sorted first, as JavaScript's objects list them": _sorting(_as_javascript_lists_them),
     "keys were sorted without regard to letter case": _sorting(str.casefold),
@@ -103,6 +105,8 @@ MISTAKES: dict[str, Mistake] = {
     "objects inside arrays were not sorted": _sorting(_utf16, within_arrays=False),
     "only the top-level keys were sorted": lambda capsule: _compact(dict(sorted(covered(capsule).items()))),
     "keys were not sorted": lambda capsule: _compact(covered(capsule)),
+}
+_OF_SPELLING: dict[str, Mistake] = {
     "non-ASCII characters were escaped": lambda capsule: _compact(covered(capsule), sort_keys=True, ensure_ascii=True),
     "spaces followed commas and colons": lambda capsule: _compact(covered(capsule), sort_keys=True, separators=None),
     "U+2028 and U+2029 were escaped": _escaping("\u2028\u2029"),
@@ -116,4 +120,10 @@ MISTAKES: dict[str, Mistake] = {
     "strings were normalised to NFC": _editing(lambda text: unicodedata.normalize("NFC", text)),
     "strings were normalised to NFD": _editing(lambda text: unicodedata.normalize("NFD", text)),
     "strings were normalised to NFKC": _editing(lambda text: unicodedata.normalize("NFKC", text)),
+}
+MISTAKES = _OF_SCOPE | _OF_ORDER | _OF_SPELLING
+RULE_BROKEN_BY = {
+    **dict.fromkeys(_OF_SCOPE, "BASE-ID-SCOPE"),
+    **dict.fromkeys(_OF_ORDER, "BASE-JCS-ORDER"),
+    **dict.fromkeys(_OF_SPELLING, "BASE-JCS-VALUES"),
 }

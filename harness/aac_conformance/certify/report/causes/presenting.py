@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from aac_conformance.certify.report.records import Cause, Report
-from aac_conformance.certify.report.verdict import FAILING, base_of
+from aac_conformance.certify.report.formatting import count_of_causes
+from aac_conformance.certify.report.records import Cause, Report, Trial
+from aac_conformance.certify.report.verdict import FAILING
 from aac_conformance.certify.suite.records import Result
-from aac_conformance.certify.suite.vectors import bundled_vectors, for_base
 from aac_conformance.support.text import plural
 
 
@@ -14,14 +14,19 @@ class ShownCause(NamedTuple):
     claims: list[str]
     requirement: str
     rule: str  # The requirement's text, with its draft and section.
-    diagnosis: str
+    observations: list[str]
+    trials: list[Trial]
+    is_by_requirement: bool
     example: Result  # The smallest input that shows it, with this cause's problem first.
     results: list[Result]
     is_known: bool  # Every failure of it is a known failure.
 
     @property
     def cost(self) -> str:
-        return f"It fails {plural(len(self.results), 'vector')}, and costs {', '.join(self.claims) or 'no claim'}"
+        cost = f"It fails {plural(len(self.results), 'vector')}, and costs {', '.join(self.claims) or 'no claim'}"
+        return cost + (
+            ". Grouped by requirement only, so one bug may be behind several groups" * self.is_by_requirement
+        )
 
 
 def shown_causes(report: Report) -> list[ShownCause]:
@@ -34,7 +39,8 @@ def shown_causes(report: Report) -> list[ShownCause]:
 
 def headline(causes: list[ShownCause]) -> str:
     known = sum(cause.is_known for cause in causes)
-    return f"{plural(len(causes), 'bug')} to fix" + (f", {known:,} of them known" if known else "")
+    count = count_of_causes(len(causes), any(cause.is_by_requirement for cause in causes))
+    return count + (f", {known:,} of them known" if known else "")
 
 
 def _causes_of(report: Report, failed: dict[str, Result]) -> list[Cause]:
@@ -43,12 +49,10 @@ def _causes_of(report: Report, failed: dict[str, Result]) -> list[Cause]:
     accounted = {name for cause in causes for name in (cause["example"], *cause["vectors"])}
     if accounted == failed.keys():
         return causes
-    from aac_conformance.certify.report.causes.grouping import (
-        find_causes,  # For start-up time: it loads the whole profile.
-    )
+    # For start-up time: it loads the whole profile.
+    from aac_conformance.certify.report.causes.stored import causes_by_requirement
 
-    vectors = for_base(bundled_vectors(), base_of(report["implementation"]))
-    return find_causes(report["results"], {vector["id"]: vector for vector in vectors}, report["implementation"])
+    return causes_by_requirement(report["results"], report["implementation"])
 
 
 def _shown(cause: Cause, failed: dict[str, Result], rules: dict[str, str]) -> ShownCause:
@@ -68,7 +72,9 @@ def _shown(cause: Cause, failed: dict[str, Result], rules: dict[str, str]) -> Sh
         rule="Every request gets a well-formed reply in time. (The adapter protocol)"
         if is_error
         else rules.get(cause["requirement"], cause["requirement"]),
-        diagnosis=cause.get("diagnosis", ""),
+        observations=[*filter(None, [cause.get("diagnosis")]), *cause.get("observations", ())],
+        trials=cause.get("trials", []),
+        is_by_requirement=cause.get("by_requirement", False),
         example=example,
         results=results,
         is_known=not news,

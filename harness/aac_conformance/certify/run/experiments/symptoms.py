@@ -1,0 +1,185 @@
+"""Failures with one effect and related triggers, worded from what the run and the experiments showed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, zip_longest
+
+from aac_conformance.certify.report.causes.breaches import Breach, breach_of, breaches_in
+from aac_conformance.certify.report.causes.groups import (
+    ACCEPTS,
+    NO_ANSWER,
+    NO_CAPSULE,
+    REFUSES,
+    Failure,
+    Group,
+    general_rule,
+    listed,
+    rule_text,
+    split_by,
+    typical,
+)
+from aac_conformance.certify.report.causes.wrong_ids import diagnosis_of
+from aac_conformance.certify.run.experiments.triggers import Trigger, topics_of
+from aac_conformance.certify.suite.records import Vector
+from aac_conformance.profile.revisions import Base
+from aac_conformance.support.text import plural
+
+_MOST_LISTED = 6
+
+
+@dataclass
+class Symptom:
+    failures: list[Failure]
+    triggers: list[Trigger] = field(default_factory=list)
+    breaches: list[Breach] = field(default_factory=list)  # For faulty input that was accepted: one for each failure.
+
+    @property
+    def kind(self) -> str:
+        return self.failures[0].effect.kind
+
+    @property
+    def topics(self) -> set[str]:
+        """What it is about. Two symptoms that share a topic are taken for one bug."""
+        topics = {topic for trigger in self.triggers for topic in trigger.topics}
+        for breach in set(self.breaches):
+            topics.update([breach.requirement, breach.message], topics_of(tuple(breach.place.split("/"))))
+        return topics - {""}
+
+    def __add__(self, other: "Symptom") -> "Symptom":
+        triggers = [*self.triggers, *(t for t in other.triggers if all(t is not own for own in self.triggers))]
+        return Symptom(self.failures + other.failures, triggers, self.breaches + other.breaches)
+
+
+def group_of(symptoms: list[Symptom], passed: Sequence[Vector], base: Base) -> Group:
+    """One bug. Its title is that of the first symptom."""
+    first, *others = (_Wording(symptom, passed, base) for symptom in symptoms)
+    observations = list(first.observations())
+    for other in others:
+        observations += [f"Also: {other.title[0].lower()}{other.title[1:]}.", *list(other.observations())[:2]]
+    failures = [failure for symptom in symptoms for failure in symptom.failures]
+    trials = first.triggers[0].trials if first.triggers else []
+    rule = general_rule(first.example, first.failures)
+    return Group(first.title, failures, first.example, observations, trials, diagnosis_of(first.example), rule=rule)
+
+
+class _Wording:
+    def __init__(self, symptom: Symptom, passed: Sequence[Vector], base: Base) -> None:
+        self.symptom, self.passed, self.base = symptom, passed, base
+        self.failures = symptom.failures
+        own = [trigger for trigger in symptom.triggers if trigger.question.failure.effect.kind == symptom.kind]
+        self.triggers = list({trigger.words: trigger for trigger in reversed(own)}.values())[::-1]
+        self.example = self._example()
+
+    def _example(self) -> Failure:
+        if self.triggers:
+            return self.triggers[0].question.failure
+        pairs = zip(self.failures, self.symptom.breaches, strict=False)
+        return typical([f for f, breach in pairs if f.problem["requirement"] == breach.requirement] or self.failures)
+
+    @property
+    def title(self) -> str:
+        triggers = [trigger for trigger in self.triggers if trigger.conditions]
+        if self.symptom.kind == ACCEPTS:
+            return self._title_of_acceptance(triggers)
+        if not self.triggers and self.symptom.kind.startswith("/"):
+            return self.example.effect.words
+        if not self.triggers:
+            return f"{self.example.effect.words}, as in this case: {self.example.result['shows'].removesuffix('.')}"
+        first = self.triggers[0]
+        effect = (first.wrong.shown[0] if first.wrong.shown else self.example).effect.words
+        if not first.conditions:
+            return f"{effect}, even for the plainest input" if first.is_plain else effect
+        alike = [trigger for trigger in triggers if trigger.question.failure.effect == self.example.effect]
+        if first.question.failure.is_produced and self.symptom.kind.startswith("/"):
+            # What is wrong with a Capsule takes many words, after which a trigger would be lost.
+            return f"When {first.words}{', among other cases' * bool(triggers[1:])}, i{effect[1:]}"
+        title = f"{effect} when {first.words}"
+        if alike[1:] and len(title) + len(alike[1].words) < 170:
+            return f"{title}, or when {alike[1].words}" + ", and in other cases" * bool(triggers[2:])
+        return title + ", and in other cases" * bool(triggers[1:])
+
+    def _title_of_acceptance(self, triggers: list[Trigger]) -> str:
+        effect = self.example.effect.words
+        breaches = [breach for breach in self.symptom.breaches if breach.message]
+        when = f", when {triggers[0].words}" if triggers else ""
+        by_rule = split_by(breaches, lambda breach: breach.requirement)
+        if not breaches:
+            return f"{effect}, as in this case: {self.example.result['shows'].removesuffix('.')}"
+        if triggers and len(by_rule) > 2:
+            return f"{effect}{when.removeprefix(',')}"
+        breach = breach_of(self.example, self.base)
+        breach = breach if breach.message else breaches[0]
+        places = [f"`{place}`" for place in split_by(breaches, lambda breach: breach.place) if place]
+        faults = list(split_by(breaches, lambda breach: breach.message))
+        title = f"{effect.replace('a faulty e', 'an e').replace('faulty ', '')} "
+        if len(faults) == 1 and places:
+            is_one_value = breach.value and len({one.value for one in breaches}) == 1
+            value = f" ({breach.value})" if is_one_value else ""
+            return f"{title}whose {listed(places, 2, 'or')}{value} {breach.message}{when}"
+        return f"{title}{breach.clause}" + (f", and {plural(len(faults) - 1, 'other fault')}" * bool(faults[1:])) + when
+
+    def observations(self) -> Iterator[str]:
+        for trigger in self.triggers:
+            if trigger.conditions:
+                yield trigger.observation
+            is_verdict = self.symptom.kind in (ACCEPTS, REFUSES, NO_ANSWER, NO_CAPSULE)
+            for failure in [] if is_verdict else trigger.wrong.shown[:1] or [trigger.question.failure]:
+                yield _compared(failure)
+        if self.symptom.kind == ACCEPTS:
+            yield from self._faults_accepted()
+        elif self.example.is_produced and self.symptom.kind != NO_ANSWER:
+            by_pattern = split_by(self.failures, lambda failure: failure.effect.pattern)
+            others = [alike[0] for pattern, alike in by_pattern.items() if pattern != self.example.effect.pattern]
+            yield from (f"In other vectors, i{other.effect.words[1:]}." for other in others[:_MOST_LISTED])
+        if not self.triggers:
+            shows = list(split_by(self.failures, lambda failure: failure.result["shows"]))
+            if shows[1:] and not any(breach.message for breach in self.symptom.breaches):
+                plainest = sorted(shows, key=len)[:_MOST_LISTED]
+                yield f"Other vectors that it fails in this way: {' '.join(plainest)}"
+
+    def _faults_accepted(self) -> Iterator[str]:
+        pairs = zip(self.symptom.breaches, self.failures, strict=False)
+        accepted = [(breach, failure.result["shows"]) for breach, failure in pairs if breach.message]
+        by_rule = split_by(accepted, lambda pair: pair[0].requirement)
+        for requirement, alike in list(by_rule.items())[: 2 * _MOST_LISTED]:
+            examples = _examples(alike, _MOST_LISTED if len(by_rule) <= 2 else 2)
+            yield f"It accepts {plural(len(alike), 'input')} against {requirement}: {examples}."
+            if len(by_rule) <= 2:
+                refused = self._refused(requirement)
+                # Those about the same members show best where its check ends.
+                refused.sort(key=lambda pair: all(pair[0].place != breach.place for breach, _ in alike))
+                if refused:
+                    yield f"It rightly refuses {len(refused):,} more: {_examples(refused, _MOST_LISTED)}."
+                else:
+                    yield f"It refused no vector whose only fault is against {requirement}."
+
+    def _refused(self, requirement: str) -> list[tuple[Breach, str]]:
+        """The inputs that it rightly refused, and that break no other rule."""
+        ops = {failure.result["op"] for failure in self.failures}
+        return [
+            (breaches[0], vector["shows"])
+            for vector in self.passed
+            if (vector["requirement"], vector["level"]) == (requirement, "must") and vector["op"] in ops
+            if (breaches := breaches_in(vector["input"], self.base, of_block=bool(vector["expect"].get("ok"))))
+            if {breach.requirement for breach in breaches} == {requirement}
+        ]
+
+
+def _compared(failure: Failure) -> str:
+    problem = failure.problem
+    if problem["expected"] == rule_text(problem["requirement"]):
+        return f"What it wrote there: {problem['got']}."
+    return f"Expected {problem['expected']}; got {problem['got']}."
+
+
+def _examples(breaches: list[tuple[Breach, str]], most: int) -> str:
+    """Each comes with what its vector shows, which stands for it if no member is at fault."""
+
+    def example(breach: Breach, shows: str) -> str:
+        value = f" = {breach.value}" if breach.value else ""
+        return f"`{breach.place}`{value} {breach.message}" if breach.place else shows.removesuffix(".")
+
+    # One of each member before a second of any.
+    by_place = split_by(breaches, lambda pair: pair[0].place).values()
+    examples = list(dict.fromkeys(example(*pair) for pair in chain(*zip_longest(*by_place)) if pair))
+    return "; ".join(examples[:most]) + "; and so on" * bool(examples[most:])

@@ -1,0 +1,130 @@
+"""Each faulty subject has one bug, and the experiments have to name its trigger."""
+
+import json
+import re
+
+import pytest
+
+from aac_conformance.certify.adapters.builtin.reference import Reference
+from aac_conformance.certify.run.experiments import subject
+from aac_conformance.certify.run.experiments.shrinking import fewest, toward
+from tests.proof import pipeline_losses
+from tests.proof.pipeline_untruths import OneResourceUnderPairwiseIds
+from tests.proof.variants import Variant, verifier
+from tests.proof.verifier_mutants import refusing, rejecting
+from tests.running import report_of
+
+HIGH_BIT = refusing(lambda block: block["span_id"][0] in "89abcdef")
+
+
+def only_cause(adapter, only):
+    [cause] = report_of(adapter, only)["causes"]
+    return cause
+
+
+def rejecting_text(pattern):
+    return verifier(lambda _, request: re.search(pattern, request["capsule"]) and {"ok": False})
+
+
+class Caching(Reference):
+    def __init__(self):
+        self.replies = {}
+
+    def verify(self, request):
+        carried = re.search('"capsule_id": ?"(.*?)"', request["capsule"])
+        return self.replies.setdefault(carried[1] if carried else request["capsule"], super().verify(request))
+
+
+@pytest.mark.parametrize(
+    ("faulty", "only", "title"),
+    [
+        (HIGH_BIT, "otel/accept", "It refuses a valid block when the block's `span_id` starts with 8, 9, a, b, c, d,"),
+        (rejecting(lambda result: "disposition" not in result.capsule), "class1", "when `disposition` is absent"),
+        (rejecting(lambda result: result.otel == "refused"), "otel/hex/span*", "when its block is faulty"),
+        (rejecting_text(r"\d{10}[,}\]]"), "binding/numbers", "is as large as 1000000000"),
+        (rejecting_text("\t"), "binding/spelling", 'when its text has the white space "\\t"'),
+        (rejecting_text("(?s).{5000}"), "binding/strings", "when its text is as long as 5,000 characters"),
+        (verifier(lambda r, _: "signature" in r.capsule and {"ok": True}), "*sign*", "when it has a `signature`"),
+        (Caching, "binding/scope", "after an earlier request that has the same `capsule_id`"),
+        (pipeline_losses.DedupesBySpanId, "*/same-span-id-assessed", "two spans have the same `span_id`"),
+        (pipeline_losses.SealsTheFirstOfEachBatch, "*/agent-run-assessed", "when it gets 2 spans in one batch"),
+        (pipeline_losses.RemembersSpansAcrossPipelines, "*/second-pipeline-assessed", "after an earlier request"),
+    ],
+)
+def test_one_bug_is_one_cause_whose_title_gives_the_trigger(faulty, only, title):
+    assert title in only_cause(faulty, [only])["title"]
+
+
+def test_the_trials_differ_in_the_trigger_alone_and_can_be_sent_again():
+    wrong, right = only_cause(HIGH_BIT, ["otel/accept"])["trials"]
+    one, other = (json.loads(trial["request"]["capsule"]) for trial in (wrong, right))
+    assert [HIGH_BIT.verify(trial["request"])["otel"] for trial in (wrong, right)] == ["refused", "accepted"]
+    for capsule in (one, other):
+        del capsule["capsule_id"], capsule["org.agentactioncapsule.otel"]["span_id"]
+    assert one == other
+
+
+def test_a_bug_of_state_gives_the_two_requests_that_show_it():
+    first, second, alone = only_cause(Caching, ["binding/scope"])["trials"]
+    caching = Caching()
+    caching.verify(first["request"])
+    assert caching.verify(second["request"])["ok"] != Caching().verify(alone["request"])["ok"]
+    assert second["request"] == alone["request"]
+
+
+def test_two_triggers_of_one_effect_are_two_bugs():
+    def choosy(request, reply):
+        is_awkward = any(isinstance(value, float) for value in request["span"]["attributes"].values())
+        return {"refused": "no"} if is_awkward or request["span"].get("status", {}).get("code") == "ERROR" else reply
+
+    causes = report_of(Variant("produce", choosy), ["producer/plain/failed*", "producer/poisoned/float*"])["causes"]
+    floats, errors = sorted((cause["title"] for cause in causes), key=lambda title: "ERROR" in title)
+    assert "is a float" in floats
+    assert '`status/code` is "ERROR"' in errors
+
+
+def test_a_capsule_that_is_taken_for_another_spans_is_not_called_lost():
+    report = report_of(OneResourceUnderPairwiseIds, [f"producer/{OneResourceUnderPairwiseIds.shown_by}*"])
+    assert [cause["requirement"] for cause in report["causes"]] == ["OTEL-TRUE-TO-SPAN"]
+
+
+def test_an_implementation_of_another_format_is_one_cause():
+    older = verifier(lambda result, _: {"ok": result.capsule.get("format_version") == "2", "capsule_id": None})
+    assert only_cause(older, ["binding/declarations", "otel/accept"])["title"].endswith("for the plainest input")
+
+
+def asked_of(adapter, only):
+    asked = []
+    counting = Variant("verify", lambda request, _: asked.append(request) or adapter.verify(request))
+    return report_of(counting, only), len(asked)
+
+
+def test_a_passing_run_makes_no_experiment(monkeypatch):
+    monkeypatch.setattr(subject.Subject, "__init__", None)
+    assert report_of(Reference, ["otel/accept"])["causes"] == []
+
+
+@pytest.mark.parametrize(("bound", "value"), [("MAX_QUESTIONS", 3), ("MAX_SECONDS", -1)])
+def test_past_a_bound_every_failure_still_has_a_cause_and_no_trigger_is_made_up(monkeypatch, bound, value):
+    _, usual = asked_of(Reference(), ["otel/accept"])
+    monkeypatch.setattr(subject, bound, value)
+    report, asked = asked_of(HIGH_BIT, ["otel/accept"])
+    [cause] = report["causes"]
+    assert set(cause["vectors"]) == {result["vector"] for result in report["results"] if result["outcome"] == "fail"}
+    assert cause["title"].startswith("It refuses a valid block, as in this case")
+    assert asked <= usual + (3 if bound == "MAX_QUESTIONS" else 0)
+
+
+@pytest.mark.parametrize(
+    ("is_wrong", "needed"),
+    [(lambda kept: {3, 700} <= set(kept), [3, 700]), (lambda kept: len(kept) > 512, list(range(513)))],
+)
+def test_a_long_list_is_shrunk_in_few_questions(is_wrong, needed):
+    asked = []
+    assert fewest(range(1000), lambda kept: asked.append(1) or is_wrong(kept)) == needed
+    assert len(asked) < 70
+
+
+def test_a_tree_keeps_only_the_differences_that_matter():
+    tree, plain = {"a": {"b": 1, "c": 2}, "d": [1, None, 3]}, {"a": {"b": 0}, "e": 0}
+    assert toward(tree, plain, lambda one: None in one.get("d", ())) == {"a": {"b": 0}, "d": [None], "e": 0}
