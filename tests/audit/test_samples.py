@@ -4,9 +4,11 @@ import json
 from collections import Counter
 
 import pytest
-from msgspec.structs import asdict, astuple
+from msgspec.structs import astuple
 
-from aac_conformance.producer.capsules import produce
+from aac_conformance.producer.capsules import produce, seal
+from aac_conformance.producer.spans import from_export
+from aac_conformance.profile.block import BLOCK_NAME
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.traces import Span, records_in
 from tests.audit.builders import BLOCK, SAVED, audited, capsule, digest, leaks_in, write
@@ -58,13 +60,24 @@ def test_the_console_and_otlp_exports_agree(samples):
 @pytest.mark.parametrize("name", SPAN_COUNTS)
 def test_capsules_of_real_spans_join_with_no_false_alarm(samples, tmp_path, name, policy):
     path = samples / "traces" / name
-    described = [{**asdict(span), "end_time": "2026-03-01T09:00:00Z"} for span in read_spans(path)]
+    described = [from_export(span) for span in read_spans(path)]
     ledger = [produce(span, operator="kagent", developer="helm_agent", policy=policy) for span in described]
     report = audited(tmp_path, ledger, path.read_bytes())
     assert report["contemporaneous"]["joined"] == SPAN_COUNTS[name]
-    # One real leak: this server puts the session id in its span names, which "assessed" lets through.
-    named = [line for line, span in enumerate(described, 1) if "/sessions/" in span["name"] and policy == "assessed"]
-    assert leaks_in(report, "line", "path") == [(line, f"{BLOCK}/span_name") for line in named]
+    assert leaks_in(report) == []
+
+
+def test_a_session_id_in_a_real_span_name_is_found(samples, tmp_path):
+    path = samples / "traces" / "kagent-tempo-batches.json"
+    described = [from_export(span) for span in read_spans(path)]
+    ledger = []
+    for span in described:
+        body = json.loads(produce(span, operator="kagent", developer="helm_agent", policy="assessed"))
+        body[BLOCK_NAME]["span_name"] = span["name"]
+        ledger.append(seal(json.dumps(body)))
+    named = [line for line, span in enumerate(described, 1) if "/sessions/" in span["name"]]
+    report = audited(tmp_path, ledger, path.read_bytes())
+    assert leaks_in(report, "line", "path") == [(line, f"{BLOCK}/span_name") for line in named] != []
 
 
 @pytest.mark.parametrize("name", ["kagent-tempo-batches.json", "kagent-jaeger-helm_2.json"])
@@ -92,7 +105,7 @@ def test_upstreams_cases_get_upstreams_verdicts(samples, tmp_path):
 def test_clean_ledgers_of_every_framework_have_no_leak_finding(samples, tmp_path, policy):
     exports = sorted((samples / "agents").glob("*.otlp.jsonl*"))
     for path in exports:
-        described = [{**asdict(span), "end_time": "2026-03-01T09:00:00Z"} for span in read_spans(path)]
+        described = [from_export(span) for span in read_spans(path)]
         ledger = [produce(span, operator="acme-retail", developer="refund_agent", policy=policy) for span in described]
         report = audited(tmp_path, ledger, path.read_bytes())
         assert (report["verdict"], report["spans_without_capsule"], leaks_in(report)) == ("pass", 0, []), path.name

@@ -32,6 +32,8 @@ class LedgerFile:
             raise TypeError(f"the key is to be an Ed25519PrivateKey, not a {type(key).__name__}")
         self._path = path.absolute()
         self._signer = Signer(key, CONTENT_TYPE)
+        # cbor2 imports modules when it is first used, which could deadlock in a child that a thread has forked.
+        self._signer.sign(bytes(32))
         self._key_id = key.public_key().public_bytes_raw().hex()
         self._path.parent.mkdir(parents=True, exist_ok=True)
         FileIO(self._path, "a+").close()

@@ -71,6 +71,29 @@ def rfc3339(unix_nanoseconds: int) -> str:
     return f"{datetime.fromtimestamp(seconds, timezone.utc):%Y-%m-%dT%H:%M:%S}.{nanoseconds:09}Z"
 
 
+def from_export(record: traces.Span | traces.LogRecord) -> dict[str, Any]:
+    """An exported record in the shape that the producer takes. A log record is only searched for private values."""
+    common = {
+        "trace_id": record.trace_id,
+        "span_id": record.span_id,
+        "attributes": record.attributes,
+        "resource": record.resource,
+        "scope": {"name": record.scope.name, "attributes": record.scope.attributes},
+    }
+    if isinstance(record, traces.LogRecord):
+        return common | {"body": record.body}
+    return common | {
+        "name": record.name,
+        "parent_span_id": record.parent_span_id,
+        "trace_flags": None if record.flags is None else f"{record.flags:02x}",
+        "tracestate": record.tracestate,
+        "end_time": rfc3339(record.end_ns % 2**63),
+        "events": [{"name": event.name, "attributes": event.attributes} for event in record.events],
+        "links": [{"attributes": link.attributes} for link in record.links],
+        "status": {"code": "ERROR" if record.failed else "UNSET", "message": record.status_message},
+    }
+
+
 def _as_record(span: Span) -> traces.Span:
     """The parts of a checked span that the conventions look at."""
     scope, events = span.get("scope") or {}, span.get("events") or ()

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
@@ -19,12 +18,12 @@ from aac_conformance.producer.capsules import Producer, draft, finish
 from aac_conformance.producer.guard import leave_out_leaking_members, leave_out_leaks
 from aac_conformance.producer.ledger_file import LedgerFile, is_ledger_line
 from aac_conformance.producer.pipeline import link_as_duplicate
-from aac_conformance.producer.spans import recogniser, rfc3339
+from aac_conformance.producer.spans import from_export, recogniser, rfc3339
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding, Refused
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.progress import Progress
-from aac_conformance.traces import Gap, LogRecord, Span, records_in
+from aac_conformance.traces import Gap, Span, records_in
 from aac_conformance.traces.conventions import Operation, count_once
 
 _LONGEST_FIRST_LINE = 8 * 2**20
@@ -89,7 +88,7 @@ class _Importer:
                 self._sealed.mark_imported(span)
         if not drafts:
             return
-        records = [_described(record) for record in trace]
+        records = [from_export(record) for record in trace]
         leave_out_leaks([body for body, _, _ in drafts], records)
         # Capsules of one action share its id, unless the live producer put something private in that.
         shared_ids = {str(number): live.action_id for number, (_, _, live) in enumerate(drafts) if live}
@@ -109,7 +108,7 @@ class _Importer:
             raise Refused([Finding("BASE-TIMESTAMP", "/end_time", "is missing from the span, or out of range")])
         imported_at = rfc3339(time.time_ns())
         return draft(
-            _described(span), self._producer, {"import_batch": self._batch, "imported_at": imported_at}, operation
+            from_export(span), self._producer, {"import_batch": self._batch, "imported_at": imported_at}, operation
         )
 
     @contextmanager
@@ -144,29 +143,6 @@ def _actions_in(group: list[Trace]) -> list[list[tuple[Span, Operation]]]:
 def _distinct_spans(trace: Trace) -> list[Span]:
     """Exports overlap, and exporters retry."""
     return list({(span.span_id, span.end_ns): span for span in trace if isinstance(span, Span)}.values())
-
-
-def _described(record: Span | LogRecord) -> dict[str, Any]:
-    """In the shape that the producer takes. A log record is only searched for private values."""
-    common = {
-        "trace_id": record.trace_id,
-        "span_id": record.span_id,
-        "attributes": record.attributes,
-        "resource": record.resource,
-        "scope": {"name": record.scope.name, "attributes": record.scope.attributes},
-    }
-    if isinstance(record, LogRecord):
-        return common | {"body": record.body}
-    return common | {
-        "name": record.name,
-        "parent_span_id": record.parent_span_id,
-        "trace_flags": None if record.flags is None else f"{record.flags:02x}",
-        "tracestate": record.tracestate,
-        "end_time": rfc3339(record.end_ns % 2**63),
-        "events": [{"name": event.name, "attributes": event.attributes} for event in record.events],
-        "links": [{"attributes": link.attributes} for link in record.links],
-        "status": {"code": "ERROR" if record.failed else "UNSET", "message": record.status_message},
-    }
 
 
 def _check_ledger(ledger: Path) -> None:
