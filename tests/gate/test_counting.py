@@ -144,6 +144,10 @@ SHAPES = {
         [tree(CHAIN, tree(AGENT | usage(5)), tree(chat(5)))],
         (1, 1, None, None, 5),
     ),
+    "a brief model span with no tokens": (
+        [tree(AGENT, tree(chat(), until=10), tree(chat(5)))],
+        (1, None, None, None, None),
+    ),
     "a run with a running total": (
         [tree(AGENT | {"gen_ai.usage.output_tokens": 2}, tree(chat(5)), scope=Scope("strands.tracer", "", {}))],
         (1, 1, None, None, 5),

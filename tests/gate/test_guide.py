@@ -72,3 +72,9 @@ def test_controls_pass_only_when_each_is_attested():
     ]
     report = report_of(task(), configured(some + 'classification = "In the wiki"\ndeletion = "In March"'))
     assert (report["checks"]["controls"], report["attested"]["retention"]) == ("pass", "30 days")
+
+
+def test_an_empty_field_may_come_as_a_value_of_no_type():
+    name, fields = completed()
+    spans = task(proposed(action_class="read"), allowed(), (name, fields | {"idempotency_key": None}))
+    assert report_of(spans)["checks"]["contract"] == "pass"

@@ -21,6 +21,7 @@ _LOOP_TOKENS = BlindSpot(
 _MORE_ON_RUN = BlindSpot(
     ("model_calls", "input_tokens", "output_tokens"), "a run reports more tokens than the model spans in it add up to"
 )
+_MAYBE_NO_CALL = BlindSpot(("model_calls",), "some model spans are very short and have no tokens, so may be no calls")
 TOKENS_WITHOUT_CALLS = BlindSpot(("model_calls",), "a run or step reports tokens, and has no model span in it")
 _start = attrgetter("start_ns")
 
@@ -56,6 +57,7 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
     _mark_pauses(calls)
     _mark_whole_loops(calls, above, confirmed)
     _mark_tokens_without_calls(above)
+    _mark_brief_spans(calls)
 
 
 def _overrule_guesses(operations: Collection[Operation]) -> None:
@@ -295,6 +297,18 @@ def _mark_tokens_without_calls(above: Above) -> None:
                 operation.tokens = operation.cost = None
             else:
                 operation.blind_spots += (TOKENS_WITHOUT_CALLS,)
+
+
+def _mark_brief_spans(calls: Sequence[Operation]) -> None:
+    """Some instrumentations give a model's kind to every method of its client, even one that builds a request."""
+    models = [call for call in calls if call.kind == "model" and call.outcome == "success"]
+    quickest: dict[str, float] = {}
+    for model in models:
+        if model.tokens:
+            quickest[model.trace_id] = min(model.milliseconds, quickest.get(model.trace_id, model.milliseconds))
+    for model in models:
+        if not model.tokens and model.milliseconds * 10 < quickest.get(model.trace_id, 0):
+            model.blind_spots += (_MAYBE_NO_CALL,)
 
 
 def parents_first(parents: Mapping[Key, Key | None]) -> dict[Key, Key | None]:

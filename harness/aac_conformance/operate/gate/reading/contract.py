@@ -126,6 +126,8 @@ class Dialect:
 
     def fields(self, attributes: Attributes) -> Fields:
         """The attributes that the gate reads, under the contract's names."""
+        if None in attributes.values():  # Some Java exporters write "" as a value of no type.
+            attributes = {key: "" if value is None else value for key, value in attributes.items()}
         fields = self._all_fields.read(attributes)
         if key := _usage_key(tuple(attributes)):
             fields["usage_part"] = attributes[key]
