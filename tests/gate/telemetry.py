@@ -13,6 +13,7 @@ from aac_conformance.operate.join import read_join
 from aac_conformance.traces import Event, LogRecord, Span
 
 MS = 10**6
+DEFAULTS = GateConfig()  # One for all tests, since the readers are built anew for each configuration.
 FIELDS = {
     "task.received": {"workflow_version": "w1", "channel": "web", "risk_class": "low"},
     "evidence.retrieved": {"source_ids": ["d1"], "index_version": "i1", "result_count": 1, "latency_ms": 5},
@@ -95,7 +96,7 @@ def configured(text):
 
 def result_of(records, config=None, *, ledgers=(), baseline=None, chunk_size=3):
     """The chunks are tiny, so that most traces and tasks straddle several."""
-    config, records = config or GateConfig(), list(records)
+    config, records = config or DEFAULTS, list(records)
     chunks = (read_chunk(config, records[start : start + chunk_size]) for start in range(0, len(records), chunk_size))
     return gate(Export(chunks), config, read_join(ledgers, Rules()) if ledgers else None, baseline)
 
