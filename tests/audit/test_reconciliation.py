@@ -19,6 +19,20 @@ def test_only_a_tool_call_without_a_capsule_warns_and_its_span_is_named(tmp_path
 
 
 @pytest.mark.parametrize(
+    ("name", "ending"),
+    [
+        ("issue_refund", "it (tool issue_refund)"),
+        ("sendPayment", "it (tool sendPayment)"),
+        ("notify_marit_olsen_42", "it (tool notify_*_*_*)"),
+        ("write to ola@fjell.example", "records it"),
+    ],
+)
+def test_a_tool_without_a_capsule_is_named_as_far_as_that_is_safe(tmp_path, name, ending):
+    report = audited(tmp_path, [capsule(0)], [otlp(span(0), span(1, {**TOOL, "gen_ai.tool.name": name}))])
+    assert dict(found(report, "requirement", "message"))["BASE-EVERY-VERDICT"].endswith(ending)
+
+
+@pytest.mark.parametrize(
     ("ledger", "status", "expected"),
     [
         ([disposed(0, "blocked")], 0, [("/disposition/verdict_class", "must")]),

@@ -120,6 +120,13 @@ def test_a_waiver_excuses_no_other_fault_of_its_record_and_the_gates_are_ignored
     assert report["verdict"] == "fail"
 
 
+@pytest.mark.parametrize(("tool", "verdict"), [("get_weather", "pass"), ("refund", "fail")])
+def test_every_tool_but_one_that_only_reads_can_be_made_to_need_a_capsule(tmp_path, tool, verdict):
+    waiver = '[[waivers]]\ncheck = "BASE-EVERY-VERDICT"\nmessage = "(tool get_weather)"\nreason = "It only reads"'
+    export, config = [otlp(span(0), span(1, {**TOOL, "gen_ai.tool.name": tool}))], write(tmp_path / "t.toml", waiver)
+    assert audited(tmp_path, [capsule(0)], export, config=config, fail_on=["BASE-EVERY-VERDICT"])["verdict"] == verdict
+
+
 def test_a_waivers_requirement_may_be_in_lower_case(tmp_path):
     config = write(tmp_path / "team.toml", WAIVER.lower())
     assert audited(tmp_path, [capsule(0, note=ADDRESS)], config=config)["verdict"] == "pass"

@@ -1,26 +1,98 @@
-"""A ledger compared with an export: the Capsules are indexed, and the export is streamed past them."""
+"""A ledger compared with an export: the Capsules are indexed, and the export is streamed past them.
+
+`index_batch` and `Surveyor` run in the worker processes, and `Comparison` gathers what they return.
+"""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from aac_conformance.operate.audit.config import Config
+from aac_conformance.ledger.checking import Record as LedgerRecord
+from aac_conformance.ledger.reading import Batch
+from aac_conformance.ledger.rules import Rules
 from aac_conformance.operate.audit.findings import WHOLE_EXPORT, AuditFindings
-from aac_conformance.operate.audit.indexing import Indexed
-from aac_conformance.operate.audit.inspection import Rows
-from aac_conformance.operate.audit.reconciliation import Reconciliation
+from aac_conformance.operate.audit.inspection import Inspected, Rows, inspect_batch
+from aac_conformance.operate.audit.reconciliation import Reconciliation, SpanRows, span_rows
 from aac_conformance.operate.audit.result import Searched, Traces
-from aac_conformance.operate.audit.survey import Surveyor
 from aac_conformance.operate.findings import Level, Place
-from aac_conformance.operate.join import Join
-from aac_conformance.privacy.index import LedgerIndex
+from aac_conformance.operate.join import Join, id_number
+from aac_conformance.privacy.index import LedgerIndex, PackedPatterns, patterns_of
 from aac_conformance.privacy.safe_names import safe_steps
-from aac_conformance.privacy.search import ExportSearch
+from aac_conformance.privacy.search import ExportSearch, Matches
+from aac_conformance.privacy.team import TeamNames
+from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.inputs import name_of
 from aac_conformance.support.workers import Workers
-from aac_conformance.traces import map_chunks
+from aac_conformance.traces import Gap, LogRecord, Record, Span, map_chunks, own_places, shared_places
+from aac_conformance.traces.conventions import Convention, Recogniser, content_attributes
+
+_OUTSIDE_ANY_TRACE = "none"  # So that such a log record shares no trace with the Capsules that have no block.
+_DROPPED = "a span or log record has lost attributes, events or links"
+
+
+class Indexed(NamedTuple):
+    inspected: Inspected
+    join: Join
+    patterns: PackedPatterns
+
+
+def index_batch(batch: Batch, rules: Rules) -> Indexed:
+    join = Join()
+    capsules: list[JsonObject] = []
+
+    def keep(records: list[LedgerRecord]) -> None:
+        for record in records:
+            join.add(record)
+            capsules.append(record.verification.capsule)
+
+    return Indexed(inspect_batch(batch, rules, keep), join, patterns_of(capsules))
+
+
+@dataclass
+class Surveyed:
+    """It holds no private value."""
+
+    spans: SpanRows
+    log_records: int
+    gaps: dict[tuple[str, str], list[int]]  # The lines, by file and cause.
+    matches: Matches
+
+
+@dataclass
+class Surveyor:
+    convention: Convention
+    search: ExportSearch
+
+    def __call__(self, records: list[Record]) -> Surveyed:
+        searched = []
+        gaps = defaultdict(list)
+        number_of = cache(id_number)
+        shared_seen = set()
+        for record in records:
+            if isinstance(record, Gap):
+                gaps[record.file, record.cause].append(record.line)
+                continue
+            if any(record.dropped):
+                gaps[record.file, _DROPPED].append(record.line)
+            places = own_places(record)
+            if (shared := (record.trace_id, id(record.resource), id(record.scope))) not in shared_seen:
+                shared_seen.add(shared)
+                places += shared_places(record)
+            searched.append(
+                (number_of(record.trace_id or _OUTSIDE_ANY_TRACE), (record.trace_id, record.span_id), places)
+            )
+        spans = [record for record in records if isinstance(record, Span)]
+        log_records = sum(isinstance(record, LogRecord) for record in records)
+        return Surveyed(span_rows(spans, self._recogniser), log_records, dict(gaps), self.search.search(searched))
+
+    @cached_property
+    def _recogniser(self) -> Recogniser:
+        return Recogniser(self.convention)
 
 
 class Comparison:
@@ -44,8 +116,11 @@ class Comparison:
         for finding, rows in inspected.plain_leaks.items():
             self._plain_leaks[finding] += [first_row + row for row in rows]
 
-    def read_export(self, files: Sequence[Path], config: Config, workers: Workers) -> None:
-        for surveyed in map_chunks(Surveyor(config, ExportSearch(self._index.patterns, config.team)), files, workers):
+    def read_export(self, files: Sequence[Path], config: Mapping[str, Any], workers: Workers) -> None:
+        """`config` is the team's TOML file, which has passed its schema."""
+        convention = Convention.from_document(config)
+        team = TeamNames.from_document(config)._replace(content=content_attributes(convention))
+        for surveyed in map_chunks(Surveyor(convention, ExportSearch(self._index.patterns, team)), files, workers):
             self._index.note(surveyed.matches)
             self._traces_with_identity.update(surveyed.matches.traces_with_identity)
             self.reconciliation.add(surveyed.spans)

@@ -1,10 +1,11 @@
 """What an audit adds to the check of each record. This runs in the worker processes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import count, islice
+from itertools import chain, count, islice, repeat
 from typing import Any
 
 from msgspec.json import encode
@@ -13,15 +14,19 @@ from aac_conformance.ledger.checking import Checked, Record, check_batch
 from aac_conformance.ledger.reading import Batch
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.privacy.forbidden_names import find_forbidden_names
+from aac_conformance.privacy.free_text import formats_in
 from aac_conformance.privacy.plain import find_plain_leaks, may_hold_plain_leaks
 from aac_conformance.privacy.safe_names import safe_path
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
 from aac_conformance.support.pointer import steps_of
+from aac_conformance.support.spelling import UUID_PATTERN
 
 Rows = defaultdict[Finding, list[int]]  # Each finding, with its rows in the batch.
 
 _MAX_COLUMNS = 64  # With more names than this, the objects have little in common.
+_HEX_DIGITS = b"0123456789abcdef"
+_ID_OR_TIME = re.compile(rf"\b(?:[0-9a-f]{{32,}}|{UUID_PATTERN}|\d{{4}}-\d\d-\d\dT[\d:.]+Z)\b")
 
 
 @dataclass
@@ -31,7 +36,7 @@ class Inspected:
     plain_leaks: Rows  # Apart from the rest, since the traces may say more of the same leak.
 
 
-def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[Record], None] | None = None) -> Inspected:
+def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[list[Record]], None] | None = None) -> Inspected:
     found: Rows = defaultdict(list)
     plain_leaks: Rows = defaultdict(list)
     rows = count()
@@ -46,8 +51,7 @@ def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[Record], None] | N
         for index, members in _suspect_members(capsules):
             _note(plain_leaks, find_plain_leaks(members, findings[index]), members, its_rows[index])
         if keep:
-            for record in records:
-                keep(record)
+            keep(records)
 
     return Inspected(check_batch(batch, rules, inspect), found, plain_leaks)
 
@@ -55,26 +59,45 @@ def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[Record], None] | N
 def _suspect_members(capsules: list[JsonObject]) -> Iterator[tuple[int, JsonObject]]:
     """Each Capsule that may hold a plain leak, by its index, and cut down to the members that may hold it.
 
-    Capsules of one producer repeat most of their values. Taken member by member, each repeated value is tested once.
+    Capsules of one producer differ in few members, and mostly by ids. Taken member by member, little is left to test.
     """
     names = set[str]().union(*capsules)
-    if len(names) <= _MAX_COLUMNS:
-        names = {name for name in names if _is_suspect(name, [capsule.get(name) for capsule in capsules])}
+    if len(capsules) > 1 and len(names) <= _MAX_COLUMNS:
+        names = {name for name in names if _may_leak([name]) or _may_leak(_column(capsules, name))}
     for index, capsule in enumerate(capsules if names else ()):
         members = {name: value for name, value in capsule.items() if name in names}
         if may_hold_plain_leaks(encode(members)):
             yield index, members
 
 
-def _is_suspect(name: str, column: list[Any]) -> bool:
-    """`column` has the value of this member in each of some objects, or None where it is absent."""
-    if column.count(column[0]) == len(column):
-        column = column[:1]
-    elif set(map(type, column)) == {dict} and len(names := set().union(*column)) <= _MAX_COLUMNS:
-        return may_hold_plain_leaks(encode(name)) or any(
-            _is_suspect(inner, [holder.get(inner) for holder in column]) for inner in names
-        )
-    return may_hold_plain_leaks(encode([name, column]))
+def _column(objects: list[JsonObject], name: str) -> list[Any]:
+    """That member of each object, unless it is absent or empty."""
+    return list(filter(None, map(dict.get, objects, repeat(name))))
+
+
+def _may_leak(values: list[Any]) -> bool:
+    """Whether any of these JSON values may hold a plain leak. False is certain, and True is not."""
+    if not values or values.count(values[0]) == len(values):
+        return may_hold_plain_leaks(encode(values[:1]))
+    kinds = set(map(type, values))
+    if len(kinds) > 1:
+        return any(_may_leak([value for value in values if type(value) is kind]) for kind in kinds)
+    if list in kinds:
+        return _may_leak(list(chain.from_iterable(values)))
+    if dict not in kinds:
+        return _may_have_a_format(set(values if str in kinds else map(str, values)))
+    names = list(set().union(*values))
+    if len(names) > _MAX_COLUMNS:
+        return may_hold_plain_leaks(encode(values))
+    return may_hold_plain_leaks(encode(names)) or any(_may_leak(_column(values, name)) for name in names)
+
+
+def _may_have_a_format(texts: set[str]) -> bool:
+    if not "".join(texts).encode().translate(None, _HEX_DIGITS):
+        return bool(formats_in("\n".join(filter(str.isdecimal, texts))))  # Hex with a letter in it has no format.
+    # Of texts that differ only by an id or a time, one stands for all.
+    examples = {(_ID_OR_TIME.sub("", text), len(text)): text for text in texts}
+    return bool(formats_in("\n".join(examples.values())))
 
 
 def _note(rows: Rows, findings: list[Finding], capsule: JsonObject, row: int) -> None:

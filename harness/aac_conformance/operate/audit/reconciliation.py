@@ -1,6 +1,7 @@
 """The spans of an export against the Capsules: what joins, which calls have no Capsule, and where the two disagree."""
 
 import pickle
+import re
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
@@ -12,6 +13,8 @@ from typing import NamedTuple
 from aac_conformance.operate.audit.findings import DISTINCT_IDS, LOST_CAPSULE, MISSING_CAPSULE, AuditFindings
 from aac_conformance.operate.findings import Level, Place
 from aac_conformance.operate.join import NO_ID, Call, Join, Match, id_number, key_of
+from aac_conformance.privacy.safe_names import is_safe_label
+from aac_conformance.privacy.words import Rarity, is_a_given_name, rarity_of
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.profile.findings import Finding as Breach
 from aac_conformance.profile.tiers import PARENT_SPAN_ID, TRACE_ID
@@ -21,6 +24,8 @@ from aac_conformance.traces.conventions import Operation, Recogniser, count_once
 
 _CALL_KINDS = ("model", "tool")
 _NO_SPAN = -1
+_MAX_TOOLS_NAMED = 100
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _MICROSECOND, _MILLISECOND = 10**3, 10**6
 
 # What a span is, as far as that shows without the rest of its trace.
@@ -134,6 +139,7 @@ class Reconciliation:
         self._of_spans: defaultdict[tuple[Breach, Level], list[int]] = defaultdict(list)
         self._of_capsules: defaultdict[tuple[Breach, Level], list[int]] = defaultdict(list)
         self._naming_unknown: set[int] = set()  # Spans whose aac.capsule_id is in no ledger.
+        self._tools_named: set[str] = set()
         self.trace_of_row = array("Q")  # For each Capsule, its span's trace, or else the one that its block gives.
         self.model_calls_without_capsule = self.tool_calls_without_capsule = 0
 
@@ -297,8 +303,16 @@ class Reconciliation:
             self._of_spans[_SHARED_CAPSULE, "must"].append(row)
             return
         missing = LOST_CAPSULE if self._naming_unknown.intersection(rows) else MISSING_CAPSULE
+        missing = self._naming_the_tool(missing if operation.ran else _STOPPED_UNSEALED, operation.name)
         # Only a warning: the tool may only read, or the ledgers may cover less time than the export.
-        self._of_spans[missing if operation.ran else _STOPPED_UNSEALED, "should"].append(row)
+        self._of_spans[missing, "should"].append(row)
+
+    def _naming_the_tool(self, breach: Breach, name: str) -> Breach:
+        """So that a refund stands out from a look-up, and a waiver can name a tool that only reads."""
+        shown = _shown_name(name)
+        if shown and len(self._tools_named) < _MAX_TOOLS_NAMED:
+            self._tools_named.add(shown)
+        return breach._replace(message=f"{breach.message} (tool {shown})") if shown in self._tools_named else breach
 
     def _report_disagreement(self, operation: Operation, match: Match) -> None:
         by_verdict = not match.capsule._replace(effect_status="").agrees(ran=operation.ran)
@@ -313,6 +327,18 @@ class Reconciliation:
         else:
             message = _SAYS_NOT_RUN.format("failed")  # Only a warning, since the error may be the block itself.
         self._of_capsules[Breach("BASE-TRUE-TO-ACTION", path, message), level].append(match.row)
+
+
+@lru_cache(maxsize=1024)
+def _shown_name(name: str) -> str:
+    """A tool's name, with * for each word that could be a user's name or id. Empty if nothing can be shown."""
+
+    def shown(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        return "*" if word.isdecimal() or rarity_of(word) is Rarity.UNUSUAL or is_a_given_name(word) else found[0]
+
+    masked = _WORD.sub(shown, name) if is_safe_label(name) else ""
+    return masked if any(map(str.isalpha, masked)) else ""
 
 
 def _is_copy(first: _Details, second: _Details) -> bool:

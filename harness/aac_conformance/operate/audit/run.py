@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from aac_conformance.ledger import marks
 from aac_conformance.ledger.files import FileKind, altered_segments, ledger_files
@@ -63,11 +64,11 @@ def audit(
     fail_on = sorted({requirement_named(name, "--fail-on") for name in fail_on})
     if not traces and (unseen := [name for name in fail_on if name in _FOUND_ONLY_WITH_TRACES]):
         raise CannotRun(f"--fail-on {unseen[0]} needs --traces: a ledger alone cannot show it")
-    waivers = _waivers_in(config, has_traces=bool(traces)) if config else []
+    settings, waivers = _read_config(config, has_traces=bool(traces)) if config else ({}, [])
     auditor = _Auditor(ledgers, rules, fail_on, waivers, places_per_group)
     with Workers(jobs or default_jobs(), "try --jobs 1") as workers:
         if traces:
-            auditor.compare(traces, config, workers)
+            auditor.compare(traces, settings, workers)
         else:
             auditor.check(workers)
     return auditor.conclude()
@@ -81,7 +82,8 @@ def _check_inputs(paths: list[Path]) -> None:
             raise CannotRun(f"cannot read {path}: No such file or directory")
 
 
-def _waivers_in(config: Path, *, has_traces: bool) -> list[Waiver]:
+def _read_config(config: Path, *, has_traces: bool) -> tuple[dict[str, Any], list[Waiver]]:
+    """The team's TOML file, which `gate` reads too, and those of its waivers that are for an audit."""
     document = read_toml(config)
     if breach := violation(document, "gate-config"):
         raise CannotRun(f"{config}: {breach}")
@@ -90,7 +92,7 @@ def _waivers_in(config: Path, *, has_traces: bool) -> list[Waiver]:
         requirement_named(waiver.check, f"{config}: in [[waivers]],")
     if not (waivers or has_traces):
         raise CannotRun(f"{config} has no waiver of a requirement, and all else in --config needs --traces")
-    return waivers
+    return document, waivers
 
 
 class _Auditor:
@@ -116,13 +118,10 @@ class _Auditor:
                 self._add(inspected, progress)
         self._check_across_records()
 
-    def compare(self, traces: Sequence[Path], config: Path | None, workers: Workers) -> None:
+    def compare(self, traces: Sequence[Path], config: dict[str, Any], workers: Workers) -> None:
         # For start-up time: a ledger alone needs no reader of exports, and no search for their values.
-        from aac_conformance.operate.audit.comparison import Comparison
-        from aac_conformance.operate.audit.config import Config, read_config
-        from aac_conformance.operate.audit.indexing import index_batch
+        from aac_conformance.operate.audit.comparison import Comparison, index_batch
 
-        settings = read_config(config) if config else Config()
         comparison = Comparison(self._findings)
         results = workers.map(partial(index_batch, rules=self._rules), self._batches(traces), Batch.size)
         with Progress("records") as progress:
@@ -130,7 +129,7 @@ class _Auditor:
                 self._add(indexed.inspected, progress)
                 comparison.add(indexed)
         self._check_across_records()
-        comparison.read_export(traces, settings, workers)
+        comparison.read_export(traces, config, workers)
         self._traces, self._leaked_names = comparison.conclude(), comparison.leaked_names
         for row in comparison.reconciliation.joined_rows():
             self._store.marks[row] |= marks.JOINED
