@@ -9,6 +9,7 @@ from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProces
 from aac_conformance.operate.gate.vocabulary import REASON_CODES
 from aac_conformance.traces import records_in
 from tests.gate.telemetry import configured, failed, report_of, span
+from tests.gate.test_counting import AGENT
 
 
 class Application:
@@ -92,3 +93,15 @@ def test_unknown_spans_get_a_configuration_to_start_from():
     report = report_of(spans)
     assert (report["tasks"], failed(report), set(report["totals"].values())) == (0, {"contract"}, {None})
     assert report_of(spans, configured(report["next"]["snippet"]))["tasks"] == 1
+
+
+def test_the_collector_gets_a_group_of_statements_for_each_place():
+    private = {"user.email": "ada@example.com"}
+    snippet = report_of([span("x", None, [(1, ("note", private))], attributes=AGENT | private)])["next"]["snippet"]
+    assert snippet.splitlines()[3:] == [
+        "    trace_statements:",
+        "      - statements:",
+        """          - 'delete_matching_keys(span.attributes, "^user[.]email$")\'""",
+        "      - statements:",
+        """          - 'delete_matching_keys(spanevent.attributes, "^user[.]email$")\'""",
+    ]

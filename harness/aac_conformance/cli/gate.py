@@ -10,9 +10,9 @@ from aac_conformance.cli.ledger_options import add_ledger_options, key_files, le
 from aac_conformance.operate.gate import terminal
 from aac_conformance.operate.gate.config import GateConfig, load_config
 from aac_conformance.operate.gate.findings import CHECKS
-from aac_conformance.operate.gate.measuring.comparison import COMPARED, load_baseline
+from aac_conformance.operate.gate.measuring.comparison import load_baseline
 from aac_conformance.operate.gate.reading.export import Export, read_chunk
-from aac_conformance.operate.gate.report import GUIDANCE
+from aac_conformance.operate.gate.report import COMPARED, GUIDANCE
 from aac_conformance.operate.gate.run import GateResult, gate
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.workers import Workers, default_jobs

@@ -97,12 +97,12 @@ class DocumentReader:
                 continue
             streamed = True
         if streamed or rest.keys() >= {"data", "errors"}:
-            yield from self._gaps_in_response(rest, line)
+            yield from self._rest_of_response(rest, line)
         else:
             yield from self._whole(rest, line)
 
-    def _gaps_in_response(self, members: dict[str, Any], line: int) -> Iterator[Gap]:
-        """What Tempo and Jaeger say of an answer, beside its spans."""
+    def _rest_of_response(self, members: dict[str, Any], line: int) -> Iterator[Record]:
+        """What comes beside the spans: metrics, and the gaps that Tempo and Jaeger report."""
         self.recognised = True
         if members.get("status") in _TEMPO_PARTIAL:
             yield Gap(self._source.file, line, "Tempo marks this trace as PARTIAL")

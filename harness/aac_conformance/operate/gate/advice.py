@@ -101,18 +101,20 @@ def _collector_step(failing: Sequence[Finding]) -> NextStep | None:
         is_named = bool(re.fullmatch(r"[\w.:/@ -]+", finding.attribute, re.ASCII))
         usable = [path for path in paths if is_named or not path[1].endswith("attributes")]
         is_enough &= bool(usable)
-        for path in usable:
-            patterns[path].add(re.sub(r"\b\d+\b", "[0-9]+", finding.attribute).replace(".", "[.]"))
+        for place in usable:
+            patterns[place].add(re.sub(r"\b\d+\b", "[0-9]+", finding.attribute).replace(".", "[.]"))
     if not patterns:
         return None
     lines = ["processors:", "  transform/private:", "    error_mode: ignore"]
     for (signal, path), names in sorted(patterns.items()):
         if (heading := f"    {signal}_statements:") not in lines:
             lines.append(heading)
+        # The statements of one group run in its narrowest context, which would skip the spans that have no events.
+        lines.append("      - statements:")
         if path.endswith("attributes"):
-            lines += [f"""      - 'delete_matching_keys({path}, "^{name}$")'""" for name in sorted(names)]
+            lines += [f"""          - 'delete_matching_keys({path}, "^{name}$")'""" for name in sorted(names)]
         else:
-            lines.append(f"""      - 'set({path}, "")'""")
+            lines.append(f"""          - 'set({path}, "")'""")
     title = "Stop recording these values, or add this processor to each pipeline of your Collector, which deletes them."
     return _step(title, "yaml", "\n".join(lines), ["privacy"] if is_enough else [])
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from aac_conformance.operate.findings import Waiver, read_waivers
 from aac_conformance.operate.gate.findings import CHECKS
-from aac_conformance.operate.gate.measuring.comparison import COMPARED
+from aac_conformance.operate.gate.report import COMPARED
 from aac_conformance.operate.gate.vocabulary import EVENTS, FIELDS, REASON_CODES, VALUES
 from aac_conformance.privacy.team import TeamNames
 from aac_conformance.support.errors import CannotRun

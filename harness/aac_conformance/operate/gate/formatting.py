@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from aac_conformance.operate.findings import Finding, Group, Place
-from aac_conformance.operate.gate.measuring.comparison import SHARES
-from aac_conformance.operate.gate.report import Figures, GateReport, Trend, VersionComparison, flattened
+from aac_conformance.operate.gate.report import SHARES, Figures, GateReport, Trend, VersionComparison, flattened
 from aac_conformance.operate.rendering import Entry, merged_entries
 from aac_conformance.support.text import plural
 

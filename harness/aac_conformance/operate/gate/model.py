@@ -199,8 +199,8 @@ class ExportSummary(Struct):
         self.has_stages |= other.has_stages
         self.limits_reached |= other.limits_reached
         self.switches |= other.switches
-        for key, (place, values) in other.metric_labels.items():
-            self.note_label(key, place, values)
+        for label, (place, values) in other.metric_labels.items():
+            self.note_label(label, place, values)
         self.private_spellings |= other.private_spellings
         self.gaps += other.gaps
         for key, attempt in other.first_attempts.items():

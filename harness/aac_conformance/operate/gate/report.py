@@ -12,6 +12,26 @@ GUIDANCE = "The gate is guidance on telemetry. It is no part of the draft, and t
 DIMENSIONS = ("quality", "policy", "reliability", "intervention", "latency", "cost")
 NOT_STATED, THE_REST = "(none)", "(others)"  # Labels of segments.
 
+# Counts grow with the traffic, so each is compared as a share: the count, and what it is a share of.
+SHARES = {
+    "accepted_rate": ("accepted", "tasks"),
+    "tool_errors": ("tool_errors", "tool_completions"),
+    "model_errors": ("model_errors", "model_calls"),
+    **{
+        name: (name, "tasks")
+        for name in (
+            *("failed_runs", "upstream_failures", "orchestration_failures"),
+            *("executed_policy_violations", "retries_exhausted", "duplicate_side_effects"),
+        )
+    },
+}
+# A report does not hold the spread of these, so a change counts when it is more than this part of the earlier value.
+MARGINS = {
+    **dict.fromkeys(("task_p50_ms", "task_p95_ms"), 0.2),
+    **dict.fromkeys(("tokens_per_task", "tokens_per_accepted", "cost_per_accepted", "interventions_per_accepted"), 0.1),
+}
+COMPARED = (*SHARES, *MARGINS)
+
 Figures = dict[str, float | None]
 Dimensions = dict[str, Figures]
 GateVerdict = Literal["pass", "fail", "incomplete"]

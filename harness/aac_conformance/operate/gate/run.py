@@ -129,7 +129,7 @@ class _Judge:
         summary, population, shown = self._summary, self._population, self._findings.shown
         for part in (self._structure, self._control, self._failures, self._scenarios, population):
             part.finish()
-        coverage = self._capsules and self._capsules.finish()
+        coverage = self._capsules.finish() if self._capsules else None
         sums = added_up(population.segments.values())
         overall = metrics.dimensions(sums, summary)
         by = {split: metrics.split_by(split, population.segments, summary, shown) for split in Segment._fields}

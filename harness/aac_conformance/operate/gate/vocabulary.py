@@ -7,6 +7,7 @@ EVENTS = (RECEIVED, RETRIEVED, MODEL, PROPOSED, DECIDED, APPROVAL, COMPLETED, VA
 TOOL_EVENTS = frozenset((PROPOSED, DECIDED, APPROVAL, COMPLETED))
 # The event that reports each kind of call.
 CALL_EVENTS = {"retrieval": RETRIEVED, "model": MODEL, "tool": COMPLETED}
+OTHER_STAGE = "other"
 UNCLASSIFIED = "unclassified"
 REASON_CODES = (
     *("input_invalid", "evidence_missing", "retrieval_irrelevant", "model_invalid_output", "wrong_tool_proposed"),

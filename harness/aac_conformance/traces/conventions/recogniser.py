@@ -125,17 +125,17 @@ class Recogniser:
 
     def operation_of(self, span: Span) -> Operation | None:
         """None for any other span, and for one that only sets up, embeds, or sums up other calls."""
-        matches = self._kinds.matches(span.name, span.attributes, span.events, span.scope.name)
-        if not matches:
+        match = next(self._kinds.matches(span.name, span.attributes, span.events, span.scope.name), None)
+        if match is None:
             return None
-        kind, convention, is_guess = matches[0]
+        kind, convention, is_guess = match
         if kind == "ignore":
             return None
         outcome: OperationOutcome = "error" if span.status == "error" else "success"
         operation = Operation(
             kind, outcome, span.start_ns, span.end_ns, span.trace_id, convention.title, is_guess, span.scope.name
         )
-        if marks := self._marks.matches(span.name, span.attributes, span.events, span.scope.name):
+        if marks := [*self._marks.matches(span.name, span.attributes, span.events, span.scope.name)]:
             _apply_marks(operation, marks)
         fields = self._defaults_for(span.resource)[kind] | self._readers[kind].read(span.attributes)
         if kind == "model" and span.events and not tokens_among(fields):
@@ -164,7 +164,7 @@ class Recogniser:
     def writer_of(self, record: Span | LogRecord) -> Convention | None:
         """The framework that wrote the record. That it follows a standard does not say which switch it reads."""
         name = record.name if isinstance(record, Span) else record.event_name
-        return next(iter(self._writers.matches(name, record.attributes, (), record.scope.name)), None)
+        return next(self._writers.matches(name, record.attributes, (), record.scope.name), None)
 
     def _defaults_for(self, resource: Attributes) -> dict[OperationKind, Fields]:
         latest, defaults = self._latest_defaults

@@ -1,7 +1,7 @@
 """Choosing spans, span events and log records by their names and attributes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import translate
 from functools import cache, lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -91,8 +91,8 @@ class Selection(Generic[Meaning]):
 
     def matches(
         self, name: str, attributes: Attributes, events: Sequence[Event] = (), scope: str = ""
-    ) -> list[Meaning]:
-        found = []
+    ) -> Iterator[Meaning]:
+        """Lazily, since most callers want only the first."""
         for selector, meaning, values in self._candidates(name, scope, tuple(attributes), bool(events)):
             for keys, pattern in values:
                 if not _has_value(attributes, keys, pattern):
@@ -100,9 +100,8 @@ class Selection(Generic[Meaning]):
             else:
                 if selector.event and not _has_event(events, selector.event):
                     continue
-                if not (selector.unless and _selection(selector.unless).matches(name, attributes, events, scope)):
-                    found.append(meaning)
-        return found
+                if not (selector.unless and any(_selection(selector.unless).matches(name, attributes, events, scope))):
+                    yield meaning
 
     def _find_candidates(self, name: str, scope: str, keys: tuple[str, ...], has_events: bool) -> list[_Candidate]:
         return [
@@ -144,7 +143,7 @@ def _has_value(attributes: Attributes, keys: list[str], pattern: re.Pattern[str]
 
 def _has_event(events: Sequence[Event], selector: Selector) -> bool:
     matches = _selection((selector,)).matches
-    return any(matches(event.name, event.attributes) for event in events)
+    return any(any(matches(event.name, event.attributes)) for event in events)
 
 
 @cache

@@ -2,8 +2,15 @@
 
 from aac_conformance.operate.gate.findings import GateFindings
 from aac_conformance.operate.gate.model import ContractEvent, ExportSummary, Node, Task
-from aac_conformance.operate.gate.reading.contract import OTHER_STAGE
-from aac_conformance.operate.gate.vocabulary import APPROVAL, CALL_EVENTS, DECIDED, RECEIVED, VALIDATED, VALUES
+from aac_conformance.operate.gate.vocabulary import (
+    APPROVAL,
+    CALL_EVENTS,
+    DECIDED,
+    OTHER_STAGE,
+    RECEIVED,
+    VALIDATED,
+    VALUES,
+)
 
 _HOW_TO_STAGE = f"name it one of {', '.join(VALUES['stage'])}, or map your names in [values.stage]"
 _NO_TASKS = "the export has no tasks: no agent run, model call or tool call was recognised, and no span has a task_id"

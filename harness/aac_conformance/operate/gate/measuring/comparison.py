@@ -10,8 +10,11 @@ from typing import NamedTuple
 from aac_conformance.operate.gate.findings import GateFindings
 from aac_conformance.operate.gate.measuring.population import VersionSet
 from aac_conformance.operate.gate.report import (
+    COMPARED,
     DIMENSIONS,
+    MARGINS,
     NOT_STATED,
+    SHARES,
     THE_REST,
     BaselineChanges,
     Change,
@@ -28,26 +31,6 @@ from aac_conformance.support.schemas import checked
 MAX_CONFIGURATIONS = 1000
 # Below this many tasks or calls on either side, only a large difference in a rate tells anything.
 ENOUGH_TO_TELL = 20
-
-# Counts grow with the traffic, so each is compared as a share: the count, and what it is a share of.
-SHARES = {
-    "accepted_rate": ("accepted", "tasks"),
-    "tool_errors": ("tool_errors", "tool_completions"),
-    "model_errors": ("model_errors", "model_calls"),
-    **{
-        name: (name, "tasks")
-        for name in (
-            *("failed_runs", "upstream_failures", "orchestration_failures"),
-            *("executed_policy_violations", "retries_exhausted", "duplicate_side_effects"),
-        )
-    },
-}
-# A report does not hold the spread of these, so a change counts when it is more than this part of the earlier value.
-_MARGINS = {
-    **dict.fromkeys(("task_p50_ms", "task_p95_ms"), 0.2),
-    **dict.fromkeys(("tokens_per_task", "tokens_per_accepted", "cost_per_accepted", "interventions_per_accepted"), 0.1),
-}
-COMPARED = (*SHARES, *_MARGINS)
 _Z_AT_95_PERCENT = 1.96
 
 
@@ -171,7 +154,7 @@ def _verdict(name: str, before: float, now: float, size_before: float, size_now:
     is_few = min(size_before, size_now) < ENOUGH_TO_TELL
     if name in SHARES:
         is_clear = _shares_differ(before, now, size_before, size_now)
-    elif abs(now - before) <= _MARGINS[name] * before:
+    elif abs(now - before) <= MARGINS[name] * before:
         return "no clear change"
     else:
         is_clear = not is_few

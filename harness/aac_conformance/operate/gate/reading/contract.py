@@ -16,6 +16,7 @@ from aac_conformance.operate.gate.vocabulary import (
     EVENTS,
     FIELDS,
     MODEL,
+    OTHER_STAGE,
     PLACEHOLDERS,
     PROPOSED,
     RECEIVED,
@@ -37,7 +38,6 @@ from aac_conformance.traces.conventions.selectors import CACHE_SIZE, Selection
 _DURATION = re.compile(r"(.{1,40}?) ?(ms|s)")
 _LATEST_NS = 2**64
 
-OTHER_STAGE = "other"
 # The fields that say something of a span that is no event.
 SPAN_FIELDS = (
     *("task_id", "capsule_id", "stage", "cost", "total_cost", "resumed", "deployment"),

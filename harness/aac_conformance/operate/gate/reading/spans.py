@@ -5,8 +5,8 @@ from sys import intern
 from aac_conformance.operate.findings import Finding
 from aac_conformance.operate.gate.config import GateConfig
 from aac_conformance.operate.gate.model import ContractEvent, Node
-from aac_conformance.operate.gate.reading.contract import OTHER_STAGE, Contract, Dialect, plausible_time, word
-from aac_conformance.operate.gate.vocabulary import COMPLETED, MODEL, PROPOSED, RECEIVED
+from aac_conformance.operate.gate.reading.contract import Contract, Dialect, plausible_time, word
+from aac_conformance.operate.gate.vocabulary import COMPLETED, MODEL, OTHER_STAGE, PROPOSED, RECEIVED
 from aac_conformance.traces import Attributes, LogRecord, MetricPoint, Span
 from aac_conformance.traces.conventions import Operation, Recogniser
 from aac_conformance.traces.conventions.fields import Fields, amount
