@@ -15,7 +15,7 @@ FRAMES = 'Traceback (most recent call last):\n  File "/app/a.py", line 3, in f\n
 
 def values(name, value, part="attributes", event="", team=TeamNames()):  # noqa: B008
     attributes = Classifier(team).classify([(part, {name: value}, event)])
-    return {(kind.value, text) for attribute in attributes for kind, text, _ in attribute.values}
+    return {(found.kind.value, found.text) for attribute in attributes for found in attribute.values}
 
 
 def exposed(*places):

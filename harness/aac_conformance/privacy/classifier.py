@@ -42,7 +42,7 @@ class Classifier:
     def __init__(self, team: TeamNames = NO_TEAM_NAMES, wanted: frozenset[Kind] = PIECES) -> None:
         """Values of other kinds than those `wanted` are left out."""
         self._team = team
-        self._wanted = wanted
+        self._wanted, self._wants_all = wanted, wanted >= PIECES
         self._splitter = Splitter(team, with_structures=Kind.STRUCTURE in wanted)
         self._attributes = Memo[Attribute]()
         self._read_name = lru_cache(maxsize=4096)(self._kind_and_values_of_name)
@@ -66,7 +66,7 @@ class Classifier:
         values = self._of_named(name, value, event) if name else self._of_unnamed(part, value, event)
         if type(value) in (list, dict) and Kind.STRUCTURE in self._wanted and holds_content(values):
             values += (Value(Kind.STRUCTURE, shapes.as_json(value).decode()),)
-        values = tuple([found for found in values if found.kind in self._wanted])
+        values = values if self._wants_all else tuple([found for found in values if found.kind in self._wanted])
         return Attribute(part, name, values) if values else _NOTHING
 
     def _kind_and_values_of_name(self, name: str, event: str) -> tuple[Kind | None, Values]:
@@ -110,7 +110,7 @@ class Classifier:
                 return values_of_error(value)
             if part == ERROR_BODY or not shapes.is_long_prose(value):
                 # Nothing shows that the program, and not a user, chose these words.
-                return tuple(found._replace(is_fixed=False) for found in values_of_error(value))
+                return tuple(Value(found.kind, found.text) for found in values_of_error(value))
         if names.is_message_event(event):
             return self._splitter.split(value, Kind.CONTENT, MESSAGE)
         return self._splitter.split(value, None, "")

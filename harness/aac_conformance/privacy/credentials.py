@@ -62,6 +62,7 @@ _SIGNS = "pass pwd secret token key auth credential bearer basic @ curl mysql re
 _IN_CONTEXT = re.compile("|".join(_CONTEXTS))
 _AFTER_A_NAME = re.compile(rf"(?<![\w.-])(?:{'|'.join(_NAMED)})")
 _MIN_KEY_LENGTH = 18
+_LONG_RUN = re.compile(r"[\w.:-]{18,}", re.ASCII)
 _TOKEN = re.compile(r"\d{8,10}:[\w-]{35,}|(?<![\w-])(?!bot\d)[\w-][\w.-]{17,4096}")
 _AFTER_AMPERSAND = re.compile(r"""&[^\s,;='"\\]{0,200}(?![^\s,;'"\\])""")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z_-]+\.?")
@@ -81,7 +82,9 @@ def may_hold_a_credential(text: str) -> bool:
 
 
 def keys_in(text: str) -> Iterator[str]:
-    return (token.rstrip(".") for token in _TOKEN.findall(text) if _is_key(token))
+    runs = _LONG_RUN.findall(text)
+    tokens = [token for run in runs for token in (_TOKEN.findall(run) if "." in run or ":" in run else [run])]
+    return (token.rstrip(".") for token in tokens if _is_key(token))
 
 
 def credentials_in_context(text: str) -> Iterator[str]:

@@ -50,13 +50,13 @@ def name_based_uuids(value: str) -> list[str]:
     return [_HASHES["SHA-1"](namespace + utf8(value)).hexdigest() for namespace in _NAMESPACES]
 
 
-def digests_of(written: Iterable[bytes], algorithms: Iterable[str] = ALGORITHMS) -> dict[str, str]:
-    """The algorithm by hex digest."""
-    return {_HASHES[algorithm](data).hexdigest(): algorithm for data in written for algorithm in algorithms}
+def digests_of(written: Iterable[bytes], algorithms: Iterable[str]) -> list[str]:
+    return [_HASHES[algorithm](data).hexdigest() for data in written for algorithm in algorithms]
 
 
 def digests(value: str) -> dict[str, str]:
-    return digests_of(preimages(value))
+    """The algorithm by hex digest."""
+    return {digest(data).hexdigest(): name for data in preimages(value) for name, digest in _HASHES.items()}
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,8 @@
 """The kinds of value that telemetry holds."""
 
 from enum import Enum
-from typing import NamedTuple
+
+from msgspec import Struct
 
 
 class Kind(str, Enum):
@@ -25,6 +26,8 @@ class Kind(str, Enum):
     CALL_ID = "call-id"
     SPAN_NAME = "span-name"
     ID = "id"
+
+    __hash__ = str.__hash__  # Enum's own is written in Python, and kinds are parts of many keys.
     UNCLASSIFIED = "unclassified"  # In a vector made from real traces: it took the place of an unlisted value.
 
 
@@ -32,7 +35,7 @@ PERSONAL_KINDS = frozenset((Kind.IDENTITY, Kind.SECRET))
 CONTENT_KINDS = frozenset((Kind.CONTENT, Kind.STRUCTURE, Kind.QUERY, Kind.ERROR_TEXT, Kind.DEFINITION))
 
 
-class Value(NamedTuple):
+class Value(Struct, frozen=True, gc=False):
     """An attribute's value, or one piece of it. Its text is never to be shown."""
 
     kind: Kind

@@ -28,6 +28,7 @@ _ROLES: dict[Steps, Role] = {
 _COMMITMENTS = tuple(f"{name}_digest" for name in ("request", "response", "input", "output", "arguments", "result"))
 _ADMITTED_TIERS = (Tier.CLEAR, Tier.CONDITIONAL, Tier.DIGEST_ONLY)
 _CAPSULE_IDS = (("capsule_id",), ("chain", "parent_capsule_id"))  # A Capsule fails if these hold anything else.
+_MAX_COUNT, _MAX_TOKEN_COUNT = 100, 10**7
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)")
 _FIXED_FORMS: dict[str | int, re.Pattern[str]] = {
     **dict.fromkeys(("timestamp", "source_asserted_at", "imported_at"), _TIME),
@@ -51,6 +52,11 @@ class Member(NamedTuple):
     @property
     def is_block_id(self) -> bool:
         return self.steps[-2:-1] == (BLOCK_NAME,) and self.steps[-1] in ID_FIELDS
+
+    def is_a_count(self, number: float) -> bool:
+        """Such a number equals a short id or an amount of the export only by chance."""
+        name = str(self.steps[-1]) if self.steps else ""
+        return abs(number) < (_MAX_TOKEN_COUNT if name.endswith("tokens") else _MAX_COUNT) and not may_be_personal(name)
 
     @property
     def names_a_person(self) -> bool:

@@ -1,6 +1,7 @@
 """Whether Capsules that are about to be sealed hold a private value of their own spans."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -8,17 +9,23 @@ from aac_conformance.privacy import credentials, names, personal, words
 from aac_conformance.privacy.classifier import Place
 from aac_conformance.privacy.forbidden_names import find_forbidden_names_in
 from aac_conformance.privacy.index import LedgerIndex, patterns_of
+from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind
+from aac_conformance.privacy.members import Member, is_defined
 from aac_conformance.privacy.plain import find_plain_leaks, may_hold_plain_leaks
 from aac_conformance.privacy.safe_names import hide_names, safe_steps, steps_into
 from aac_conformance.privacy.search import ExportSearch
-from aac_conformance.privacy.shapes import as_json
+from aac_conformance.privacy.shapes import as_json, is_label
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
-from aac_conformance.profile.block import ID_FIELDS
+from aac_conformance.profile.assurance import is_sha256
+from aac_conformance.profile.block import ID_FIELDS, digest_of
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
-from aac_conformance.support.pointer import Steps, pointer
+from aac_conformance.support.pointer import Steps, leaves, pointer, steps_of
 
 _THE_TRACE = 1
+_PERSONAL = PERSONAL_KINDS | {Kind.ADMITTED}
+_COMMITMENTS = ("/effect/request_digest", "/effect/response_digest")
+_NAME_FROM_CODE = re.compile(r"(?:(?:[A-Z]?[a-z]{1,20}|\d{1,2}[a-z]?|v\d)(?:[ _./@:-]|$))+")
 
 
 class OwnLeak(NamedTuple):
@@ -34,10 +41,12 @@ def find_leaks(
 
     A span has the shape that the adapter protocol gives it. A log record has `attributes` and a `body`.
     """
+    records = [(_THE_TRACE, [str(span.get(name)) for name in ID_FIELDS], list(_places(span))) for span in spans]
+    names_given = _admitted_texts([place for _, _, places in records for place in places])
+    is_plain = all(_is_plain(path, value, names_given) for capsule in capsules for path, value in leaves(capsule))
     index = LedgerIndex()
     index.add(patterns_of(capsules), 0)
-    records = [(_THE_TRACE, [str(span.get(name)) for name in ID_FIELDS], _places(span)) for span in spans]
-    index.note(ExportSearch(index.patterns, team).search(records))
+    index.note(ExportSearch(index.patterns, team, _PERSONAL if is_plain else frozenset(Kind)).search(records))
     found: list[list[Finding]] = [[] for _ in capsules]
     leaked_keys = set()
     for row, member, verdict in index.leaks([_THE_TRACE] * len(capsules)):
@@ -53,6 +62,29 @@ def find_leaks(
             steps = steps_into(capsule, finding.path)
             leaks.append(OwnLeak(row, steps, finding._replace(path=hide_names(safe_steps(steps), leaked_keys))))
     return leaks
+
+
+def _admitted_texts(places: list[Place]) -> set[str]:
+    """The names of tools, models and the like, and the digests of those and of calls' ids."""
+    given = [
+        value
+        for _, attributes, _ in places
+        for name, value in attributes.items()
+        if type(value) is str and is_label(value) and names.kind_of_name(name) is Kind.ADMITTED and not is_sha256(value)
+    ]
+    span_names = [attributes[""] for part, attributes, _ in places if part == "span name"]
+    given += [name for name in span_names if set(name.split(" ")).issubset(given)]
+    response_ids = [str(attributes.get("gen_ai.response.id")) for _, attributes, _ in places]
+    return {*filter(_NAME_FROM_CODE.fullmatch, given), *map(digest_of, [*given, *filter(is_label, response_ids)])}
+
+
+def _is_plain(path: str, value: Any, admitted: set[str]) -> bool:
+    """Whether the member could give away only an identity or a secret, so that content need not be searched."""
+    if not all(map(is_defined, steps_of(path))):
+        return False
+    if type(value) is not str:
+        return type(value) not in (int, float) or Member(tuple(steps_of(path))).is_a_count(value)
+    return value in admitted or (path in _COMMITMENTS and is_sha256(value)) or words.are_stock(words.words_of(value))
 
 
 def load_libraries() -> None:

@@ -18,7 +18,6 @@ from aac_conformance.privacy import forms, shapes
 from aac_conformance.privacy.digests import ALGORITHMS, SHA_256
 from aac_conformance.privacy.forms import View
 from aac_conformance.privacy.members import Member, Role, is_defined, is_fixed_form
-from aac_conformance.privacy.names import may_be_personal
 from aac_conformance.privacy.words import are_stock, defined_names, is_in_no_dictionary, size_of, words_of
 from aac_conformance.support.pointer import Steps
 from aac_conformance.support.spelling import UUID_PATTERN
@@ -35,7 +34,6 @@ _SHORT_RUN = 3  # Words. Longer runs are patterns only if they are a code, an ex
 _LONG_HEX = 40  # From here on, hex in clear is known by its first digits, as a digest is.
 _PHONE_DIGITS = 9  # What is left of a phone number without its prefix.
 _MAX_PHONE_DIGITS = 15
-_MIN_NUMBER = 100  # A smaller one is in any Capsule by chance.
 _MAX_RESPELT = 200
 _MAX_HEX_OFFSETS = 1024
 _PLAIN_ENVELOPE_DIGITS = 362  # An envelope of this size has room for nothing but what the base puts there.
@@ -114,10 +112,9 @@ class PatternSet:
                 if start + length <= len(letters) and self.has(fingerprint(letters[start : start + length])):
                     yield start, start + length
 
-    def among_digests(self, digests: Collection[str]) -> list[tuple[str, str]]:
-        """Each pattern that is one of these hex digests, whole or cut short, with that digest."""
-        ends = digest_patterns(digests, self.outline.cut_digests)
-        return [(end, ends[end]) for end in self.matching(ends)]
+    def among_digests(self, digests: Collection[str]) -> list[str]:
+        """The patterns that are one of these hex digests, whole or cut short."""
+        return self.matching(digest_patterns(digests, self.outline.cut_digests))
 
 
 def fingerprint(pattern: str) -> bytes:
@@ -167,7 +164,8 @@ class Patterns:
         self.cells: list[Cell] = []
         self.outline = Outline()
         self._every_stretch, self._hashes = every_stretch, hashes
-        self._read((), list(enumerate(capsules)))
+        if capsules:
+            self._read((), list(range(len(capsules))), list(capsules))
 
     def fingerprints(self) -> bytes:
         return b"".join([cell.fingerprints for cell in self.cells])
@@ -177,27 +175,32 @@ class Patterns:
             views = [View("", digits.lower()), *forms.views_of_bytes(bytes.fromhex(digits), "")]
             self._add(Member(steps), rows, _of_views(views, True, self._every_stretch))
 
-    def _read(self, steps: Steps, values: list[tuple[int, Any]]) -> None:
+    def _read(self, steps: Steps, rows: list[int], values: list[Any]) -> None:
         """One member of all the Capsules at once, since most members repeat from one Capsule to the next."""
-        members: defaultdict[str | int, list[tuple[int, Any]]] = defaultdict(list)
+        members: defaultdict[str | int, tuple[list[int], list[Any]]] = defaultdict(lambda: ([], []))
         texts: defaultdict[str, list[int]] = defaultdict(list)
-        for row, value in values:
-            form = type(value)
-            if form is str:
-                texts[value].append(row)
-            elif form is dict or form is list:
-                for step, member in value.items() if form is dict else enumerate(value):
-                    members[step].append((row, member))
-                if form is list:
-                    self._add(Member(steps), [row], _of_views(forms.views_of_array(value), True, self._every_stretch))
-            elif form in (int, float) and (abs(value) >= _MIN_NUMBER or (steps and may_be_personal(str(steps[-1])))):
-                texts[str(value)].append(row)
+        first = values[0]
+        if type(first) is str and values.count(first) == len(values):
+            texts[first] = rows
+        elif type(first) is dict and all(type(value) is dict and value.keys() == first.keys() for value in values):
+            members.update({name: (rows, [value[name] for value in values]) for name in first})
+        else:
+            for row, value in zip(rows, values, strict=True):
+                form = type(value)
+                if form is dict or form is list:
+                    for step, member in value.items() if form is dict else enumerate(value):
+                        members[step][0].append(row)
+                        members[step][1].append(member)
+                    if form is list and (views := forms.views_of_array(value)):
+                        self._add(Member(steps), [row], _of_views(views, True, self._every_stretch))
+                elif form is str or (form in (int, float) and not Member(steps).is_a_count(value)):
+                    texts[str(value)].append(row)
         if texts:
             self._read_texts(Member(steps), texts)
-        for step, held in members.items():
+        for step, (its_rows, held) in members.items():
             if type(step) is str and not (step in defined_names() if self._every_stretch else is_defined(step)):
-                self._read_texts(Member((*steps, step), is_key=True), {step: [row for row, _ in held]})
-            self._read((*steps, step), held)
+                self._read_texts(Member((*steps, step), is_key=True), {step: its_rows})
+            self._read((*steps, step), its_rows, held)
 
     def _read_texts(self, member: Member, rows_of: dict[str, list[int]]) -> None:
         if member.steps == ("signature",):

@@ -36,7 +36,7 @@ _MIN_RESPELT = 6
 _MAX_ID_LENGTH = 256  # The parts of a longer value are looked for at its start alone.
 _YEARS_OF_A_BIRTH_DATE = 5  # A date that is older than this is taken to be about a person.
 _NUMBER_IN_A_CODE = re.compile(r"[A-Za-z]+[_-]?(\d{4,})")
-_BIRTH = re.compile(r"born|birth|\bdob\b", re.IGNORECASE)
+_AFTER_BIRTH = re.compile(r"(?:born|birth|\bdob\b)(.{0,30})", re.IGNORECASE)
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n|: ")
 _BEFORE_A_SETTING = re.compile(r"\b(?:policy|rule|region|zone|tier|plan|queue)(?: is|:)? ['\"]?([\w.-]*\w)", re.I)
 
@@ -102,6 +102,7 @@ class ExportSearch:
 
     patterns: PatternSet
     team: TeamNames = NO_TEAM_NAMES
+    kinds: frozenset[Kind] = frozenset(Kind)  # Of the values to search.
 
     def search(self, records: Iterable[tuple[int, Iterable[str], Iterable[Place]]]) -> Matches:
         """Each record is a number that stands for its trace, its own trace and span ids, and its places."""
@@ -163,12 +164,11 @@ class ExportSearch:
     @cached_property
     def _classifier(self) -> Classifier:
         outline = self.patterns.outline
-        return _classifier_for(self.team, outline.has_structure_as_text or bool(outline.block_algorithms))
+        with_structures = outline.has_structure_as_text or outline.block_algorithms
+        return _shared_classifier(self.team, self.kinds if with_structures else self.kinds - {Kind.STRUCTURE})
 
 
-@lru_cache(maxsize=4)
-def _classifier_for(team: TeamNames, with_structures: bool) -> Classifier:
-    return Classifier(team, frozenset(Kind) if with_structures else frozenset(Kind) - {Kind.STRUCTURE})
+_shared_classifier = lru_cache(maxsize=4)(Classifier)
 
 
 class _ValueSearch:
@@ -177,7 +177,7 @@ class _ValueSearch:
         self._of_piece = lru_cache(None)(lambda *piece: list(self._search_piece(*piece)))  # Messages repeat them.
 
     def admitted_by(self, value: Value) -> list[str]:
-        digested = [pattern for pattern, _ in self._patterns.among_digests(digests_of([utf8(value.text)], SHA_256))]
+        digested = self._patterns.among_digests(digests_of([utf8(value.text)], SHA_256))
         if value.kind is not Kind.ADMITTED:
             return digested
         words = words_of(value.text)
@@ -205,7 +205,7 @@ class _ValueSearch:
             yield pattern, Match(kind, piece, form, tuple(words))
 
     def _digested(self, digests: Collection[str], match: Match) -> Found:
-        for pattern, _ in self._patterns.among_digests(digests):
+        for pattern in self._patterns.among_digests(digests):
             yield pattern, match._replace(is_cut_short=len(pattern) < DIGEST_DIGITS)
 
     def _of_id(self, text: str, kind: Kind) -> Found:
@@ -219,11 +219,11 @@ class _ValueSearch:
             return
         if (letters.isdecimal() and len(words) > 1 and len(letters) > MIN_PART) or is_card_number(letters):
             yield from self._whole([letters[-4:]], kind, Piece.CODE, "by its last four digits")
+        if len(letters) > 20 and forms.is_hex(letters):
+            return
         for written_date, day in shapes.dates_in(text):
             if text.startswith(written_date):
                 yield from self._of_piece(f"{day}", kind, Piece.BIRTH_DATE)
-        if forms.is_hex(letters):
-            return
         # A mailbox, a user name or a person's name may be given in part, and so may the number in u-104211.
         in_mailbox = words_of(text.partition("@")[0])
         if len(in_mailbox) < len(words):
@@ -302,7 +302,7 @@ class _ValueSearch:
     def _digests_of_content(self, value: Value) -> Found:
         text = value.text
         if value.kind is Kind.STRUCTURE:
-            written = [utf8(text), shapes.as_json(text), shapes.as_json(shapes.parsed(text) or text, "sorted")]
+            written = [utf8(text), shapes.as_json(text), shapes.as_json(shapes.parsed_or_text(text), "sorted")]
         else:
             pieces = {*text.splitlines(), *_SENTENCE_BREAK.split(text), *shapes.codes_in(text)} - {text}
             written = preimages(text) if len(text) >= MIN_PART and not shapes.is_slug(text) else []
@@ -311,16 +311,18 @@ class _ValueSearch:
         return self._digested(digests_of(written, self._outline.block_algorithms), match)
 
 
-def _digests_of_id(text: str, words: list[str]) -> dict[str, str]:
-    """Names, cards and phone numbers are often tidied before they are hashed."""
-    letters = "".join(words)
-    tidied = {f"{text}\n"}
-    if " " in text or letters.isdecimal():
-        tidied |= {letters, text.upper(), text.title(), " ".join(words), "_".join(words)}
+def _digests_of_id(text: str, words: list[str]) -> list[str]:
+    """Of the value as it is by any algorithm, and by the usual ones as it may have been tidied first."""
+    letters, (as_it_is, *written) = "".join(words), preimages(text)
+    tidied = {letters, text.upper(), text.title(), " ".join(words), "_".join(words)} if " " in text else set()
     if letters.isdecimal() and len(letters) > MIN_PART:
-        tidied |= {f"+{letters}", f"+1{letters}"}
-    digests = digests_of(preimages(text), ALGORITHMS) | digests_of(map(utf8, tidied - {text}), USUAL_ALGORITHMS)
-    return digests | dict.fromkeys(name_based_uuids(text), "SHA-1")
+        tidied |= {letters, f"+{letters}", f"+1{letters}"}
+    return [
+        *digests_of([as_it_is], ALGORITHMS),
+        *digests_of([*written, *map(utf8, tidied - {text})], USUAL_ALGORITHMS),
+        *digests_of([as_it_is + b"\n"], SHA_256),
+        *name_based_uuids(text),
+    ]
 
 
 def _bounds(words: list[str]) -> list[int]:
@@ -337,30 +339,27 @@ def _words_between(words: list[str], bounds: list[int], start: int, end: int) ->
     return tuple(cut), bounds[first] == start and bounds[last] == end
 
 
-def _follows_birth(text: str, written: str) -> bool:
-    return _BIRTH.search(text.partition(written)[0][-20:]) is not None
-
-
 def _pieces_of(text: str) -> Iterator[tuple[str, Piece]]:
     """What someone might take out of a text: its names, dates and codes."""
-    settings = set(_BEFORE_A_SETTING.findall(text))
+    settings, codes = set(_BEFORE_A_SETTING.findall(text)), shapes.codes_in(text)
+    prefixes = {code.partition("-")[0] for code in codes}
     for run in shapes.capitalised_runs_in(text):
         words = run.replace("+", " ").split()
         if words[-1].lower() in NAMED_SETTINGS:
             yield run, Piece.SETTING
             continue
-        yield from ((word, Piece.NAME_WORD) for word in words if f"{word}-" not in text or not word.isupper())
+        yield from ((word, Piece.NAME_WORD) for word in words if word not in prefixes)
         # The first word may only open a sentence, and the last may be a day or a place.
         for count in range(2, min(len(words), 4) + 1):
             yield from ((" ".join(words[at : at + count]), Piece.NAME) for at in range(len(words) - count + 1))
     dates = shapes.dates_in(text)
+    births = {written for after in _AFTER_BIRTH.findall(text) for written, _ in shapes.dates_in(after)} if dates else ()
     for written, day in dates:
-        if date.today().year - day.year > _YEARS_OF_A_BIRTH_DATE or (
-            day < date.today() and _follows_birth(text, written)
-        ):
+        if date.today().year - day.year > _YEARS_OF_A_BIRTH_DATE or written in births:
             yield from ((written, Piece.BIRTH_DATE), (f"{day}", Piece.BIRTH_DATE))
-    for code in shapes.codes_in(text):
-        if not shapes.is_reference(code) and not any(written in code[: len(written)] for written, _ in dates):
+    written_dates = {written for written, _ in dates}
+    for code in codes:
+        if not shapes.is_reference(code) and written_dates.isdisjoint((code, code[:10])):
             is_setting = code in settings and not shapes.has_long_serial(code)
             yield code, Piece.SETTING if is_setting else Piece.CODE
             if not is_setting and (number := _NUMBER_IN_A_CODE.fullmatch(code)):

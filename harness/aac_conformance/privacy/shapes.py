@@ -55,6 +55,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _TIME = re.compile(r"20[2-9]\d-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?")
+_ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
 _MAY_HOLD_A_DATE = re.compile(r"19\d\d|20\d\d|\d[-/.]\w{1,3}[-/.]\d\d")
 
 
@@ -117,12 +118,12 @@ def is_persons_name(text: str) -> bool:
 
 def capitalised_runs_in(text: str) -> list[str]:
     """Each capitalised word, or several in a row."""
-    return _CAPITALISED_RUN.findall(text)
+    return list(dict.fromkeys(_CAPITALISED_RUN.findall(text)))
 
 
 def codes_in(text: str) -> set[str]:
     """Order numbers, passwords and other tokens that are no words."""
-    unusual = [token for token in text.split() if not (token.isalpha() and (token.islower() or token.istitle()))]
+    unusual = [token for token in set(text.split()) if not (token.isalpha() and (token.islower() or token.istitle()))]
     tokens = [token for token in _TOKEN.findall(" ".join(unusual)) if len(token) >= _MIN_CODE_LENGTH]
     return {token for token in tokens if has_serial(token) or _SCRAMBLED_CASE.search(token)}
 
@@ -188,6 +189,19 @@ def parsed(text: str) -> Any:
             return ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return None
+
+
+def parsed_or_text(text: str) -> Any:
+    structure = parsed(text)
+    return text if structure is None else structure
+
+
+def objects_in_array(text: str) -> list[msgspec.Raw]:
+    """The items of a JSON array of objects, still as text. Empty for any other text."""
+    try:
+        return _ITEMS.decode(text) if text.startswith("[{") else []
+    except (ValueError, RecursionError):
+        return []
 
 
 def as_json(value: Any, order: Literal["sorted"] | None = None) -> bytes:

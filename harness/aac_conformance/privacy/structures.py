@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Hashable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from aac_conformance.privacy import names, shapes
 from aac_conformance.privacy.error_text import is_fixed_error, is_fixed_success
@@ -39,7 +41,7 @@ _MESSAGE_TYPE = re.compile(
 class Memo(dict[Hashable, Result]):
     """Recent results, within a fixed amount of memory. Spans repeat their tools, users and the conversation so far."""
 
-    _MAX_BYTES, _ENTRY_BYTES = 2 * 2**20, 300
+    _MAX_BYTES, _ENTRY_BYTES = 4 * 2**20, 300
     _bytes = 0
 
     def keep(self, key: Hashable, result: Result, size: int) -> Result:
@@ -52,7 +54,7 @@ class Memo(dict[Hashable, Result]):
         return result
 
 
-class _KeyRule(NamedTuple):
+class _KeyRule(Struct, eq=False, gc=False):
     """The kind of a member, by its form. None leaves it to the value."""
 
     key: str
@@ -91,18 +93,22 @@ class Splitter:
             return () if kind in _WITHOUT_PRIVATE_NUMBERS else (Value(kind or Kind.CONTENT, str(items[:8])),)
         values: list[Value] = []
         for item in items:
-            # An object in a list is often a message that was met before.
             if type(item) is dict and (written := shapes.as_json(item)):
-                found = self._values.get(context := (kind, key, written))
-                if found is None:
-                    found = self._values.keep(context, self._of_object(item, kind, key, depth + 1), len(written))
-                values += found
+                values += self._of_written(written, kind, key, depth, item)
             else:
                 values += self.split(item, kind, key, depth)
         if all(type(item) is str for item in items) and any(item.startswith("-") for item in items):
             # A command's arguments, in which an option names the item after it.
             values += [value for value in personal_values_in(" ".join(items)) if value not in values]
         return tuple(values)
+
+    def _of_written(self, written: bytes, kind: Kind | None, key: str, depth: int, item: Any = None) -> Values:
+        """An item of a list, by its JSON. It is often a message that was met before."""
+        found = self._values.get(context := (kind, key, written))
+        if found is None:
+            item = item or shapes.parsed_or_text(written.decode())
+            found = self._values.keep(context, self.split(item, kind, key, depth), len(written))
+        return found
 
     def _of_object(self, holder: dict[Any, Any], kind: Kind | None, parent: str, depth: int) -> Values:
         values: list[Value] = []
@@ -127,9 +133,14 @@ class Splitter:
 
     def _of_text(self, text: str, kind: Kind | None, key: str, depth: int) -> Values:
         text = text.strip()
-        if not text.startswith(("{", "[", '"', "(")) or (structure := shapes.parsed(text)) is None:
+        if not text.startswith(("{", "[", '"', "(")):
             return _of_leaf(text, kind, key)
-        values = self.split(structure, kind, key, depth + 1)
+        if objects := shapes.objects_in_array(text):
+            values = tuple([value for one in objects for value in self._of_written(bytes(one), kind, key, depth + 1)])
+        elif (structure := shapes.parsed(text)) is not None:
+            values = self.split(structure, kind, key, depth + 1)
+        else:
+            return _of_leaf(text, kind, key)
         return (*values, Value(Kind.STRUCTURE, text)) if self._with_structures and holds_content(values) else values
 
     def _rules_for(self, holder: dict[Any, Any], kind: Kind | None, parent: str) -> list[_KeyRule]:

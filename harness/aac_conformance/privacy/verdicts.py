@@ -90,6 +90,8 @@ def _is_there_by_right(match: Match, member: Member) -> bool:
         return member.role is not Role.FREE or member.is_key
     if match.form == DIGESTED and match.piece not in (Piece.ID, Piece.WHOLE_TEXT):
         return member.commits_to_content
+    if match.piece is Piece.CODE and member.role is Role.STANDARD and len("".join(match.words)) < 5:
+        return True
     is_a_code = match.kind in CONTENT_KINDS and (match.piece is Piece.CODE or _is_one_code(match.words))
     return is_a_code and member.role in (Role.EXTERNAL_REFERENCE, Role.PARTY)
 

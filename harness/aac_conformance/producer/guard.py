@@ -4,30 +4,26 @@ The allow-list goes by an attribute's name, but an application may put a user's 
 Capsule is also searched for the private values of the spans around it, as `audit --traces` will search it later.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from aac_conformance.privacy.own_span import find_leaks
 from aac_conformance.producer.spans import Span
 from aac_conformance.profile.assurance import part
-from aac_conformance.profile.block import BLOCK_NAME
+from aac_conformance.profile.block import BLOCK_NAME, ID_FIELDS
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
-from aac_conformance.profile.tiers import MEMBERS, SEMCONV_MEMBER, SOURCE
+from aac_conformance.profile.tiers import SEMCONV_MEMBER, SOURCE
 from aac_conformance.support.pointer import Steps
 
-_REQUIRED_IN_BLOCK = {
-    *((member.name,) for member in MEMBERS if member.is_required),
-    (SEMCONV_MEMBER.name, SOURCE),
-}
+_NOT_FROM_ATTRIBUTES = {*ID_FIELDS, "trace_flags"}
 
 
 def leave_out_leaks(bodies: Sequence[JsonObject], spans: Iterable[Span]) -> None:
     """Deletes each value that was taken from a span and gives away something private in `spans`."""
-    for leak in find_leaks(bodies, spans):
-        if _is_from_the_span(leak.steps):
-            _delete(bodies[leak.capsule], leak.steps)
+    for leak in find_leaks([_taken_from_the_span(body) for body in bodies], spans):
+        _delete(bodies[leak.capsule], leak.steps)
 
 
 def leave_out_leaking_members(members: JsonObject, spans: Iterable[Span]) -> list[Finding]:
@@ -38,11 +34,17 @@ def leave_out_leaking_members(members: JsonObject, spans: Iterable[Span]) -> lis
     return list(dict.fromkeys(leak.finding for leak in leaks))
 
 
-def _is_from_the_span(steps: Steps) -> bool:
+def _taken_from_the_span(body: JsonObject) -> JsonObject:
     """All else is required, and is a constant, a time, a span's id or the deployment's own setting."""
-    if steps[0] == BLOCK_NAME:
-        return steps[1:] not in _REQUIRED_IN_BLOCK
-    return steps[0] == "model_attestation" or steps in (("effect", "request_digest"), ("effect", "response_digest"))
+    block = _without(part(body, BLOCK_NAME), _NOT_FROM_ATTRIBUTES)
+    if SEMCONV_MEMBER.name in block:
+        block[SEMCONV_MEMBER.name] = _without(block[SEMCONV_MEMBER.name], {SOURCE})
+    digests = {name: value for name, value in part(body, "effect").items() if name.endswith("_digest")}
+    return {BLOCK_NAME: block, "model_attestation": part(body, "model_attestation"), "effect": digests}
+
+
+def _without(members: JsonObject, names: Container[str]) -> JsonObject:
+    return {name: value for name, value in members.items() if name not in names}
 
 
 def _delete(body: JsonObject, steps: Steps) -> None:
