@@ -5,10 +5,15 @@ import json
 
 import pytest
 
+from aac_conformance.certify.adapters.builtin.reference import Reference
+from aac_conformance.certify.adapters.host import answer
+from aac_conformance.certify.adapters.limits import USUAL_PARTIES
 from aac_conformance.certify.matrix.building import build_matrix
-from aac_conformance.certify.matrix.participants import Participant
+from aac_conformance.certify.matrix.lineup import Participant
 from aac_conformance.certify.matrix.texts import markdown
 from aac_conformance.certify.report.verdict import decide
+from aac_conformance.certify.run.challenge.files import write_challenge
+from aac_conformance.certify.suite.selection import load_vectors
 from tests.conftest import ROOT
 from tests.proof.variants import Variant
 from tests.running import read, report_of
@@ -33,6 +38,21 @@ def test_a_verifier_is_matched_to_a_producers_later_run_by_name(cli, tmp_path):
     assert cli("matrix", "second.json", "--out", "site").returncode == 0
     [pair] = read(tmp_path / "site" / "matrix.json")["crossings"]
     assert (pair["outcome"], pair["earlier_run"]) == ("pass", True)
+
+
+def test_an_entry_names_the_answers_to_a_challenge(cli, tmp_path):
+    team = tmp_path / "team"
+    team.mkdir()
+    (team / "questions").mkdir()
+    write_challenge(team / "questions", load_vectors(["otel/accept"]), USUAL_PARTIES, "cautious", None, 1)
+    requests = map(json.loads, (team / "questions" / "requests.jsonl").read_text().splitlines())
+    (team / "replies.jsonl").write_text("".join(json.dumps(answer(Reference(), one)) + "\n" for one in requests))
+    entry = 'name = "remote"\ncwd = "team"\nchallenge = "questions"\nreplies = "replies.jsonl"\n'
+    (tmp_path / "m.toml").write_text(f"[[implementation]]\n{entry}")
+    done = cli("matrix", "m.toml", "--out", "site")
+    [row] = rows_of(tmp_path)
+    outcomes = {result["outcome"] for result in read(tmp_path / "site" / "reports" / "report-remote.json")["results"]}
+    assert (done.returncode, row["error"], row["seed"], outcomes - {"skip"}) == (0, "", 1, {"pass"})
 
 
 def test_a_report_runs_nothing_and_is_published_without_its_secrets(cli, tmp_path, small):

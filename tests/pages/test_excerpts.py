@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aac_conformance.certify.report.excerpts.layout import laid_out
-from aac_conformance.certify.report.excerpts.panes import Place, excerpt_of
-from aac_conformance.certify.report.html.cases import evidence_of
+from aac_conformance.certify.report.excerpts import Place, excerpt_of
+from aac_conformance.certify.report.html import evidence_of
+from aac_conformance.certify.report.json_layout import laid_out
 from tests.proof.variants import Variant, producer
 from tests.running import bundled, results_of
 

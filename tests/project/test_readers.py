@@ -15,8 +15,7 @@ from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.certify.adapters.replies import AdapterFault, ErrorReply, decode_reply
 from aac_conformance.certify.adapters.session import ObjectSession
 from aac_conformance.certify.matrix.building import build_matrix
-from aac_conformance.certify.matrix.lineup import read_lineup
-from aac_conformance.certify.matrix.participants import keyed
+from aac_conformance.certify.matrix.lineup import keyed, read_lineup
 from aac_conformance.certify.matrix.site import site_files
 from aac_conformance.certify.report import badge, html, junit, markdown, terminal
 from aac_conformance.certify.report.consistency import objections

@@ -5,6 +5,7 @@ from hashlib import sha256
 import pytest
 import rfc8785
 
+from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.certify.report import terminal
 from aac_conformance.certify.report.causes.presenting import headline, shown_causes
 from tests.proof.binding_mutants import dumps, hashing, without
@@ -59,6 +60,22 @@ def test_a_mistake_is_found_from_verdicts_alone():
     mistaken = hashing(lambda body: rfc8785.dumps(without(body, lambda _, value: value is None)))
     silent = Variant("verify", lambda request, _: {"ok": mistaken.verify(request)["ok"]}, features=())
     assert "The id is wrong: null members were left out" in titles(silent, ["binding/scope"])
+
+
+def test_one_mistake_is_one_cause_in_every_op_that_it_spoils():
+    def escaped_id(capsule):
+        return sha256(dumps(without(capsule, lambda name, _: name == "capsule_id"), ensure_ascii=True).encode())
+
+    class Escaping(Reference):
+        verify = staticmethod(hashing(lambda body: dumps(body, ensure_ascii=True)).verify)
+
+        def produce(self, request):
+            capsule = json.loads(super().produce(request)["capsule"])
+            return {"capsule": json.dumps(capsule | {"capsule_id": escaped_id(capsule).hexdigest()})}
+
+    report = report_of(Escaping, ["binding/strings", "producer/plain/awkward-parties*"])
+    assert {result["op"] for result in report["results"] if result["outcome"] == "fail"} == {"verify", "produce"}
+    assert [cause["title"] for cause in report["causes"]] == ["The id is wrong: non-ASCII characters were escaped"]
 
 
 def hashing_the_signature(result, request):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import cast
 
-from aac_conformance.certify.matrix.participants import Participant
+from aac_conformance.certify.matrix.lineup import Participant
 from aac_conformance.certify.matrix.records import (
     FORMAT,
     NO_WARNING,

@@ -11,7 +11,7 @@ from aac_conformance.certify.adapters.launch import launch_command
 from aac_conformance.certify.adapters.target import Target
 from aac_conformance.certify.adapters.transports import TRANSPORTS, open_session
 from aac_conformance.certify.matrix.ledgers import read_capsules, without_content
-from aac_conformance.certify.matrix.participants import Participant
+from aac_conformance.certify.matrix.lineup import Participant
 from aac_conformance.certify.report.records import CrossCheck, Named, Report
 from aac_conformance.certify.run.cross_check import Peer, cross_check, peer_of, peer_with
 from aac_conformance.certify.run.whole_run import RunOptions, make_report

@@ -6,15 +6,14 @@ from pathlib import Path
 
 from aac_conformance.certify.matrix import wording
 from aac_conformance.certify.matrix.building import build_matrix
-from aac_conformance.certify.matrix.lineup import Lineup
-from aac_conformance.certify.matrix.participants import Participant, keyed
+from aac_conformance.certify.matrix.lineup import Lineup, Participant, keyed
 from aac_conformance.certify.matrix.records import NO_WARNING, Matrix
 from aac_conformance.certify.matrix.running import run_participants
 from aac_conformance.certify.matrix.texts import markdown
 from aac_conformance.certify.matrix.working_group import draft_issues, implementation_status
 from aac_conformance.certify.report import formatting, html
 from aac_conformance.certify.report import json as report_json
-from aac_conformance.certify.report.excerpts.panes import Excerpt, Place, excerpt_of
+from aac_conformance.certify.report.excerpts import Excerpt, Place, excerpt_of
 from aac_conformance.certify.report.records import Report
 from aac_conformance.certify.report.verdict import CLAIMS
 from aac_conformance.pages.readings import shown_readings

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from aac_conformance.certify.matrix.participants import Participant
+from aac_conformance.certify.matrix.lineup import Participant
 from aac_conformance.certify.matrix.records import Matrix, Pairing, Row
 from aac_conformance.certify.matrix.wording import (
     MatrixView,

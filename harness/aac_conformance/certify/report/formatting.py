@@ -4,6 +4,7 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise, zip_longest
+from math import inf
 from typing import NamedTuple
 
 from aac_conformance.certify.report.records import CrossCheckResult, Named, Party, Report, RequirementOutcome, Suite
@@ -19,7 +20,7 @@ BLAME: dict[Party, str] = {"verifier": "verifier's fault", "producer": "producer
 
 CLAIM_TITLES = {
     "base-verifier": "Verifies Capsules",
-    "otel-verifier": "Verifies Capsules and their trace data",
+    "otel-verifier": "Verifies with trace data",
     "otel-consumer": "Checks trace data only",
     "binding": "Seals Capsules",
     "otel-producer": "Turns spans into Capsules",
@@ -162,14 +163,15 @@ def reasons_for_neither(check: CrossCheckResult) -> list[str]:
     return [why_neither_is_at_fault(requirement) for requirement in dict.fromkeys(requirements)]
 
 
-def simplest_first(results: Iterable[Result]) -> list[Result]:
-    return sorted(results, key=lambda result: len(str(result["request"])))
+def size_of(result: Result) -> float:
+    """That of its request. A report keeps only the op of a very long one."""
+    return len(str(result["request"])) if result["request"].keys() - {"id", "op"} else inf
 
 
 def most_telling(results: Iterable[Result]) -> list[Result]:
     """One of each requirement before a second of any, so that a list cut short still shows every kind."""
     kinds = defaultdict(list)
-    for result in simplest_first(results):
+    for result in sorted(results, key=size_of):
         kinds[result["outcome"], result["problems"][0]["requirement"]].append(result)
     return [result for result in chain(*zip_longest(*kinds.values())) if result]
 

@@ -60,6 +60,7 @@ class Trial(TypedDict):
     reply: Reply
     path: str  # What to mark, as in a problem.
     source: str
+    expected: str
     is_right: bool
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
+from aac_conformance.certify.report.formatting import size_of
 from aac_conformance.certify.report.records import Cause, Trial
 from aac_conformance.certify.report.verdict import OPS_OF_CLAIM
 from aac_conformance.certify.suite.records import Problem, Result
@@ -164,7 +165,7 @@ def typical(failures: list[Failure]) -> Failure:
     """The smallest input of those that break the commonest requirement."""
     firsts = {failure.vector: failure.problem["requirement"] for failure in reversed(failures)}
     [(commonest, _)] = Counter(firsts.values()).most_common(1)
-    sized = [(len(str(f.result["request"])), f) for f in failures if f.problem["requirement"] == commonest]
+    sized = [(size_of(f.result), f) for f in failures if f.problem["requirement"] == commonest]
     least = min(size for size, _ in sized)
     # The suite lists the plain cases before the odd ones.
     return next(failure for size, failure in sized if size <= least * _ABOUT_AS_SMALL)
@@ -172,7 +173,8 @@ def typical(failures: list[Failure]) -> Failure:
 
 def general_rule(example: Failure, failures: list[Failure]) -> str:
     """A verifier that refuses valid input fails vectors about many rules, none of which is the one that it breaks."""
-    is_general = len({failure.problem["requirement"] for failure in failures}) > 2
+    broken = {failure.problem["requirement"] for failure in failures}
+    is_general = len(broken) > 2 or (len(broken) == 2 and example.problem["requirement"] == "OTEL-VERDICT")
     if is_general and example.effect.kind == REFUSES and example.op in ("verify", "verify_block"):
         return "OTEL-ACCEPT" if example.member == "otel" else "BASE-VALID"
     return ""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from aac_conformance.certify.report.formatting import count_of_causes
+from aac_conformance.certify.report.formatting import count_of_causes, size_of
 from aac_conformance.certify.report.records import Cause, Report, Trial
 from aac_conformance.certify.report.verdict import FAILING
 from aac_conformance.certify.suite.records import Result
@@ -60,7 +60,7 @@ def _shown(cause: Cause, failed: dict[str, Result], rules: dict[str, str]) -> Sh
     news = [result for result in results if "known" not in result]
     example = failed[cause["example"]].copy()
     if news and "known" in example:
-        example = min(news, key=lambda result: len(str(result["request"]))).copy()
+        example = min(news, key=size_of).copy()
     example["problems"] = sorted(
         example["problems"], key=lambda problem: problem["requirement"] != cause["requirement"]
     )

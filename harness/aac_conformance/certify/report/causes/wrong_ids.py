@@ -1,19 +1,151 @@
-"""Which known mistake gives exactly the wrong id that an implementation computed."""
+"""Which known mistake gives exactly the wrong id that an implementation computed. The hash is the proof."""
 
-from collections.abc import Iterable, Iterator
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from hashlib import sha256
 from itertools import chain, zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from aac_conformance.certify.report.causes.groups import REFUSES, Failure, Group, typical, vectors_of, without
-from aac_conformance.certify.report.causes.mistakes import MISTAKES, RULE_BROKEN_BY, covered
-from aac_conformance.profile.canonical import JsonObject, bulk_canonical_bytes, parse, parse_loosely, utf8
+import rfc8785
+
+from aac_conformance.certify.report.causes.groups import ACCEPTS, REFUSES, Failure, Group, typical, vectors_of, without
+from aac_conformance.profile.block import BLOCK_NAME
+from aac_conformance.profile.canonical import (
+    OUTSIDE_THE_ID,
+    JsonObject,
+    bulk_canonical_bytes,
+    parse,
+    parse_loosely,
+    utf8,
+)
 from aac_conformance.profile.findings import Refused
+from aac_conformance.support.pointer import resolve
+from aac_conformance.support.schemas import schema
+
+Mistake = Callable[[JsonObject], str]  # From a Capsule to the text that is hashed.
+
+
+def covered(capsule: JsonObject, leaving_out: tuple[str, ...] = OUTSIDE_THE_ID) -> JsonObject:
+    return {name: value for name, value in capsule.items() if name not in leaving_out}
+
+
+def _canonical(value: Any) -> str:
+    return rfc8785.dumps(value).decode()
+
+
+def _compact(value: Any, **options: Any) -> str:
+    return json.dumps(value, **{"separators": (",", ":"), "ensure_ascii": False, **options})
+
+
+def _rebuilt(value: Any, of_object: Callable[[JsonObject], JsonObject], *, within_arrays: bool = True) -> Any:
+    if isinstance(value, dict):
+        return of_object({key: _rebuilt(item, of_object, within_arrays=within_arrays) for key, item in value.items()})
+    return [_rebuilt(item, of_object) for item in value] if isinstance(value, list) and within_arrays else value
+
+
+def _sorting(key: Callable[[str], Any], *, within_arrays: bool = True) -> Mistake:
+    def in_order(members: JsonObject) -> JsonObject:
+        return {name: members[name] for name in sorted(members, key=key)}
+
+    return lambda capsule: _compact(_rebuilt(covered(capsule), in_order, within_arrays=within_arrays))
+
+
+def _dropping(is_dropped: Callable[[str, Any], bool]) -> Mistake:
+    def rest(members: JsonObject) -> JsonObject:
+        return {name: value for name, value in members.items() if not is_dropped(name, value)}
+
+    return lambda capsule: _canonical(_rebuilt(covered(capsule), rest))
+
+
+def _leaving_out(*names: str) -> Mistake:
+    return lambda capsule: _canonical(covered(capsule, names))
+
+
+def _escaping(characters: str) -> Mistake:
+    pattern = f"[{characters}]"
+    return lambda capsule: re.sub(pattern, lambda found: f"\\u{ord(found[0]):04x}", _canonical(covered(capsule)))
+
+
+def _editing(change: Callable[[str], str]) -> Mistake:
+    return lambda capsule: change(_canonical(covered(capsule)))
+
+
+def _utf16(name: str) -> bytes:
+    return name.encode("utf-16-be")
+
+
+def _as_javascript_lists_them(name: str) -> tuple[bool, int, bytes]:
+    is_index = re.fullmatch("0|[1-9][0-9]{0,8}", name) is not None
+    return not is_index, int(name) if is_index else 0, _utf16(name)
+
+
+def _known_members_only(capsule: JsonObject) -> str:
+    return _canonical(
+        {name: value for name, value in covered(capsule).items() if name in schema("capsule")["properties"]}
+    )
+
+
+_OF_SCOPE: dict[str, Mistake] = {
+    "`signature` and `key_id` were hashed": _leaving_out("capsule_id"),
+    "`signature` was hashed": _leaving_out("capsule_id", "key_id"),
+    "`key_id` was hashed": _leaving_out("capsule_id", "signature"),
+    "`capsule_id` itself was hashed": _leaving_out("signature", "key_id"),
+    "`capsule_id` was hashed as an empty string": lambda capsule: _canonical({**covered(capsule), "capsule_id": ""}),
+    "`capsule_id` was hashed as null": lambda capsule: _canonical({**covered(capsule), "capsule_id": None}),
+    "the block was left out of the hash": _dropping(lambda name, _: name == BLOCK_NAME),
+    **{
+        f"`{name}` was left out of the hash": _leaving_out(*OUTSIDE_THE_ID, name)
+        for name in ("chain", "references", "canonicalization_id", "provenance_mode", "model_attestation", "timestamp")
+    },
+    "nested members named `capsule_id`, `signature` or `key_id` were left out": _dropping(
+        lambda name, _: name in OUTSIDE_THE_ID
+    ),
+    "members named `__proto__` were lost": _dropping(lambda name, _: name == "__proto__"),
+    "null members were left out": _dropping(lambda _, value: value is None),
+    "null and empty members were left out": _dropping(lambda _, value: value in (None, [], {})),
+    "empty arrays and objects were left out": _dropping(lambda _, value: value in ([], {})),
+    "members that are null, empty, false or zero were left out": _dropping(lambda _, value: not value),
+    "unknown members were left out of the hash": _known_members_only,
+}
+_OF_ORDER: dict[str, Mistake] = {
+    "keys were sorted by code point, not by UTF-16 code unit": _sorting(str),
+    "keys that are integers were sorted first, as JavaScript's objects list them": _sorting(_as_javascript_lists_them),
+    "keys were sorted without regard to letter case": _sorting(str.casefold),
+    "keys were sorted by length first": _sorting(lambda name: (len(name), name)),
+    "objects inside arrays were not sorted": _sorting(_utf16, within_arrays=False),
+    "only the top-level keys were sorted": lambda capsule: _compact(dict(sorted(covered(capsule).items()))),
+    "keys were not sorted": lambda capsule: _compact(covered(capsule)),
+}
+_OF_SPELLING: dict[str, Mistake] = {
+    "non-ASCII characters were escaped": lambda capsule: _compact(covered(capsule), sort_keys=True, ensure_ascii=True),
+    "spaces followed commas and colons": lambda capsule: _compact(covered(capsule), sort_keys=True, separators=None),
+    "U+2028 and U+2029 were escaped": _escaping("\u2028\u2029"),
+    "`<`, `>` and `&` were escaped, as for HTML": _escaping("<>&\u2028\u2029"),
+    "U+007F was escaped": _escaping("\x7f"),
+    "`/` was escaped": _editing(lambda text: text.replace("/", "\\/")),
+    "escapes had upper-case digits": _editing(
+        lambda text: re.sub(r"(?<=\\u00)[01][a-f]", lambda digits: digits[0].upper(), text)
+    ),
+    "a line break was hashed after the text": _editing(lambda text: text + "\n"),
+    "strings were normalised to NFC": _editing(lambda text: unicodedata.normalize("NFC", text)),
+    "strings were normalised to NFD": _editing(lambda text: unicodedata.normalize("NFD", text)),
+    "strings were normalised to NFKC": _editing(lambda text: unicodedata.normalize("NFKC", text)),
+}
+MISTAKES = _OF_SCOPE | _OF_ORDER | _OF_SPELLING
+RULE_BROKEN_BY = {
+    **dict.fromkeys(_OF_SCOPE, "BASE-ID-SCOPE"),
+    **dict.fromkeys(_OF_ORDER, "BASE-JCS-ORDER"),
+    **dict.fromkeys(_OF_SPELLING, "BASE-JCS-VALUES"),
+}
+
 
 # Give up after this many wrong ids that no mistake gives, since each costs a try of them all.
 _MOST_FAILED_SEARCHES = 30
 _CONTEXT_BYTES = 24
+_WITHOUT_AN_ID = (REFUSES, "digest")
 _MISSPELT = "it is not written as 64 lower-case hex digits alone"
 
 
@@ -21,6 +153,7 @@ class Ids(NamedTuple):
     capsule: JsonObject
     canonical: bytes
     computed: str | None  # By the subject.
+    is_own: bool = False  # It cannot have copied that id from the request.
 
     @property
     def right(self) -> str:
@@ -47,11 +180,12 @@ def by_mistake(failures: list[Failure], accepted: Iterable[str] | None = None) -
 
     A subject that gives no id of its own is diagnosed too, if `accepted` has the valid Capsules that it accepted.
     """
+    failures = [failure for failure in failures if not failure.is_produced or failure.place == ["capsule_id"]]
     ids = {failure.vector: found for failure in failures if (found := _ids_in(failure))}
     wrong_ids = {name: found for name, found in ids.items() if found.computed not in (None, found.right)}
     explained = {_MISSPELT: {name for name, found in wrong_ids.items() if found.is_only_misspelt}}
     # Some vectors carry the id that a mistake gives, so a subject that merely echoes that id proves nothing.
-    own = {name: found for name, found in wrong_ids.items() if found.computed != found.capsule.get("capsule_id")}
+    own = {name: found for name, found in wrong_ids.items() if found.is_own}
     failed_searches = 0
     for name, found in own.items():
         if failed_searches < _MOST_FAILED_SEARCHES and not any(name in names for names in explained.values()):
@@ -62,10 +196,12 @@ def by_mistake(failures: list[Failure], accepted: Iterable[str] | None = None) -
     if accepted is not None and not own:
         explained |= _by_verdicts(failures, ids, list(accepted))
     chosen = dict(_cover(failures, explained))
-    # These too follow from a mistake: an id that two mistakes spoil, and a refusal that came without an id.
+    # These too follow from a mistake: an id that two mistakes spoil, a refusal without an id, and a digest.
     for failure in without(failures, chain(*chosen.values())):
         found = ids.get(failure.vector)
-        if found and (failure.vector in wrong_ids or (found.computed is None and failure.effect.kind == REFUSES)):
+        if found and (
+            failure.vector in wrong_ids or (found.computed is None and failure.effect.kind in _WITHOUT_AN_ID)
+        ):
             bearing = [name for name in chosen if name in MISTAKES and _bears_on(name, found)]
             if bearing:
                 chosen[bearing[0]].append(failure)
@@ -108,7 +244,7 @@ def _cover(failures: list[Failure], candidates: dict[str, set[str]]) -> Iterator
 
 def diagnosis_of(failure: Failure) -> str:
     """Where the bytes that were hashed first differ from the canonical ones, if the failure is a wrong id."""
-    wrong = _ids_in(failure)
+    wrong = _ids_in(failure) if not failure.is_produced or failure.place == ["capsule_id"] else None
     if wrong is None or wrong.computed in (None, wrong.right) or wrong.is_only_misspelt:
         return ""
     detail = utf8(failure.result["reply"].get("detail") or "")
@@ -119,21 +255,31 @@ def diagnosis_of(failure: Failure) -> str:
     )
     if hashed is not None:
         return _first_difference(wrong.canonical, hashed)
-    if wrong.computed == wrong.capsule.get("capsule_id"):
+    if not wrong.is_own:
         return ""
     return "No known mistake gives this id. Reply with the text that you hashed as `detail`, to see where it differs."
 
 
 def _ids_in(failure: Failure) -> Ids | None:
     request, reply = failure.result["request"], failure.result["reply"]
-    found = _ids_of(request.get("capsule") or request.get("body") or "")
-    if found is None or failure.result["outcome"] == "error":
+    if failure.result["outcome"] == "error":
         return None
+    if failure.is_produced:
+        number = re.match(r"/capsules/\d+", failure.problem["path"])
+        made = _ids_of(reply.get("capsule") or resolve(reply, number[0] if number else "/capsules/0") or "")
+        return made and made._replace(computed=str(made.capsule.get("capsule_id")), is_own=True)
+    if "value" in request:
+        return _ids_of(f'{{"value":{request["value"]}}}')
+    in_ledger = resolve(request, failure.problem["source"]) if "capsules" in request else None
+    found = _ids_of(request.get("capsule") or request.get("body") or (in_ledger if isinstance(in_ledger, str) else ""))
+    if found is None:
+        return None
+    carried = found.capsule.get("capsule_id")
     returned = parse_loosely(utf8(reply.get("capsule") or "")) or {}
     # To accept a Capsule is to say that it hashes to the id that it carries.
-    vouched_for = found.capsule.get("capsule_id") if reply.get("ok") else None
-    computed = reply.get("capsule_id") or returned.get("capsule_id") or vouched_for
-    return found._replace(computed=computed if isinstance(computed, str) else None)
+    is_accepted = reply.get("ok") or (in_ledger and failure.effect.kind == ACCEPTS)
+    computed = reply.get("capsule_id") or returned.get("capsule_id") or (carried if is_accepted else None)
+    return found._replace(computed=computed, is_own=computed != carried) if isinstance(computed, str) else found
 
 
 def _ids_of(text: str) -> Ids | None:

@@ -8,7 +8,6 @@ from operator import add
 
 from aac_conformance.certify.adapters.protocol import Request
 from aac_conformance.certify.adapters.session import Session
-from aac_conformance.certify.report.causes.breaches import breach_of
 from aac_conformance.certify.report.causes.groups import (
     ACCEPTS,
     NO_ANSWER,
@@ -27,7 +26,9 @@ from aac_conformance.certify.report.causes.groups import (
 from aac_conformance.certify.report.causes.leaks import leak_groups
 from aac_conformance.certify.report.causes.stored import as_causes
 from aac_conformance.certify.report.causes.wrong_ids import by_mistake
+from aac_conformance.certify.report.formatting import size_of
 from aac_conformance.certify.report.records import Cause
+from aac_conformance.certify.run.experiments.breaches import breach_of
 from aac_conformance.certify.run.experiments.capsules import CapsuleQuestion
 from aac_conformance.certify.run.experiments.questions import Question
 from aac_conformance.certify.run.experiments.spans import SpanQuestion
@@ -189,12 +190,15 @@ def _by_effect(failures: list[Failure]) -> list[list[Failure]]:
 
 
 def _in_order(symptoms: list[Symptom]) -> list[list[Symptom]]:
-    kinds = dict.fromkeys(symptom.kind for symptom in symptoms)
-    return [[symptom for symptom in symptoms if symptom.kind == kind] for kind in kinds]
+    """Those of one effect together."""
+    effects = [(symptom.failures[0].is_produced, symptom.kind) for symptom in symptoms]
+    return [
+        [one for one, its in zip(symptoms, effects, strict=True) if its == effect] for effect in dict.fromkeys(effects)
+    ]
 
 
-def _size(failure: Failure) -> int:
-    return len(str(failure.result["request"]))
+def _size(failure: Failure) -> float:
+    return size_of(failure.result)
 
 
 def _can_repeat(failure: Failure) -> bool:
@@ -229,9 +233,10 @@ def _share_a_topic(one: Symptom, other: Symptom) -> bool:
 
 
 def _are_one_bug(one: Symptom, other: Symptom) -> bool:
-    if one.kind == other.kind:
-        return False
     if one.failures[0].is_produced != other.failures[0].is_produced:
+        # A verifier and a producer share little but their handling of JSON.
+        return bool(one.topics & other.topics & {"odd text", "large or negative"})
+    if one.kind == other.kind:
         return False
     return _share_a_topic(one, other) or _follows_from(one, other) or _follows_from(other, one)
 

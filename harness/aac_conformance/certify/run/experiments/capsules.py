@@ -9,8 +9,8 @@ from typing import Any, cast
 
 from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.certify.adapters.protocol import Reply, Request
-from aac_conformance.certify.report.causes.breaches import breaches_in
 from aac_conformance.certify.report.causes.groups import ACCEPTS, NO_ANSWER
+from aac_conformance.certify.run.experiments.breaches import breaches_in
 from aac_conformance.certify.run.experiments.questions import Answer, Condition, Question, Tree
 from aac_conformance.certify.run.experiments.shrinking import ABSENT, at, fewest, put, rewritten, threshold
 from aac_conformance.certify.suite.oracle import verify_vector
@@ -20,7 +20,7 @@ from aac_conformance.profile.block import BLOCK_NAME, NESTED_PATH
 from aac_conformance.profile.canonical import derive_id, parse_loosely, utf8
 from aac_conformance.profile.findings import Refused
 from aac_conformance.support.pointer import Steps, steps_of
-from aac_conformance.support.text import quote, shorten
+from aac_conformance.support.text import plural, quote, shorten
 
 _TEXT_OF_OP = {"verify": "capsule", "verify_block": "capsule", "seal": "body", "digest": "value"}
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[ \t\r\n]+|[^" \t\r\n{}\[\],:]+|.', re.DOTALL)
@@ -55,7 +55,7 @@ class CapsuleQuestion(Question):
         if conditions:
             return tree, [conditions[-1]._replace(is_enough=True)]
         tree = self._try(tree, conditions, "its block is under `compute_attestation`", self._with_block_on_top)
-        tree = self._try(tree, conditions, "a store is given", lambda tree: put(tree, ("store",), ABSENT))
+        tree = self._with_least_store(tree, conditions)
         if self.failure.member == "ok" and self.is_wrong(self._with_plain_fault(tree)):
             tree = self._try(tree, conditions, "its block is faulty", self._without_block)
             if conditions:
@@ -125,10 +125,10 @@ class CapsuleQuestion(Question):
 
     @cached_property
     def _has_its_id(self) -> bool:
-        return self._text == "capsule" and _sealed(self.tree["capsule"]) == self.tree["capsule"]
+        return self._text == "capsule" and sealed(self.tree["capsule"]) == self.tree["capsule"]
 
     def _request(self, tree: Tree) -> Request:
-        value = _sealed(tree[self._text]) if self._has_its_id else tree[self._text]
+        value = sealed(tree[self._text]) if self._has_its_id else tree[self._text]
         return cast(Request, {**tree, self._text: json.dumps(value, ensure_ascii=False, separators=(",", ":"))})
 
     def _ask(self, tree: Tree) -> Answer | None:
@@ -214,6 +214,21 @@ class CapsuleQuestion(Question):
         contrast = "the same value is written with no needless escape or white space"
         return [Condition(words, self.tree, contrast=contrast, topics=("spelling",))]
 
+    def _with_least_store(self, tree: Tree, conditions: list[Condition]) -> Tree:
+        if "store" not in tree:
+            return tree
+        store = fewest(tree["store"], lambda kept: self.is_wrong({**tree, "store": kept}))
+        words = f"the store holds {plural(len(store), 'Capsule')}" if store else "the store is empty"
+        parent = at(tree, ("capsule", "chain", "parent_capsule_id"))
+        ids = [(parse_loosely(utf8(text)) or {}).get("capsule_id") for text in store]
+        if parent in ids:
+            words += f", of which its parent is number {ids.index(parent) + 1}" if store[1:] else ", its parent"
+        tree = {**tree, "store": store}
+        if store[1:] and parent in ids and self.is_right(alone := {**tree, "store": [store[ids.index(parent)]]}):
+            conditions.append(Condition(words, alone, contrast="it holds the parent alone", topics=("store",)))
+            return tree
+        return self._try(tree, conditions, words, lambda tree: put(tree, ("store",), ABSENT), "there is no store")
+
     def _too_long(self) -> tuple[Tree, list[Condition]] | None:
         """Whether a plain input fails as well, once it is padded to the same length."""
         length = len(str(at(self._request(self.tree), (self._text,))))
@@ -260,7 +275,7 @@ def _is_valid(expect: Any, *, needs_block: bool) -> bool:
     return is_accepted and (expect.get("otel") == "accepted" if needs_block else expect.get("otel") != "refused")
 
 
-def _sealed(capsule: Any) -> Any:
+def sealed(capsule: Any) -> Any:
     with suppress(Refused, ValueError):
         return {**capsule, "capsule_id": derive_id(capsule)} if isinstance(capsule, dict) else capsule
     return capsule
@@ -272,7 +287,7 @@ def _answer_in(reply: Any, member: str) -> object:
     if member == "capsule_id" and reply.get("capsule"):
         return (parse_loosely(utf8(reply["capsule"])) or {}).get(member)
     if member == "recomputed id":
-        return _sealed(parse_loosely(utf8(reply.get("capsule") or "")) or {}).get("capsule_id")
+        return sealed(parse_loosely(utf8(reply.get("capsule") or "")) or {}).get("capsule_id")
     return reply.get(member, (reply.get("derived") or {}).get(member))
 
 

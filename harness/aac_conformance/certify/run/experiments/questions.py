@@ -11,7 +11,7 @@ from aac_conformance.certify.adapters.exchange import Exchange
 from aac_conformance.certify.report.causes.groups import ACCEPTS, Failure
 from aac_conformance.certify.report.records import Trial
 from aac_conformance.certify.run.experiments.subject import Subject
-from aac_conformance.certify.suite.records import Vector
+from aac_conformance.certify.suite.records import Problem, Vector
 from aac_conformance.support.pointer import Steps
 
 Tree = Any  # A request, with the JSON text in it parsed.
@@ -25,13 +25,22 @@ class Answer(NamedTuple):
     exchange: Exchange
     shown: Sequence[Failure] = ()  # All that the judges found wrong with a producer's Capsules.
 
-    def as_trials(self, caption: str, path: str = "", source: str = "") -> list[Trial]:
-        """No trial, if it is too long for a report."""
+    def as_trials(self, caption: str, marked: Problem) -> list[Trial]:
+        """`marked` says what a page marks in it. There is no trial if it is too long for a report."""
         request, reply = self.exchange.request, self.exchange.reply
         if len(str(request)) + len(str(reply)) > _LONGEST_TRIAL:
             return []
-        request, reply = {**request, "id": 1}, {**reply, "id": 1}
-        return [Trial(caption=caption, request=request, reply=reply, path=path, source=source, is_right=self.is_right)]
+        return [
+            Trial(
+                caption=caption,
+                request={**request, "id": 1},
+                reply={**reply, "id": 1},
+                path=marked["path"],
+                source=marked["source"],
+                expected=marked["expected"],
+                is_right=self.is_right,
+            )
+        ]
 
 
 class Condition(NamedTuple):
@@ -124,5 +133,5 @@ class Question(ABC):
         """Keep the change if the answer stays wrong. If it becomes right, note the condition."""
         changed = cure(tree)
         if self.is_right(changed):
-            conditions.append(Condition(words, changed, cure, contrast, (words,)))
+            conditions.append(Condition(words, changed, cure, contrast, (contrast or words,)))
         return cast(Tree, changed if self.is_wrong(changed) else tree)

@@ -1,93 +1,147 @@
 """Bugs of state: the subject answers rightly in a new process, and wrongly after some earlier request."""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from itertools import islice
+from typing import Any, cast
 
 from aac_conformance.certify.adapters.protocol import Request
 from aac_conformance.certify.report.causes.groups import Failure, Group, listed
+from aac_conformance.certify.run.experiments.capsules import sealed
 from aac_conformance.certify.run.experiments.questions import Answer, Question
-from aac_conformance.certify.run.experiments.shrinking import threshold
+from aac_conformance.certify.run.experiments.shrinking import fewest, threshold
 from aac_conformance.certify.run.experiments.subject import OutOfBudget
+from aac_conformance.certify.suite.fresh import redraw, substituted
 from aac_conformance.support.pointer import leaves, steps_of
+from aac_conformance.support.text import shorten
 
+_ALONE = "but not when asked alone in a new process"
 _SHORTEST_SHARED = 6
 _MOST_VALUES = 60
 _FEW = 8
-_RARE = 1 / 50  # A value that more earlier requests hold says nothing about which of them matters.
+# The members whose values can be changed without making a request invalid.
+_CHANGEABLE = re.compile(r"(_id|_digest|/operator|/developer|/name)$|/(attributes|resource)/")
 
 
 def state_group(question: Question, alone: Answer, failures: list[Failure]) -> Group:
-    """`alone` is the right answer that a new process gave."""
-    effect = question.failure.effect.words
-    group = Group(f"{effect} in the run, but not when asked alone in a new process", failures, question.failure)
-    group.observations = ["Its answer depends on something besides the request, such as what it was asked before."]
+    """`alone` is the right answer that a new process gave. The title gains with each step that the budget allows."""
+    group = Group(f"{question.failure.effect.words} in the run, {_ALONE}", failures, question.failure)
+    group.observations = ["Its answer depends on more than the request, so one vector run alone may pass."]
     with suppress(OutOfBudget):
-        _find_earlier_requests(question, alone, group)
+        _Search(question, alone, group).run()
     return group
 
 
-def _find_earlier_requests(question: Question, alone: Answer, group: Group) -> None:
-    request: Any = {name: value for name, value in question.failure.result["request"].items() if name != "id"}
-    history = question.subject.history
-    sent_at = [index for index, earlier in enumerate(history) if earlier == request]
-    earlier = list(history[: sent_at[-1]] if sent_at else history)
+class _Search:
+    def __init__(self, question: Question, alone: Answer, group: Group) -> None:
+        self.question, self.alone, self.group = question, alone, group
+        self.effect = question.failure.effect.words
+        self.request = question.failure.result["request"].copy()
+        self.request.pop("id", None)
 
-    def is_wrong_after(requests: Sequence[Request]) -> bool:
-        question.subject.restart(requests)
-        answer = question.ask_as_it_was()
+    def run(self) -> None:
+        needed = next((requests for requests in self._suspects() if requests and self._is_wrong_after(requests)), None)
+        if needed is None:
+            self.group.observations.append("The run's earlier requests, sent again, did not bring it back.")
+            return
+        self.group.title = f"{self.effect} after earlier requests, {_ALONE}"
+        count = threshold(0, len(needed), lambda count: self._is_wrong_after(needed[:count]))
+        if count > 1 and not self._is_wrong_after([needed[count - 1]]):
+            self.group.title = f"{self.effect} after {count:,} earlier requests, but not after one fewer"
+            return
+        self._show_pair(needed[count - 1])
+        if names := self._what_they_must_share(needed[count - 1]):
+            self.group.title = f"{self.effect} after an earlier request that has the same {listed(names)}, {_ALONE}"
+
+    def _suspects(self) -> list[list[Request]]:
+        """Earlier requests that may bring the wrong answer back: few and likely ones first, and at last all."""
+        history, op, vector = self.question.subject.history, self.request["op"], self.question.vector
+        sent_at = [index for index, earlier in enumerate(history) if earlier == self.request]
+        earlier = list(history[: sent_at[-1]] if sent_at else history)
+        texts = [str(one) for one in earlier]
+        likeness: dict[int, float] = defaultdict(float)
+        for value in _texts_in(self.request):
+            holders = [index for index, text in enumerate(texts) if value in text]
+            for index in holders:
+                likeness[index] += 1 / len(holders)
+        likeliest = [earlier[index] for index in sorted(likeness, key=lambda index: (-likeness[index], -index))]
+        own = [cast(Request, {"op": op, **vector["before"]})] if "before" in vector else []
+        alike = [one for one in earlier if one["op"] == op]
+        return [own, likeliest[:1], likeliest[:_FEW], alike[-_FEW:], alike[:_FEW], alike, earlier]
+
+    def _is_wrong_after(self, requests: Sequence[Request]) -> bool:
+        self.question.subject.restart(requests)
+        answer = self.question.ask_as_it_was()
         return answer is not None and not answer.is_right
 
-    shared = _shared_values(request, earlier)
-    likeliest = sorted(shared, key=lambda index: (-sum(shared[index].values()), -index))
-    own = [{"op": request["op"], **question.vector["before"]}] if "before" in question.vector else []
-    alike = [one for one in earlier if one["op"] == request["op"]]
-    suspects: list[Any] = [own, *([earlier[index] for index in likeliest[:count]] for count in (1, _FEW))]
-    suspects += [alike[-_FEW:], alike[:_FEW], alike, earlier]
-    needed: list[Request] = next((requests for requests in suspects if requests and is_wrong_after(requests)), [])
-    if not needed:
-        group.observations.append("The run's earlier requests, sent again, did not bring the wrong answer back.")
-        return
-    effect = question.failure.effect.words
-    group.title = f"{effect} after earlier requests, but not when asked alone in a new process"
-    needed = needed[: threshold(0, len(needed), lambda count: is_wrong_after(needed[:count]))]
-    if needed[1:] and not is_wrong_after(needed[-1:]):
-        group.title = f"{effect} after {len(needed):,} earlier requests, but not after one fewer, nor when asked alone"
-        return
-    [first] = question.subject.restart(needed[-1:])
-    wrong = question.ask_as_it_was()
-    if wrong is None or wrong.is_right:
-        return
-    rarity = shared.get(earlier.index(needed[-1]), {}) if needed[-1] in earlier else {}
-    names = [f"`{name}`" for name, rare in rarity.items() if rare == max(rarity.values()) and rare > _RARE]
-    which = f"an earlier request that has the same {listed(names, 2)}" if names else "one earlier request"
-    group.title = f"{effect} after {which}, but not when asked alone in a new process"
-    group.observations = ["It keeps something from one request, and lets that decide its answer to a later one."]
-    problem = (wrong.shown[0] if wrong.shown else question.failure).problem
-    if wrong.shown:
-        group.observations.append(f"In the second request, expected {problem['expected']}; got {problem['got']}.")
-    group.trials = [
-        *Answer(True, first).as_trials("First, a new process gets this request"),
-        *wrong.as_trials("Then it gets this one", problem["path"], problem["source"]),
-        *alone.as_trials("The second request alone, in a new process", problem["path"], problem["source"]),
-    ]
+    def _show_pair(self, earlier: Request) -> None:
+        [first] = self.question.subject.restart([earlier])
+        wrong = self.question.ask_as_it_was()
+        if wrong is None or wrong.is_right:
+            return
+        self.group.title = f"{self.effect} after one earlier request, {_ALONE}"
+        problem = (wrong.shown[0] if wrong.shown else self.question.failure).problem
+        said = self.group.observations
+        if differing := _differing_members(earlier, self.request):
+            said.append(f"The two requests differ in {listed(differing, 4)}.")
+        if wrong.shown:
+            said.append(f"In the second request, expected {problem['expected']}; got {problem['got']}.")
+        elif {**first.reply, "id": 1} == {**wrong.exchange.reply, "id": 1}:
+            said.append("The second gets exactly the reply that the first got.")
+        self.group.trials = [
+            *Answer(True, first).as_trials("First, a new process gets this request", problem),
+            *wrong.as_trials("Then it gets this one", problem),
+            *self.alone.as_trials("The second request alone, in a new process", problem),
+        ]
+
+    def _what_they_must_share(self, earlier: Request) -> list[str]:
+        """The members that have to keep their values in the earlier request, for the later answer to be wrong."""
+        paths = _texts_in(self.request)
+        shared = [value for value, path in paths.items() if _CHANGEABLE.search(path) and value in str(earlier)]
+        shared = [value for value in shared if redraw(value, "state") != value][: 2 * _FEW]
+
+        def is_wrong_sharing(kept: list[str]) -> bool:
+            changed = substituted(earlier, [(old, redraw(old, "state")) for old in shared if old not in kept])
+            if not any(paths[value].endswith("/capsule/capsule_id") for value in shared):
+                changed = _sealed_like(earlier, changed)
+            return self._is_wrong_after([changed])
+
+        return [f"`{_last_name(paths[value])}`" for value in fewest(shared, is_wrong_sharing)]
 
 
-def _shared_values(request: dict[str, Any], earlier: list[Request]) -> dict[int, dict[str, float]]:
-    """For each earlier request, the members of this one whose values it holds too. A rarer value weighs more."""
-    values: dict[str, str] = {}
+def _sealed_like(original: Request, changed: Request) -> Request:
+    with suppress(KeyError, ValueError, RecursionError):
+        was, now = json.loads(original["capsule"]), json.loads(changed["capsule"])
+        if sealed(was) == was:
+            return {**changed, "capsule": json.dumps(sealed(now))}
+    return changed
+
+
+def _texts_in(request: Request) -> dict[str, str]:
+    """Its longer strings, each with its path."""
+    found = islice(_leaves_of(request).items(), _MOST_VALUES)
+    return {value: path for path, value in found if isinstance(value, str) and len(value) >= _SHORTEST_SHARED}
+
+
+def _differing_members(one: Request, other: Request) -> list[str]:
+    own, its = ({(_last_name(path), str(value)) for path, value in _leaves_of(r).items()} for r in (one, other))
+    return sorted(f"`{name}`" for name, _ in own ^ its)
+
+
+def _leaves_of(request: Request) -> dict[str, Any]:
+    """With those of the JSON texts in it."""
+    found: dict[str, Any] = {}
     for name, member in request.items():
-        with suppress(TypeError, ValueError, RecursionError):
-            member = json.loads(member)
+        parsed = member
+        with suppress(ValueError, RecursionError):
+            parsed = json.loads(member) if isinstance(member, str) else member
         with suppress(RecursionError):
-            for path, value in leaves({name: member}):
-                if isinstance(value, str) and len(value) >= _SHORTEST_SHARED and len(values) < _MOST_VALUES:
-                    values.setdefault(value, next(step for step in reversed(steps_of(path)) if not step.isdigit()))
-    texts = [str(one) for one in earlier]
-    shared: dict[int, dict[str, float]] = {}
-    for value, name in values.items():
-        holders = [index for index, text in enumerate(texts) if value in text]
-        for index in holders:
-            shared.setdefault(index, {})[name] = 1 / len(holders)
-    return shared
+            found.update(leaves({name: parsed}))
+    return found
+
+
+def _last_name(path: str) -> str:
+    return shorten(next(step for step in reversed(steps_of(path)) if not step.isdigit()), 60)

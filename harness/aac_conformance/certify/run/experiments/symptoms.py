@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
-from aac_conformance.certify.report.causes.breaches import Breach, breach_of, breaches_in
 from aac_conformance.certify.report.causes.groups import (
     ACCEPTS,
     NO_ANSWER,
@@ -19,6 +18,7 @@ from aac_conformance.certify.report.causes.groups import (
     typical,
 )
 from aac_conformance.certify.report.causes.wrong_ids import diagnosis_of
+from aac_conformance.certify.run.experiments.breaches import Breach, breach_of, breaches_in
 from aac_conformance.certify.run.experiments.triggers import Trigger, topics_of
 from aac_conformance.certify.suite.records import Vector
 from aac_conformance.profile.revisions import Base
@@ -84,7 +84,7 @@ class _Wording:
         if not self.triggers and self.symptom.kind.startswith("/"):
             return self.example.effect.words
         if not self.triggers:
-            return f"{self.example.effect.words}, as in this case: {self.example.result['shows'].removesuffix('.')}"
+            return self.example.effect.words + self._as_in_the_example
         first = self.triggers[0]
         effect = (first.wrong.shown[0] if first.wrong.shown else self.example).effect.words
         if not first.conditions:
@@ -104,7 +104,7 @@ class _Wording:
         when = f", when {triggers[0].words}" if triggers else ""
         by_rule = split_by(breaches, lambda breach: breach.requirement)
         if not breaches:
-            return f"{effect}, as in this case: {self.example.result['shows'].removesuffix('.')}"
+            return effect + self._as_in_the_example
         if triggers and len(by_rule) > 2:
             return f"{effect}{when.removeprefix(',')}"
         breach = breach_of(self.example, self.base)
@@ -116,7 +116,13 @@ class _Wording:
             is_one_value = breach.value and len({one.value for one in breaches}) == 1
             value = f" ({breach.value})" if is_one_value else ""
             return f"{title}whose {listed(places, 2, 'or')}{value} {breach.message}{when}"
-        return f"{title}{breach.clause}" + (f", and {plural(len(faults) - 1, 'other fault')}" * bool(faults[1:])) + when
+        if faults[1:]:
+            return f"{title}{breach.clause}{when}, and others with {plural(len(faults) - 1, 'more fault')}"
+        return f"{title}{breach.clause}{when or self._as_in_the_example}"
+
+    @property
+    def _as_in_the_example(self) -> str:
+        return f", as in this case: {self.example.result['shows'].removesuffix('.')}"
 
     def observations(self) -> Iterator[str]:
         for trigger in self.triggers:

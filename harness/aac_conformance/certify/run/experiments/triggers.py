@@ -29,6 +29,7 @@ _HEX_DIGITS = "0123456789abcdef"
 _HEX = re.compile("[0-9a-f]{2,}")
 _PLAIN_HEX = "5c3f42cd8ad8" * 11
 _PLAIN_TEXT = re.compile(r"[\w ./:@-]*", re.ASCII)
+_FLAGS = ("00", "01", "02", "03", "ff")
 _LONGEST_VALUE = 48
 _MOST_DIFFERENCES = 20
 _MOST_CONDITIONS = 4
@@ -63,14 +64,14 @@ class Trigger(NamedTuple):
     @property
     def trials(self) -> list[Trial]:
         steps = self.conditions[-1].steps if self.conditions else ()
+        marked = (self.wrong.shown[0] if self.wrong.shown else self.question.failure).problem.copy()
         if self.question.failure.is_produced:
-            source = pointer(steps)
-            marks = self.wrong.shown[0].problem["path"], source or self.wrong.shown[0].problem["source"]
-        else:
-            marks = pointer(steps[1:]), ""
-        trials = self.wrong.as_trials("The plainest request that it gets wrong", *marks)
+            marked["source"] = pointer(steps) or marked["source"]
+        elif steps:
+            marked["path"] = pointer(steps[1:])
+        trials = self.wrong.as_trials("The plainest request that it gets wrong", marked)
         if trials and self.right:
-            trials += self.right.as_trials("The same with one change", *marks)
+            trials += self.right.as_trials("The same with one change", marked)
         return trials
 
 
@@ -194,8 +195,8 @@ class _Difference:
         others = [at(self.plain, self.steps), *self.question.other_values(self.steps)]
         if isinstance(value, str) and _HEX.fullmatch(value):
             others.insert(0, _PLAIN_HEX[: len(value)] if len(value) > 2 else "01")
-        if type(value) is int:
-            others.append(1)
+        if type(value) in (int, float):
+            others.append(1 if type(value) is int else 0.5)
         if self.question.takes_any_text(self.steps):
             others.append("x")
         if isinstance(value, (dict, list)) and len(value) > MANY:
@@ -223,6 +224,9 @@ class _Difference:
                 is_any |= steps[-1] == "backfill"
                 words = f"{name} is there" if is_any else f"{name} is {_shown(value)}"
                 last = steps[-1]
+                if isinstance(last, int) and isinstance(value, dict) and len(at(self.tree, steps[:-1])) > 1:
+                    items = self.question.name_of(steps[:-1], self.tree)
+                    words = f"another item comes {'first' if last == 0 else 'later'} in {items}"
 
                 def cure(tree: Tree, last: str | int = last) -> Tree:
                     return rewritten(tree, lambda member, found: ABSENT if member == last else found)
@@ -242,6 +246,9 @@ class _Difference:
         elif isinstance(value, str) and isinstance(good, str):
             if len(value) == len(good) > 2 and _HEX.fullmatch(value) and _HEX.fullmatch(good):
                 return *self._narrowed_hex(good), lambda found: isinstance(found, str) and len(found) == len(value)
+            if self.steps[-1] == "trace_flags":
+                wrong = [quote(flags) for flags in sorted({value, *_FLAGS}) if self._is_wrong_with(flags)]
+                return value, f"is {listed(wrong, joined_by='or')}", good, lambda _: True
             if value and self.question.takes_any_text(self.steps):
                 return *self._narrowed_text(good), lambda _: True
         kind = {float: "a float, such as ", bool: "a boolean, such as "}.get(type(value), "")
@@ -276,7 +283,9 @@ class _Difference:
             if self.question.is_right(self._with(shorter := "x" * (length - 1))):
                 return "x" * length, f"is {length:,} characters long", shorter
         if len(value) == 1 and not (value.isascii() and value.isalnum()) and not self._is_wrong_with("x"):
-            return value, f"holds {_character(value, self._is_wrong_with)}", good
+            places = {"holds": f"x{value}x", "starts with": f"{value}x", "ends with": f"x{value}", "is": value}
+            where = next(words for words, text in places.items() if self._is_wrong_with(text))
+            return value, f"{where} {_character(value, self._is_wrong_with)}", good
         if self._is_wrong_with("x"):
             return self.value, f'is {_shown(self.value)} or "x"', good
         value = self.value if _PLAIN_TEXT.fullmatch(self.value) and len(self.value) <= _LONGEST_VALUE else value
@@ -293,6 +302,8 @@ def _character(character: str, is_wrong: Callable[[str], bool]) -> str:
     named = f"{quote(character)} (U+{ord(character):04X})"
     if not character.isascii() and all(map(is_wrong, "é中😀")):
         return f"a non-ASCII character, such as {named}"
+    if character.isspace() and all(map(is_wrong, " \t\n")):
+        return f"white space, such as {named}"
     if ord(character) > 0xFFFF and all(map(is_wrong, "😀𝄞")):
         return f"a character beyond U+FFFF, such as {named}"
     return f"the character {named}"

@@ -52,9 +52,10 @@ def breaches_in(request: Request, base: Base, *, of_block: bool) -> list[Breach]
 
 def _breach(finding: Finding, capsule: object) -> Breach:
     steps = [step for step in steps_of(within_block(finding.path) or finding.path) if not step.isdigit()]
-    value = resolve(capsule, finding.path) if steps and not steps_of(finding.path)[-1].isdigit() else None
+    value = resolve(capsule, finding.path) if steps else None
     shown = "" if value is None else shorten(quote(value), _LONGEST_VALUE)
-    return Breach(finding.requirement, shorten("/".join(steps), _LONGEST_VALUE), finding.message, shown)
+    place = "/".join(steps) + "[]" * bool(steps and finding.path.rpartition("/")[2].isdigit())
+    return Breach(finding.requirement, shorten(place, _LONGEST_VALUE), finding.message, shown)
 
 
 def _findings_of_value(text: str, base: Base) -> list[Finding]:
