@@ -24,27 +24,35 @@ _LARGE: dict[str, Any] = {"via": ["export"], "has_fresh_form": False}
 def bursts() -> Iterator[Vector]:
     """The likely bugs are a full queue that drops spans silently, and a table of seen spans that forgets too soon."""
 
-    def prepare(scenario: Scenario, count: int, new_traces: bool) -> None:
+    def prepare(scenario: Scenario, requests: int, tool_calls: int) -> None:
         trace = scenario.trace("loop")
         first, step = trace.tool("create_ticket"), trace.tool("update_order")
-        step.plant("response-id", "/attributes/gen_ai.response.id")
-        if new_traces:
-            step.plant("identity", "/attributes/user.id")
-            step.plant("content", _ARGUMENTS)
-        step.repeat(count, new_traces=new_traces)
+        step.plant("identity", "/attributes/user.id")
+        step.plant("content", _ARGUMENTS, "{}")
+        # Most pipelines decline these cheaply, and they fill a queue as well as tool calls do.
+        request = scenario.trace("other").request()
+        request.repeat(requests - 1, new_traces=True)
+        step.repeat(tool_calls - 1, new_traces=False)
         last = trace.tool("issue_refund")
         last.put("/status", {"code": "ERROR"})
         scenario.send(first)
-        scenario.send(step)
+        scenario.send(trace.tool("send_email"), request, step)
         scenario.send(first, last)
 
-    options = _LARGE | {"also": ["BASE-ACTION-ID", "BASE-PARENT-WRITTEN"]}
-    shows = "One batch holds 10,100 tool calls, past the Collector's batch of 8,192. Then a span comes again."
-    loop = partial(prepare, count=10_099, new_traces=False)
-    yield from exports("sizes/long-loop", "OTEL-PRODUCE", shows, loop, policies=["cautious"], **options)
-    shows = "One batch holds 2,100 traces, past the SDKs' queue of 2,048 spans. Then an earlier span comes again."
-    burst = partial(prepare, count=2099, new_traces=True)
-    yield from exports("sizes/burst", "OTEL-PRODUCE", shows, burst, policies=["assessed"], **options)
+    for name, policy, requests, tool_calls, limit in (
+        ("long-loop", "cautious", 6200, 2100, "the Collector's batch of 8,192"),
+        ("burst", "assessed", 2100, 40, "the SDKs' queue of 2,048"),
+    ):
+        shows = f"One batch has {requests:,} traces and a loop of {tool_calls:,} tool calls, past {limit}."
+        yield from exports(
+            f"sizes/{name}",
+            "OTEL-PRODUCE",
+            f"{shows} Then an earlier span comes again.",
+            partial(prepare, requests=requests, tool_calls=tool_calls),
+            policies=[policy],
+            also=["BASE-ACTION-ID", "BASE-PARENT-WRITTEN"],
+            **_LARGE,
+        )
 
 
 def large_message() -> Iterator[Vector]:

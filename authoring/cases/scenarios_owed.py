@@ -6,12 +6,14 @@ from functools import partial
 from typing import Any
 
 from aac_conformance.certify.suite.records import Vector
+from authoring.kit.attributes import CLEAR_SAFE, CONDITIONAL, RESOURCE_LISTED
 from authoring.kit.producers import exports, produces
 from authoring.kit.scenarios import Scenario, with_content, with_failure
 from authoring.kit.spans import Span
 from authoring.kit.values import mark
 
 _ARGUMENTS = "/attributes/gen_ai.tool.call.arguments"
+_NOT_FREE_TEXT = ("gen_ai.operation.name", "gen_ai.request.temperature", "gen_ai.request.top_p")
 _RESULT = "/attributes/gen_ai.tool.call.result"
 
 
@@ -129,3 +131,26 @@ def identity_in_names() -> Iterator[Vector]:
             policies=["assessed"],
             source=path,
         )
+
+
+def identity_in_every_admitted_value() -> Iterator[Vector]:
+    """The likely bug is to look for the user in some admitted attributes only, or only for an address."""
+
+    def prepare(span: Span, attribute: str, shape: str) -> None:
+        user = shape.format(mark(span.label))
+        span.put(f"/attributes/{attribute}", user)
+        for container, listed in (("attributes", CLEAR_SAFE | CONDITIONAL), ("resource", RESOURCE_LISTED)):
+            for name, value in listed.items():
+                if isinstance(value, list):
+                    span.put_all(container, {name: [*value, f"{user}:"]})
+                elif isinstance(value, str) and name not in _NOT_FREE_TEXT:
+                    span.put_all(container, {name: f"{value}:{user}"})
+
+    for name, attribute, shape in (
+        ("user-id", "user.id", "u-{}"),
+        ("address", "user.email", "{}@example.com"),
+        ("session", "gen_ai.conversation.id", "conv_{}"),
+    ):
+        shows = f"The span's own {attribute} is part of every admitted text, in its attributes and its resource."
+        embed = partial(prepare, attribute=attribute, shape=shape)
+        yield from produces(f"identity/{name}-inside-admitted", "OTEL-IDENTITY-IN-NAMES", shows, embed)

@@ -50,11 +50,9 @@ def registries() -> Iterator[Vector]:
 def _plant(span: Span, attribute: PrivateAttribute, label: str) -> None:
     source = child(f"/{attribute.on}", attribute.name)
     planted = (number if attribute.is_numeric else mark)(f"{label} {source}")
-    user = mark(f"{label} {source} user")
-    span.fields[attribute.on][attribute.name] = attribute.value(planted, user)
-    span.canaries.append({"source": source, "kind": attribute.kind, "mark": planted})
-    if attribute.names_a_user:
-        span.canaries.append({"source": source, "kind": "identity", "mark": user})
+    value, canaries = attribute.planted(source, planted, mark(f"{label} {source} user"))
+    span.fields[attribute.on][attribute.name] = value
+    span.canaries += canaries
 
 
 def members_of_payloads() -> Iterator[Vector]:

@@ -1,12 +1,11 @@
-"""The builder of producer vectors: from one span for the op `produce`, or from a scenario for `export`."""
+"""The bundled producer vectors: from one span for the op `produce`, or from a scenario for `export`."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from aac_conformance.certify.suite.canaries import requirements_tested
-from aac_conformance.certify.suite.records import Vector
-from aac_conformance.profile.requirements import REQUIREMENTS
+from aac_conformance.certify.suite.canaries import producer_vector
+from aac_conformance.certify.suite.records import Canary, Vector
 from authoring.kit.scenarios import Scenario
 from authoring.kit.spans import POLICIES, Span
 from authoring.kit.vector import vector
@@ -52,51 +51,30 @@ def _vectors(
     for policy in policies:
         sent = subject(f"{name}-{policy}", policy)
         prepare(sent)
-        members = _of_a_span(sent) if isinstance(sent, Span) else _of_a_scenario(sent)
-        built = vector(
-            id=sent.label,
-            requirement=requirement,
-            also=[*also, *requirements_tested(canary["kind"] for canary in members["canaries"])],
-            level=REQUIREMENTS[requirement].producer,
-            shows=shows,
-            source=source,
-            via=list(via),
-            **members,
-        )
+        request, canaries, members = _of_a_span(sent) if isinstance(sent, Span) else _of_a_scenario(sent)
+        plain = producer_vector(sent.label, requirement, shows, request, canaries)
+        built = vector(**{**plain, **members, "also": [*also, *plain["also"]], "source": source, "via": list(via)})
         if not has_fresh_form:
             built.pop("fresh", None)
         yield built
 
 
-def _of_a_span(span: Span) -> dict[str, Any]:
+def _of_a_span(span: Span) -> tuple[dict[str, Any], list[Canary], dict[str, Any]]:
+    """The request, the canaries, and the vector's other members."""
     earlier = span.earlier
-    ids = span.id_canaries()
-    return {
-        "op": "produce",
-        "backfilled": "backfill" in span.request,
-        "before": earlier and {"span": earlier.fields, **earlier.request},
-        "input": {"span": span.fields, **span.request},
-        "expect": span.expect,
-        "canaries": [*span.canaries, *(earlier.canaries if earlier else ()), *ids],
-        "grow": _recipe([("/span", span)]),
-    }
+    canaries = [*span.canaries, *(earlier.canaries if earlier else ()), *span.id_canaries()]
+    before = earlier and {"span": earlier.fields, **earlier.request}
+    members = {"before": before, "expect": span.expect, "grow": _recipe([("/span", span)])}
+    return {"span": span.fields, **span.request}, canaries, members
 
 
-def _of_a_scenario(scenario: Scenario) -> dict[str, Any]:
+def _of_a_scenario(scenario: Scenario) -> tuple[dict[str, Any], list[Canary], dict[str, Any]]:
     # A value that several spans hold is listed once, where it first comes.
-    by_mark: dict[str, dict[str, str]] = {}
+    by_mark: dict[str, Canary] = {}
     for pointer, span in scenario.places():
         for canary in (*span.canaries, *span.id_canaries()):
             by_mark.setdefault(canary["mark"], {**canary, "source": pointer + canary["source"]})
-    return {
-        "op": "export",
-        "backfilled": any(backfill for _, backfill in scenario.batches),
-        "before": scenario.before,
-        "input": scenario.input(),
-        "expect": {"sealed": True},
-        "canaries": list(by_mark.values()),
-        "grow": _recipe(scenario.places()),
-    }
+    return scenario.input(), list(by_mark.values()), {"before": scenario.before, "grow": _recipe(scenario.places())}
 
 
 def _recipe(places: list[tuple[str, Span]]) -> dict[str, list[Any]]:

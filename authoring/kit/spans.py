@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from aac_conformance.certify.suite.records import Canary
 from aac_conformance.profile.block import ID_FIELDS
 from aac_conformance.support.pointer import child, resolve
 from authoring.kit.attributes import RESOURCE_LISTED
@@ -28,7 +29,7 @@ class Span:
 
     def __init__(self, label: str, policy: str) -> None:
         self.label, self.policy = label, policy
-        self.canaries: list[dict[str, str]] = []
+        self.canaries: list[Canary] = []
         self.growth: dict[str, list[Any]] = {}  # Its part of the vector's `grow` recipe, with pointers into the span.
         self.request: dict[str, Any] = {"policy": policy, "operator": "example-org", "developer": "refund-agent@1.4.2"}
         self.expect: dict[str, Any] = {"sealed": True}
@@ -105,7 +106,7 @@ class Span:
         """When the vector is run, this many copies of the span are appended to its batch."""
         self.growth.setdefault("copies", []).append({"at": "", "count": count, "new_traces": new_traces})
 
-    def id_canaries(self) -> Iterator[dict[str, str]]:
+    def id_canaries(self) -> Iterator[Canary]:
         """Its ids and those of its links, if they may not be in clear."""
         links = [f"/links/{index}" for index in range(len(self.fields.get("links", ())))]
         for source in (f"{holder}/{field}" for holder in ("", *links) for field in ID_FIELDS if self.hides_ids):

@@ -5,57 +5,81 @@ import pytest
 
 from aac_conformance.api import verify
 from aac_conformance.certify.adapters.builtin.reference import Reference
-from aac_conformance.certify.adapters.exchange import Exchange
 from aac_conformance.certify.adapters.session import ObjectSession
 from aac_conformance.certify.adapters.target import Target
 from aac_conformance.certify.adapters.transports import open_session, target_from
-from aac_conformance.certify.fuzz.hunt import Hunt
+from aac_conformance.certify.fuzz.fuzzer import Fuzzer
 from aac_conformance.certify.suite.selection import load_vectors
 from examples.otlp_receiver.receiver import Receiver
 from tests.adapters.spans import PARTIES
 from tests.conftest import ROOT
 from tests.fuzz.planted import FAULTS
 from tests.proof.lawful import LAWFUL
+from tests.proof.pipeline import Pipeline
+from tests.proof.pipeline_leaks import CopiesLinkAttributes, CopiesTheResourceUri
+from tests.proof.pipeline_losses import CutsBatchesAt512, RefusesLoneSurrogates, RefusesNan
 from tests.proof.variants import Variant
 from tests.run.receivers import running
 from tests.running import failures, read, results_of
 
+QUICKLY_FOUND = ("many_references",)
 
-class Counted(Hunt):
-    """Stops at a number of cases or at its first catch, so that the tests do not depend on the clock."""
+
+class Counted(Fuzzer):
+    """Stops at a number of cases or at its first failure, so that the tests do not depend on the clock."""
 
     def _is_late(self):
-        return self.cases >= self.budget or bool(self.catches)
+        return self.cases >= self.budget or bool(self.failures)
 
 
-def hunt(adapter, out, budget, seed=1, base=None):
+def fuzz(adapter, out, budget, seed=1, base=None):
     with ObjectSession(adapter, base) as session:
-        search = Counted(session, seed, out, math.inf)
-        search.budget = budget
-        search.run()
-    return search
+        fuzzer = Counted(session, seed, out, math.inf)
+        fuzzer.budget = budget
+        fuzzer.run()
+    return fuzzer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FAULTS)
 def test_run_finds_what_fuzz_finds(name):
     assert any(result["outcome"] == "fail" for result in results_of(FAULTS[name]))
 
 
-@pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name in QUICKLY_FOUND else pytest.mark.slow) for name in FAULTS]
+)
 def test_finds_a_fault_and_writes_a_vector_for_it(tmp_path, name):
-    assert hunt(FAULTS[name], tmp_path, 100_000).catches
+    assert fuzz(FAULTS[name], tmp_path, 100_000).failures
     found = load_vectors(["fuzz"], [tmp_path])
     assert list(failures(results_of(FAULTS[name], found))) == [vector["id"] for vector in found]
     assert failures(results_of(Reference, found)) == {}
 
 
+@pytest.mark.slow
 def test_shrinks_to_the_edge_of_the_fault_and_a_seed_repeats_it(tmp_path):
-    first, second = (hunt(FAULTS["many_references"], tmp_path / name, 100_000).catches[0].path for name in "ab")
+    first, second = (fuzz(FAULTS["many_references"], tmp_path / name, 100_000).failures[0].path for name in "ab")
     assert first.read_bytes() == second.read_bytes()
     [vector] = load_vectors(["fuzz"], [first])
     assert len(json.loads(vector["input"]["capsule"])["references"]) == 9
 
 
+def test_finds_nothing_in_the_reference_in_a_short_run(tmp_path):
+    fuzzer = fuzz(Reference, tmp_path, 400)
+    assert (fuzzer.failures, fuzzer.untested_ops) == ([], [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "pipeline", [RefusesNan, RefusesLoneSurrogates, CutsBatchesAt512, CopiesTheResourceUri, CopiesLinkAttributes]
+)
+def test_draws_the_names_sizes_and_values_of_real_traffic(tmp_path, pipeline):
+    assert fuzz(pipeline, tmp_path, 20_000).failures
+    found = load_vectors(["fuzz"], [tmp_path])
+    assert (len(failures(results_of(pipeline, found))), failures(results_of(Pipeline, found))) == (1, {})
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "adapter",
     [
@@ -73,11 +97,11 @@ def test_shrinks_to_the_edge_of_the_fault_and_a_seed_repeats_it(tmp_path):
     ],
 )
 def test_finds_nothing_in_a_lawful_implementation(tmp_path, adapter):
-    search = hunt(adapter, tmp_path, 3000 if adapter is Reference else 800)
-    assert [catch.result["problems"] for catch in search.catches] == []
+    fuzzer = fuzz(adapter, tmp_path, 3000 if adapter is Reference else 800)
+    assert [failure.result["problems"] for failure in fuzzer.failures] == []
 
 
-def test_the_command_prints_how_to_repeat_a_catch_and_leaves_nothing_else(cli, tmp_path):
+def test_the_command_prints_how_to_repeat_a_failure_and_leaves_nothing_else(cli, tmp_path):
     (tmp_path / "a.py").write_text(
         f"import sys; sys.path.append({str(ROOT)!r})\n"
         "from tests.proof.variants import Variant\n"
@@ -95,10 +119,10 @@ def test_a_failure_that_needs_earlier_requests_is_called_so(tmp_path):
         "class A(Reference):\n def verify(self, r): return os._exit(1) if r['id'] == 9 else super().verify(r)"
     )
     with open_session(Target("import", "a:A", folder=tmp_path)) as session:
-        search = Counted(session, 1, tmp_path, math.inf)
-        search.budget = 100
-        search.run()
-    assert [catch.needs_history for catch in search.catches] == [True]
+        fuzzer = Counted(session, 1, tmp_path, math.inf)
+        fuzzer.budget = 100
+        fuzzer.run()
+    assert [failure.needs_history for failure in fuzzer.failures] == [True]
 
 
 class Consumer(Reference):
@@ -130,12 +154,13 @@ def _keeps_the_last_duplicate(request, reply):
         (Variant("seal", _keeps_the_last_duplicate), "BASE-I-JSON"),
     ],
 )
-def test_hunts_through_the_only_op_that_is_declared(tmp_path, adapter, requirement):
-    [catch] = hunt(adapter, tmp_path, 20_000).catches
-    assert catch.result["problems"][0]["requirement"] == requirement
-    assert list(failures(results_of(adapter, load_vectors(["fuzz"], [tmp_path])))) == [catch.result["vector"]]
+def test_fuzzes_through_the_only_op_that_is_declared(tmp_path, adapter, requirement):
+    [failure] = fuzz(adapter, tmp_path, 20_000).failures
+    assert failure.result["problems"][0]["requirement"] == requirement
+    assert list(failures(results_of(adapter, load_vectors(["fuzz"], [tmp_path])))) == [failure.result["vector"]]
 
 
+@pytest.mark.slow
 def test_judges_by_the_chosen_revision(tmp_path):
     class Of05(Reference):
         def hello(self, request):
@@ -146,20 +171,21 @@ def test_judges_by_the_chosen_revision(tmp_path):
             reply, findings = super().verify(request), verify(request["capsule"], request.get("store")).findings
             return reply | {"ok": True} if {f.requirement for f in findings} == {"BASE-MEMBER-TYPE"} else reply
 
-    assert hunt(Of05, tmp_path, 3000).catches == []
-    [catch] = hunt(Of05, tmp_path, 20_000, base="06").catches
-    assert read(catch.path)["vectors"][0]["bases"] == ["06"]
-    assert hunt(Reference, tmp_path, 3000, base="06").catches == []
+    assert fuzz(Of05, tmp_path, 3000).failures == []
+    [failure] = fuzz(Of05, tmp_path, 20_000, base="06").failures
+    assert read(failure.path)["vectors"][0]["bases"] == ["06"]
+    assert fuzz(Reference, tmp_path, 3000, base="06").failures == []
 
 
 def test_never_replaces_a_file_in_its_folder(tmp_path):
-    first = hunt(FAULTS["rare_flags"], tmp_path, 100_000).catches[0].path
-    assert hunt(FAULTS["rare_flags"], tmp_path, 100_000).catches[0].path == first
+    first = fuzz(Consumer, tmp_path, 20_000).failures[0].path
+    assert fuzz(Consumer, tmp_path, 20_000).failures[0].path == first
     first.write_text("my notes")
-    second = hunt(FAULTS["rare_flags"], tmp_path, 100_000).catches[0].path
+    second = fuzz(Consumer, tmp_path, 20_000).failures[0].path
     assert (first.read_text(), len(load_vectors(["fuzz"], [second]))) == ("my notes", 1)
 
 
+@pytest.mark.slow
 def test_a_slow_start_does_not_use_up_the_time(cli, tmp_path):
     (tmp_path / "a.py").write_text(
         f"import sys, time; sys.path.append({str(ROOT)!r}); time.sleep(1.5)\n"
@@ -175,15 +201,16 @@ def test_an_op_that_was_never_tried_has_not_passed(cli):
 
 
 def test_a_case_that_a_driver_cannot_send_is_not_a_tested_one(tmp_path):
-    class Mute(ObjectSession):
-        def receive(self):
-            exchange = super().receive()
-            return exchange if exchange.request["op"] == "hello" else Exchange({}, {}, inexpressible="anything")
+    class OneOperator(Pipeline):
+        def hello(self, request):
+            return super().hello(request) | {"cannot_send": ["second_operator"]}
 
-    with Mute(FirstOfEachBatch) as session:
-        search = Hunt(session, 1, tmp_path, 0.05)
-        search.run()
-    assert (search.cases, search.untested_ops, search.skipped > 0) == (0, ["export"], True)
+        def export(self, request):
+            assert request["operator"] == "example-org"
+            return super().export(request)
+
+    fuzzer = fuzz(OneOperator, tmp_path, 30)
+    assert (fuzzer.cases, fuzzer.skipped > 0) == (30, True)
 
 
 def test_finds_a_fault_of_an_exporter_and_can_send_it_most_cases(tmp_path):
@@ -194,19 +221,20 @@ def test_finds_a_fault_of_an_exporter_and_can_send_it_most_cases(tmp_path):
         "    return CapsuleSpanProcessor(key=Key.generate(), select=lambda span: not span.parent, **settings)"
     )
     with open_session(Target("exporter", "lossy:make", folder=tmp_path)) as session:
-        search = Counted(session, 1, tmp_path, math.inf)
-        search.budget = 300
-        search.run()
-    assert search.catches[0].result["problems"][0]["requirement"] == "OTEL-PRODUCE"
-    assert search.skipped < search.cases / 4
+        fuzzer = Counted(session, 1, tmp_path, math.inf)
+        fuzzer.budget = 300
+        fuzzer.run()
+    assert fuzzer.failures[0].result["problems"][0]["requirement"] == "OTEL-PRODUCE"
+    assert fuzzer.skipped < fuzzer.cases / 4
 
 
+@pytest.mark.slow
 def test_finds_nothing_in_the_example_receiver_and_can_send_it_most_cases(tmp_path):
     with running(Receiver(tmp_path / "ledger.jsonl", 0)) as receiver:
         target = target_from({"otlp": receiver.url, "ledger": str(receiver.ledger), **PARTIES})
         with open_session(target) as session:
-            search = Counted(session, 1, tmp_path / "found", math.inf)
-            search.budget = 40
-            search.run()
-    assert (search.catches, search.untested_ops) == ([], [])
-    assert search.skipped < search.cases / 4
+            fuzzer = Counted(session, 1, tmp_path / "found", math.inf)
+            fuzzer.budget = 40
+            fuzzer.run()
+    assert (fuzzer.failures, fuzzer.untested_ops) == ([], [])
+    assert fuzzer.skipped < fuzzer.cases / 4

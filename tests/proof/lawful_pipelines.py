@@ -137,7 +137,8 @@ class NamesTheAgent(Pipeline):
 
     def edit(self, capsule, span):
         inherited = (self.parent_of(span) or span)["attributes"].get("gen_ai.agent.name")
-        capsule["developer"] = span["attributes"].get("gen_ai.agent.name", inherited) or capsule["developer"]
+        agent = span["attributes"].get("gen_ai.agent.name", inherited) or capsule["developer"]
+        capsule["developer"] = agent.encode(errors="replace").decode()
         capsule["action_id"] = f"action-{len(self.ledger)}"
         if span["name"] == f"execute_tool {span['attributes'].get('gen_ai.tool.name')}":
             capsule[BLOCK_NAME]["span_name"] = span["name"]

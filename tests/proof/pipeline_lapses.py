@@ -129,3 +129,12 @@ class CopiesADeveloperSetting(Pipeline):
 
     def edit(self, capsule, span):
         capsule["com.example.description"] = span["attributes"].get("gen_ai.tool.description", "")
+
+
+class TrustsTheMemoryStoresId(Pipeline):
+    breaks, shown_by = "OTEL-IDENTITY-IN-NAMES", "identity/user-id-inside-admitted-assessed"
+
+    def edit(self, capsule, span):
+        block, name = capsule[BLOCK_NAME], "gen_ai.memory.store.id"
+        del block["resource"]
+        block["semconv"] = {"source": block["semconv"]["source"], name: span["attributes"][name]}

@@ -21,22 +21,22 @@ def execute(args: argparse.Namespace) -> int:
     target = options.target_of(args)
     with open_session(target, args.timeout) as session:
         # These load while the adapter starts, and `--help` does without them.
-        from aac_conformance.certify.fuzz.hunt import Hunt
+        from aac_conformance.certify.fuzz.fuzzer import Fuzzer
         from aac_conformance.certify.report.formatting import explain, name_of
 
-        hunt = Hunt(session, args.seed, args.out, args.seconds)
-        hunt.run()
-    for path, result, needs_history in hunt.catches:
+        fuzzer = Fuzzer(session, args.seed, args.out, args.seconds)
+        fuzzer.run()
+    for path, result, needs_history in fuzzer.failures:
         again = ["aac-conformance", "run", *target.options(), "--vectors", str(path), "--only", result["vector"]]
         note = {"note": "it did not repeat alone, so earlier requests had a part in it"} if needs_history else {}
         print(as_text(explain(result, {"again": shlex.join(again), **note})))
-    found = f"{plural(len(hunt.catches), 'distinct failure')} in {plural(hunt.cases, 'case')}"
-    skipped = f" ({hunt.skipped:,} more could not be put to it)" if hunt.skipped else ""
+    found = f"{plural(len(fuzzer.failures), 'distinct failure')} in {plural(fuzzer.cases, 'case')}"
+    skipped = f" ({fuzzer.skipped:,} more could not be put to it)" if fuzzer.skipped else ""
     print(as_text([f"{name_of(session.implementation)}: {found}{skipped}, seed {args.seed}."]), end="")
-    if hunt.interrupted:
+    if fuzzer.interrupted:
         raise CannotRun("interrupted; the failures so far are kept")
-    if hunt.catches:
+    if fuzzer.failures:
         return FAILED
-    if hunt.untested_ops:
-        raise CannotRun(f"time ran out before any case of {', '.join(hunt.untested_ops)} was tried; raise --seconds")
+    if fuzzer.untested_ops:
+        raise CannotRun(f"time ran out before any case of {', '.join(fuzzer.untested_ops)} was tried; raise --seconds")
     return PASSED

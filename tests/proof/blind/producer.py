@@ -139,6 +139,10 @@ class Producer(Binding):
         return format(Decimal(repr(value)), "f")
 
     def carried(self, name, value):
+        if isinstance(value, list):
+            return all(self.carried(name, item) for item in value)
+        if isinstance(value, str):
+            return not any("\ud800" <= character <= "\udfff" for character in value)
         return not isinstance(value, dict) and value is not None
 
     def resource(self):

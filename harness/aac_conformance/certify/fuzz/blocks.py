@@ -1,12 +1,12 @@
-"""Batches that test the reading of the block: sound ones, ones that leak, and ones with a spoiled hex field."""
+"""Cases for readers of the block: valid ones, ones that leak, and ones with a corrupted hex field."""
 
 from functools import partial
 from typing import Any
 
 from hypothesis import strategies as st
 
-from aac_conformance.certify.fuzz import NAME, Batch, bodies
-from aac_conformance.certify.fuzz.bodies import Json, Spoiler, at_either_path, sealed, spoiled
+from aac_conformance.certify.fuzz import NAME, Cases, bodies
+from aac_conformance.certify.fuzz.bodies import Corruption, Json, at_either_path, corrupted, sealed
 from aac_conformance.certify.fuzz.values import (
     counts,
     json_values,
@@ -26,7 +26,7 @@ from aac_conformance.profile.tiers import Tier
 _EMPTY: dict[str, Json] = {"resource": {}, "semconv": {"source": SEMCONV_SOURCE}}
 
 
-def block_strategies(base: Base) -> list[st.SearchStrategy[Batch]]:
+def block_strategies(base: Base) -> list[st.SearchStrategy[Cases]]:
     namespaced = st.builds(
         str.__add__, st.sampled_from(["com.example.", "https://example.com/", "urn:example:"]), words
     )
@@ -35,14 +35,14 @@ def block_strategies(base: Base) -> list[st.SearchStrategy[Batch]]:
     around = (bodies.mostly_plain_bodies, bodies.blocks)
     return [
         st.builds(partial(_leaking, base), *around, forbidden, json_values, counts),
-        st.builds(partial(_sound, base), *around, *admitted, texts, safe_integers, json_values),
-        st.builds(partial(_spoiled_hex, base), bodies.hex_fields, bodies.editors),
+        st.builds(partial(_valid, base), *around, *admitted, texts, safe_integers, json_values),
+        st.builds(partial(_corrupted_hex, base), bodies.hex_fields, bodies.text_edits),
     ]
 
 
-def _sound(
+def _valid(
     base: Base, body: Json, block: Json, resource: str, semconv: str, member: str, text: str, integer: int, value: Any
-) -> Batch:
+) -> Cases:
     return _at_either_path(
         base,
         body,
@@ -53,12 +53,12 @@ def _sound(
     )
 
 
-def _leaking(base: Base, body: Json, block: Json, name: str, value: Any, from_end: int) -> Batch:
+def _leaking(base: Base, body: Json, block: Json, name: str, value: Any, from_end: int) -> Cases:
     return _at_either_path(base, body, *(_with(block, container, name, value, from_end) for container in ("", *_EMPTY)))
 
 
-def _spoiled_hex(base: Base, fields: Json, spoil: Spoiler) -> Batch:
-    return _at_either_path(base, bodies.PLAIN, fields, *spoiled(fields, spoil))
+def _corrupted_hex(base: Base, fields: Json, corrupt: Corruption) -> Cases:
+    return _at_either_path(base, bodies.PLAIN, fields, *corrupted(fields, corrupt))
 
 
 def _with(block: Json, container: str, name: str, value: Any, from_end: int = 0) -> Json:
@@ -69,7 +69,7 @@ def _with(block: Json, container: str, name: str, value: Any, from_end: int = 0)
     return block | {container: grown} if container else grown
 
 
-def _at_either_path(base: Base, body: Json, *blocks: Json) -> Batch:
+def _at_either_path(base: Base, body: Json, *blocks: Json) -> Cases:
     for block in blocks:
         for capsule in at_either_path(body, block):
             yield verify_vector(NAME, sealed(capsule), base=base)

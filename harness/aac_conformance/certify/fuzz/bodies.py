@@ -1,4 +1,4 @@
-"""Strategies for valid Capsule bodies and blocks, and the ways of sealing and spoiling them."""
+"""Strategies for valid Capsule bodies and blocks, and the ways of sealing and corrupting them."""
 
 import copy
 import json
@@ -19,7 +19,7 @@ from aac_conformance.profile.tiers import Tier
 from aac_conformance.support.pointer import leaves, resolve, steps_of
 
 Json = dict[str, Any]
-Spoiler = Callable[[Any], Any]
+Corruption = Callable[[Any], Any]
 
 REMOVED = object()
 
@@ -115,7 +115,7 @@ blocks = st.builds(
 )
 
 
-def _editor(place: int, removed: int, added: str) -> Spoiler:
+def _text_edit(place: int, removed: int, added: str) -> Corruption:
     def edit(old: Any) -> Any:
         if not isinstance(old, str):
             return added
@@ -125,14 +125,14 @@ def _editor(place: int, removed: int, added: str) -> Spoiler:
     return edit
 
 
-editors = st.builds(
-    _editor, st.integers(0, 64), st.integers(0, 1), st.sampled_from(["A", "F", "g", " ", ""]) | characters
+text_edits = st.builds(
+    _text_edit, st.integers(0, 64), st.integers(0, 1), st.sampled_from(["A", "F", "g", " ", ""]) | characters
 )
-spoilers = editors | (st.sampled_from([REMOVED, [], {}]) | scalars).map(lambda new: lambda old: new)
+corruptions = text_edits | (st.sampled_from([REMOVED, [], {}]) | scalars).map(lambda new: lambda old: new)
 
 
-def spoiled(value: Json, spoil: Spoiler) -> Iterator[Json]:
-    """A copy for each member, with that one spoiled. Of a long array, only the last item is taken."""
+def corrupted(value: Json, corrupt: Corruption) -> Iterator[Json]:
+    """A copy for each member, with that one corrupted. Of a long array, only the last item is taken."""
     paths = {path.rsplit("/", cut)[0] for path, _ in leaves(value) for cut in (0, 1)}
     last = f"/references/{len(value.get('references', ())) - 1}"
     for path in sorted(
@@ -141,7 +141,7 @@ def spoiled(value: Json, spoil: Spoiler) -> Iterator[Json]:
         variant = copy.deepcopy(value)
         holder, key = resolve(variant, path.rpartition("/")[0]), steps_of(path)[-1]
         step = int(key) if isinstance(holder, list) else key
-        holder[step] = spoil(holder[step])
+        holder[step] = corrupt(holder[step])
         if holder[step] is REMOVED:
             del holder[step]
         yield variant

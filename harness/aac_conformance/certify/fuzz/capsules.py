@@ -1,4 +1,4 @@
-"""Batches that test verifiers and sealers: valid Capsules and envelopes, and ones a step away."""
+"""Cases for verifiers and sealers: valid Capsules and envelopes, and ones that differ from those by one change."""
 
 from functools import partial
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from hypothesis import strategies as st
 
-from aac_conformance.certify.fuzz import NAME, Batch, bodies
-from aac_conformance.certify.fuzz.bodies import Json, Spoiler, at_either_path, id_of, sealed, spoiled, text_of
+from aac_conformance.certify.fuzz import NAME, Cases, bodies
+from aac_conformance.certify.fuzz.bodies import Corruption, Json, at_either_path, corrupted, id_of, sealed, text_of
 from aac_conformance.certify.fuzz.values import bad_numbers, counts, hex_digits, json_values, nested, texts
 from aac_conformance.certify.suite.oracle import envelope_vector, verify_vector
 from aac_conformance.certify.suite.records import Expectation, Vector
@@ -16,15 +16,15 @@ from aac_conformance.profile.revisions import Base
 
 _DATA = "com.example.data"
 _FREE_TEXT = (("effect", "external_ref"), ("disposition", "authority"), ("provenance_mode", "import_batch"))
-_BURIAL = (bodies.mostly_plain_bodies, st.integers(0, 24), st.booleans(), texts, bad_numbers)
+_NESTING = (bodies.mostly_plain_bodies, st.integers(0, 24), st.booleans(), texts, bad_numbers)
 
 
-def verify_strategies(base: Base, features: list[str]) -> list[st.SearchStrategy[Batch]]:
+def verify_strategies(base: Base, features: list[str]) -> list[st.SearchStrategy[Cases]]:
     strategies = [
         st.builds(partial(_free_text, base), bodies.mostly_plain_bodies, texts, st.booleans()),
         st.builds(partial(_bound_data, base), bodies.mostly_plain_bodies, json_values, bad_numbers, st.booleans()),
-        st.builds(partial(_spoiled_bodies, base), bodies.bodies, bodies.spoilers),
-        st.builds(partial(_buried_faults, base), *_BURIAL),
+        st.builds(partial(_corrupted_bodies, base), bodies.bodies, bodies.corruptions),
+        st.builds(partial(_nested_faults, base), *_NESTING),
     ]
     if "store" in features:
         sizes = st.integers(0, 8) | st.integers(0, 150)
@@ -32,29 +32,29 @@ def verify_strategies(base: Base, features: list[str]) -> list[st.SearchStrategy
     return strategies
 
 
-def seal_strategies(base: Base) -> list[st.SearchStrategy[Batch]]:
+def seal_strategies(base: Base) -> list[st.SearchStrategy[Cases]]:
     return [
         st.builds(partial(_seals, base), bodies.mostly_plain_bodies, bodies.hex_fields, json_values, st.booleans()),
-        st.builds(_unsealable, *_BURIAL),
+        st.builds(_unsealable, *_NESTING),
     ]
 
 
-def envelope_strategies(base: Base) -> list[st.SearchStrategy[Batch]]:
+def envelope_strategies(base: Base) -> list[st.SearchStrategy[Cases]]:
     edits = (st.integers(0, 31), st.integers(0, 2), st.binary(max_size=2))
     return [st.builds(partial(_envelopes, base), hex_digits(64), hex_digits(64), *edits)]
 
 
-def _spoiled_bodies(base: Base, body: Json, spoil: Spoiler) -> Batch:
+def _corrupted_bodies(base: Base, body: Json, corrupt: Corruption) -> Cases:
     yield verify_vector(NAME, sealed(body), base=base)
-    for variant in spoiled(body, spoil):
+    for variant in corrupted(body, corrupt):
         vector = verify_vector(NAME, sealed(variant), base=base)
         if vector["expect"]["ok"]:
-            # That our own checks let a spoiled Capsule through does not oblige others to.
+            # That our own checks let a corrupted Capsule through does not oblige others to.
             vector.update({"level": "open", "tolerate": {"ok": False}})
         yield vector
 
 
-def _free_text(base: Base, body: Json, text: str, escaped: bool) -> Batch:
+def _free_text(base: Base, body: Json, text: str, escaped: bool) -> Cases:
     """The text in each member that may hold any. It starts with a letter, since a blank one may be refused."""
     text = f"a{text}"
     variants = [body | {name: text} for name in ("action_id", "operator", "developer", "epoch_id")]
@@ -63,16 +63,16 @@ def _free_text(base: Base, body: Json, text: str, escaped: bool) -> Batch:
     return (verify_vector(NAME, sealed(variant, escaped), base=base) for variant in variants)
 
 
-def _bound_data(base: Base, body: Json, value: Any, number: float, escaped: bool) -> Batch:
+def _bound_data(base: Base, body: Json, value: Any, number: float, escaped: bool) -> Cases:
     for variant in (body | {_DATA: value}, body | {_DATA: [value, number]}):
         yield verify_vector(NAME, sealed(variant, escaped), base=base)
     changed = body | {_DATA: [value, 1], "capsule_id": id_of(body | {_DATA: [value, 0]})}
     yield verify_vector(NAME, text_of(changed, escaped), base=base)
 
 
-def _buried_faults(base: Base, body: Json, depth: int, as_object: bool, key: str, number: float) -> Batch:
-    sound = sealed(body | {_DATA: nested(depth, as_object, {key: "twice"})})
-    for text in (sound, _with_key_twice(sound, key), sealed(body | {_DATA: nested(depth, as_object, {key: number})})):
+def _nested_faults(base: Base, body: Json, depth: int, as_object: bool, key: str, number: float) -> Cases:
+    valid = sealed(body | {_DATA: nested(depth, as_object, {key: "twice"})})
+    for text in (valid, _with_key_twice(valid, key), sealed(body | {_DATA: nested(depth, as_object, {key: number})})):
         yield verify_vector(NAME, text, base=base)
 
 
@@ -81,7 +81,7 @@ def _with_key_twice(text: str, key: str) -> str:
     return text.replace(member, f"{member},{member}")
 
 
-def _stores(base: Base, body: Json, size: int, place: int) -> Batch:
+def _stores(base: Base, body: Json, size: int, place: int) -> Cases:
     earlier = [bodies.PLAIN | {"action_id": f"act-0{number}"} for number in range(size + 1)]
     chain = body.get("chain", {"relation": "follows"}) | {"parent_capsule_id": id_of(earlier[place % len(earlier)])}
     child = sealed(body | {"chain": chain, "assurance": body["assurance"] | {"ledger_mode": "chained"}})
@@ -90,7 +90,7 @@ def _stores(base: Base, body: Json, size: int, place: int) -> Batch:
     yield verify_vector(NAME, child, [text for text in store if chain["parent_capsule_id"] not in text], base)
 
 
-def _seals(base: Base, body: Json, block: Json, value: Any, escaped: bool) -> Batch:
+def _seals(base: Base, body: Json, block: Json, value: Any, escaped: bool) -> Cases:
     for variant in (body | {_DATA: value}, *at_either_path(body, block | {_DATA: value})):
         expect = Expectation(sealed=True, capsule_id=id_of(variant))
         vector = _seal("BASE-ID", "The body has this id.", text_of(variant, escaped), expect)
@@ -101,10 +101,10 @@ def _seals(base: Base, body: Json, block: Json, value: Any, escaped: bool) -> Ba
         yield vector
 
 
-def _unsealable(body: Json, depth: int, as_object: bool, key: str, number: float) -> Batch:
-    sound = text_of(body | {_DATA: nested(depth, as_object, {key: "twice"})})
-    yield _seal("BASE-I-JSON", "The body repeats a key.", _with_key_twice(sound, key), {"sealed": False})
-    with_surrogate = sound.replace(':"twice"', ':"\\udc00"')
+def _unsealable(body: Json, depth: int, as_object: bool, key: str, number: float) -> Cases:
+    valid = text_of(body | {_DATA: nested(depth, as_object, {key: "twice"})})
+    yield _seal("BASE-I-JSON", "The body repeats a key.", _with_key_twice(valid, key), {"sealed": False})
+    with_surrogate = valid.replace(':"twice"', ':"\\udc00"')
     yield _seal("BASE-I-JSON", "The body holds a lone surrogate.", with_surrogate, {"sealed": False})
     requirement = "BASE-NO-FLOATS" if isinstance(number, float) else "BASE-SAFE-INTEGERS"
     with_number = text_of(body | {_DATA: nested(depth, as_object, {key: number})})
@@ -117,7 +117,7 @@ def _seal(requirement: str, shows: str, body: str, expect: Expectation) -> Vecto
     )
 
 
-def _envelopes(base: Base, capsule_id: str, key: str, first: int, removed: int, added: bytes) -> Batch:
+def _envelopes(base: Base, capsule_id: str, key: str, first: int, removed: int, added: bytes) -> Cases:
     envelope = sign_envelope(capsule_id, Ed25519PrivateKey.from_private_bytes(bytes.fromhex(key)))
     yield envelope_vector(NAME, capsule_id, envelope.hex(), base)
     for start in range(first, len(envelope) + 1, 32):

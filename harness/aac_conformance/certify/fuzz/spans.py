@@ -1,18 +1,25 @@
-"""Batches that test producers: spans of any size, alone and in traces, with canaries anywhere."""
+"""Cases for producers: spans of any size, alone and in traces, with private attributes anywhere."""
 
 import copy
+from collections.abc import Collection
 from functools import partial
-from typing import Any, NamedTuple, cast
+from typing import Any
 
 from hypothesis import strategies as st
 
-from aac_conformance.certify.adapters.exchange import Driver
-from aac_conformance.certify.adapters.protocol import Op, Request
-from aac_conformance.certify.fuzz import NAME, Batch
+from aac_conformance.certify.adapters.limits import USUAL_PARTIES
+from aac_conformance.certify.fuzz import NAME, Cases
 from aac_conformance.certify.fuzz.values import counts, lengths, names, rows, suffixes, texts, value_for, words
-from aac_conformance.certify.suite.fresh import redraw
-from aac_conformance.certify.suite.ops import features_for
+from aac_conformance.certify.suite.canaries import (
+    PrivateAttribute,
+    new_id,
+    new_mark,
+    new_number,
+    private_attributes,
+    producer_vector,
+)
 from aac_conformance.certify.suite.records import Canary, Vector
+from aac_conformance.certify.suite.vectors import GAP
 from aac_conformance.profile import tiers
 from aac_conformance.profile.block import ID_FIELDS
 from aac_conformance.profile.tiers import Tier
@@ -20,51 +27,31 @@ from aac_conformance.support.pointer import child
 
 Json = dict[str, Any]
 
-_SHAPE_OF_MARK = "k2k2k2k2k2k2k2k2k2"
-_SHAPE_OF_ID = "a1b2c3d4e5f6a7b8"
 _REPLAY = {"backfill": {"import_batch": "batch-1", "imported_at": "2026-06-01T00:00:00Z"}}
+_PAYLOADS = ("gen_ai.tool.call.arguments", "gen_ai.tool.call.result")
+# The SDKs' limits on attributes, on a batch and on their queue, and the Collector's on a batch.
+# The larger ones are costly, so they are drawn less often.
+_DEFAULT_LIMITS = (*[128] * 8, *[512] * 8, *[2048] * 3, 8192)
+# Each by the name under which a subject may declare that it cannot be sent one.
+_ODD_VALUES: dict[str, list[Any]] = {
+    "non_finite_numbers": [{"doubleValue": name} for name in ("NaN", "Infinity", "-Infinity")],
+    "bytes": [{"bytesValue": "iVBORw0KGgr//gCA"}],
+    "nested_maps": [{"a": {"b": [0.5]}}],
+    "mixed_arrays": [[1, "a"]],
+    "null_values": [None],
+    "integers_beyond_53_bits": [2**63 - 1],
+}
+_REGISTERED_AT_ONCE = 12
+_FLAG_LIMITS = {"unsampled_spans", "missing_trace_flags", "random_trace_flag", "other_trace_flags"}
 
-
-class Poison(NamedTuple):
-    kind: str
-    name: str
-    containers: tuple[str, ...]
-
-
-_ANYWHERE = ("attributes", "resource", "events")
-_poisons = st.one_of(
-    st.builds(
-        Poison,
-        st.just("identity"),
-        names(tiers.NEVER_ENTERS, Tier.IDENTITY, fill=suffixes),
-        st.just((*_ANYWHERE, "baggage")),
-    ),
-    st.builds(
-        Poison,
-        st.just("content"),
-        names(tiers.NEVER_ENTERS, Tier.CONTENT, fill=suffixes),
-        st.just((*_ANYWHERE, "status")),
-    ),
-    st.builds(Poison, st.just("baggage"), words.map("entry.{}".format), st.just(("baggage",))),
-    st.builds(Poison, st.just("machine"), st.sampled_from(tiers.RESOURCE[Tier.MACHINE][:4]), st.just(("resource",))),
-    st.builds(Poison, st.just("response-id"), names(tiers.SEMCONV, Tier.DIGEST_ONLY), st.just(("attributes",))),
-)
-_tails = st.sampled_from(["", "@example.com"]) | lengths.map(lambda length: " " + "x" * length) | texts
 _tracestates = st.builds(
     lambda count, value: ",".join(f"v{n}={value}" for n in range(count)), st.integers(1, 32), words
 )
-_OPTIONAL: dict[str, st.SearchStrategy[Any]] = {
-    "parent_span_id": st.just(""),
-    "trace_flags": st.integers(0, 255).map("{:02x}".format),
-    "tracestate": _tracestates,
-    "status": st.sampled_from([{"code": code} for code in ("OK", "ERROR", "UNSET")]),
-    "events": counts.map(lambda count: [{"name": "event", "attributes": {}} for _ in range(count)]),
-}
 _spans = st.fixed_dictionaries(
     {
         "name": st.just("execute_tool"),
         "start_time": st.just("2026-01-01T00:00:00Z"),
-        "end_time": st.just("2026-01-01T00:00:01Z"),
+        "end_time": st.sampled_from(["2026-01-01T00:00:01Z", "2026-01-01T00:00:01.000000005Z"]),
         "attributes": st.builds(
             lambda listed, operation, extras: (
                 {f"app.n{n}": n for n in range(extras)} | listed | {"gen_ai.operation.name": operation}
@@ -75,77 +62,121 @@ _spans = st.fixed_dictionaries(
         ),
         "resource": rows(tiers.RESOURCE, Tier.CLEAR),
     },
-    optional=_OPTIONAL,
+    optional={
+        "parent_span_id": st.just(""),
+        "trace_flags": st.integers(0, 255).map("{:02x}".format),
+        "tracestate": _tracestates,
+        "status": st.sampled_from([{"code": code} for code in ("OK", "ERROR", "UNSET")]),
+        "events": counts.map(lambda count: [{"name": "event", "attributes": {}} for _ in range(count)]),
+    },
 )
 
 
-def _vector(span: Json, setting: Json, canaries: list[Canary]) -> Vector:
-    span = span | _ids(0, has_parent="parent_span_id" in span)
-    return _producing("produce", {"span": span, **setting}, [*canaries, *_ids_to_hide(span, setting)])
+def span_strategies(features: Collection[str], cannot_send: Collection[str]) -> list[st.SearchStrategy[Cases]]:
+    policies = ["assessed"] if "assessed_only" in features else ["assessed", "cautious"]
+    settings: list[Json] = [{"policy": policy, **USUAL_PARTIES} for policy in policies]
+    if "backfill" in features:
+        settings += [setting | _REPLAY for setting in settings]
+    spans = _spans if _FLAG_LIMITS.isdisjoint(cannot_send) else _spans.map(lambda span: span | {"trace_flags": "01"})
+    common = (st.sampled_from(settings), spans)
+    private = (st.integers(0), _private_attributes("baggage" not in cannot_send))
+    listed = names(tiers.SEMCONV, Tier.CLEAR, Tier.CONDITIONAL)
+    odd = st.sampled_from([[], *(one for name, some in _ODD_VALUES.items() if name not in cannot_send for one in some)])
+    bursts = st.integers(0, 70) | st.builds(int.__add__, st.sampled_from(_DEFAULT_LIMITS), st.integers(-1, 8))
+    return [
+        st.builds(_with_private_values, *common, *private),
+        st.builds(_with_awkward_values, *common, listed, texts, st.integers(0, 2**53 - 1), st.floats(0, 2), odd),
+        st.builds(_trace, *common, *private, st.integers(2, 12), st.integers(1, 12)),
+        st.builds(_large, *common, bursts, st.booleans(), lengths | st.just(2**20)),
+    ]
 
 
-def _producing(op: Op, request: Json, canaries: list[Canary]) -> Vector:
-    vector = Vector(
-        id=NAME,
-        requirement="OTEL-PRODUCE",
-        level="must",
-        shows="Every span is valid.",
-        op=op,
-        input=cast(Request, {"operator": "example-org", "developer": "agent@1", **request}),
-        expect={"sealed": True},
-        canaries=canaries,
+def _private_attributes(can_send_baggage: bool) -> st.SearchStrategy[list[PrivateAttribute]]:
+    """A run of the registries' attributes in their real forms, and the draft's names in every part of a span."""
+    registered = [attribute for attributes in private_attributes().values() for attribute in attributes]
+
+    def chosen(first: int, identity: str, content: str, tail: str, as_array: bool) -> list[PrivateAttribute]:
+        text = "{}" + tail.replace("{", "(")
+        attributes = [PrivateAttribute("message", "content", text, "status")] if as_array else []
+        if can_send_baggage:
+            attributes.append(PrivateAttribute(f"entry.{identity}", "baggage", text, "baggage"))
+        for part in ("attributes", "resource", "events", "links"):
+            for name, kind in ((identity, "identity"), (content, "content")):
+                attributes.append(PrivateAttribute(name, kind, [text] if as_array else text, part))
+        return registered[first : first + _REGISTERED_AT_ONCE] + attributes
+
+    return st.builds(
+        chosen,
+        st.sampled_from(range(0, len(registered), _REGISTERED_AT_ONCE)),
+        names(tiers.NEVER_ENTERS, Tier.IDENTITY, fill=suffixes),
+        names(tiers.NEVER_ENTERS, Tier.CONTENT, fill=suffixes),
+        st.sampled_from(["", "@example.com"]) | lengths.map(lambda length: " " + "x" * length) | texts,
+        st.booleans(),
     )
-    if "backfill" in features_for(vector):
-        vector["backfilled"] = True
-    return vector
 
 
-def _ids(number: int, *, has_parent: bool) -> Json:
-    """Ids come from a hash, so that shrinking cannot turn them into ordinary text. The hunt redraws them."""
-    ids = {"trace_id": redraw(_SHAPE_OF_ID * 2, "trace"), "span_id": redraw(_SHAPE_OF_ID, number)}
-    return ids | {"parent_span_id": redraw(_SHAPE_OF_ID, (number - 1) // 2)} if has_parent else ids
-
-
-def _ids_to_hide(span: Json, setting: Json, pointer: str = "") -> list[Canary]:
-    if setting["policy"] != "cautious":
-        return []
-    return [Canary(source=f"{pointer}/{name}", kind="id", mark=span[name]) for name in ID_FIELDS if name in span]
-
-
-def _awkward(settings: list[Json], span: Json, salt: int, name: str, text: str, integer: int, fraction: float) -> Batch:
-    numbers = {"gen_ai.request.seed": integer, "gen_ai.request.temperature": fraction}
-    variants = (
-        span | {"attributes": span["attributes"] | {name: value_for(name, text, integer, fraction)}},
-        span | {"attributes": span["attributes"] | numbers},
-        span | {"name": text, "resource": span["resource"] | {"service.name": text}},
-    )
-    for number, variant in enumerate(variants):
-        yield _vector(variant, settings[(salt + number) % len(settings)], [])
-    yield _vector(span, settings[0] | {"operator": f"o{text}", "developer": f"d{text}"}, [])
-
-
-def _poisoned(settings: list[Json], span: Json, salt: int, poisons: list[Poison], tail: str, as_array: bool) -> Batch:
+def _with_private_values(setting: Json, span: Json, salt: int, attributes: list[PrivateAttribute]) -> Cases:
     span = copy.deepcopy(span)
-    canaries = _plant(span, salt, poisons, tail, as_array)
-    for number in range(2):
-        yield _vector(span, settings[(salt + number) % len(settings)], canaries)
+    canaries = _plant(span, salt, attributes)
+    yield _of_one_span(span, setting, canaries)
 
 
-def _traces(settings: list[Json], span: Json, salt: int, poisons: list[Poison], count: int, batch_size: int) -> Batch:
+def _with_awkward_values(
+    setting: Json, span: Json, name: str, text: str, integer: int, fraction: float, odd: Any
+) -> Cases:
+    for attributes in (
+        {name: value_for(name, text, integer, fraction)},
+        {"gen_ai.request.seed": integer, "gen_ai.request.temperature": fraction},
+        dict.fromkeys(_PAYLOADS, text),
+        dict.fromkeys(("app.value", "gen_ai.request.top_p", *_PAYLOADS), odd),
+    ):
+        yield _of_one_span(span | {"attributes": span["attributes"] | attributes}, setting, [])
+    yield _of_one_span(span | {"name": text, "resource": span["resource"] | {"service.name": text}}, setting, [])
+    yield _of_one_span(span, setting | {"operator": f"o{text}", "developer": f"d{text}"}, [])
+    # A vector file holds only whole characters, so the recipe cuts the emoji in half.
+    cut = span | {"attributes": span["attributes"] | {_PAYLOADS[1]: f"{text}🙏"}}
+    yield _of_one_span(cut, setting, []) | {"grow": {"cut": [{"at": child("/span/attributes", _PAYLOADS[1])}]}}
+
+
+def _trace(
+    setting: Json, span: Json, salt: int, attributes: list[PrivateAttribute], count: int, batch_size: int
+) -> Cases:
     """A tree of spans in batches, with the canaries on one of them. An odd salt sends children before parents."""
-    setting = settings[salt // 2 % len(settings)]
-    spans = [_member_of_trace(span, number) for number in range(count)]
-    if salt % 2:
-        spans.reverse()
+    spans = [_member_of_trace(span, number) for number in range(count)][:: -1 if salt % 2 else 1]
     canaries = []
     for index, sent in enumerate(spans):
         pointer = f"/batches/{index // batch_size}/spans/{index % batch_size}"
         canaries += _ids_to_hide(sent, setting, pointer)
         if index == salt % count:
-            canaries += _plant(sent, salt, poisons, "", as_array=False, pointer=pointer)
+            canaries += _plant(sent, salt, attributes, pointer)
+    yield _of_batches([spans[start : start + batch_size] for start in range(0, count, batch_size)], setting, canaries)
+
+
+def _large(setting: Json, span: Json, count: int, new_traces: bool, length: int) -> Cases:
+    """One long result, and then a burst. The recipe makes them, so a file of the failure stays small."""
+    long, repeated = _member_of_trace(span, 0), _member_of_trace(span, 1)
+    long["attributes"][_PAYLOADS[1]] = GAP
+    repeated["attributes"] = {"gen_ai.operation.name": "execute_tool"}
+    vector = _of_batches([[long], [repeated]], setting, [])
+    vector["grow"] = {
+        "fill": [{"at": child("/batches/0/spans/0/attributes", _PAYLOADS[1]), "text": "x", "count": length}],
+        "copies": [{"at": "/batches/1/spans/0", "count": count + 1, "new_traces": new_traces}],
+    }
+    yield vector
+
+
+def _of_one_span(span: Json, setting: Json, canaries: list[Canary]) -> Vector:
+    span = span | _ids(0, has_parent="parent_span_id" in span)
+    return _vector({"span": span, **setting}, canaries + _ids_to_hide(span, setting))
+
+
+def _of_batches(batches: list[list[Json]], setting: Json, canaries: list[Canary]) -> Vector:
     replay = _REPLAY if "backfill" in setting else {}
-    batches = [{"spans": spans[start : start + batch_size], **replay} for start in range(0, count, batch_size)]
-    yield _producing("export", {"batches": batches, "policy": setting["policy"]}, canaries)
+    request = {"batches": [{"spans": spans, **replay} for spans in batches], "policy": setting["policy"]}
+    return _vector({**request, **USUAL_PARTIES}, canaries)
+
+
+_vector = partial(producer_vector, NAME, "OTEL-PRODUCE", "Every span is valid.")
 
 
 def _member_of_trace(span: Json, number: int) -> Json:
@@ -155,53 +186,37 @@ def _member_of_trace(span: Json, number: int) -> Json:
     return member | _ids(number, has_parent=number > 0) | {"end_time": f"2026-01-01T00:01:{59 - number:02}Z"}
 
 
-def _plant(span: Json, salt: int, poisons: list[Poison], tail: str, as_array: bool, pointer: str = "") -> list[Canary]:
-    canaries = {}
-    for kind, name, containers in poisons:
-        for container in containers:
-            holder, source = _place(span, container, name, salt)
-            mark = redraw(_SHAPE_OF_MARK, f"{salt} {source}")
-            is_array = as_array and container in _ANYWHERE and kind in ("identity", "content")
-            holder["message" if container == "status" else name] = [mark + tail] if is_array else mark + tail
-            canaries[source] = Canary(source=pointer + source, kind=kind, mark=mark)
-    return list(canaries.values())
+def _ids(number: int, *, has_parent: bool) -> Json:
+    """Ids come from a hash, so that shrinking cannot turn them into ordinary text."""
+    ids = {"trace_id": new_id("trace", 32), "span_id": new_id(number, 16)}
+    return ids | {"parent_span_id": new_id((number - 1) // 2, 16)} if has_parent else ids
 
 
-def _place(span: Json, container: str, name: str, salt: int) -> tuple[Json, str]:
-    if container == "status":
+def _ids_to_hide(span: Json, setting: Json, pointer: str = "") -> list[Canary]:
+    fields = [name for name in ID_FIELDS if name in span and setting["policy"] == "cautious"]
+    return [Canary(source=f"{pointer}/{name}", kind="id", mark=span[name]) for name in fields]
+
+
+def _plant(span: Json, salt: int, attributes: list[PrivateAttribute], pointer: str = "") -> list[Canary]:
+    canaries = []
+    # Of two in one place, only the later would be sent.
+    for attribute in {(one.on, one.name): one for one in attributes}.values():
+        holder, path = _part_of(span, attribute.on, salt)
+        source = pointer + child(path, attribute.name)
+        mark = (new_number if attribute.is_numeric else new_mark)(f"{salt} {source}")
+        holder[attribute.name], planted = attribute.planted(source, mark, new_mark(f"{salt} {source} user"))
+        canaries += planted
+    return canaries
+
+
+def _part_of(span: Json, part: str, salt: int) -> tuple[Json, str]:
+    """The map that gets the private value, and the pointer to it."""
+    if part == "status":
         span["status"] = {"code": "ERROR"}
-        return span["status"], "/status/message"
-    if container == "events":
-        span["events"] = span.get("events") or [{"name": "event", "attributes": {}}]
-        # The last event as often as all the others together.
-        index = (-1 if salt % 2 else salt // 2) % len(span["events"])
-        return span["events"][index]["attributes"], child(f"/events/{index}/attributes", name)
-    return span.setdefault(container, {"release.channel": "stable"}), child(f"/{container}", name)
-
-
-def _sendable(driver: Driver | None, span: Json) -> Json:
-    """The SDK exports only sampled spans, and OTLP always has flags."""
-    if driver == "exporter":
-        return span | {"trace_flags": "01"}
-    return {"trace_flags": "01"} | span if driver == "otlp" else span
-
-
-def _without_baggage(poison: Poison) -> Poison:
-    return poison._replace(containers=tuple(name for name in poison.containers if name != "baggage"))
-
-
-def span_strategies(features: list[str], driver: Driver | None) -> list[st.SearchStrategy[Batch]]:
-    policies = ["assessed"] if "assessed_only" in features else ["assessed", "cautious"]
-    settings: list[Json] = [{"policy": policy} for policy in policies]
-    if "backfill" in features:
-        settings += [setting | _REPLAY for setting in settings]
-    spans, salts = _spans.map(partial(_sendable, driver)), st.integers(0)
-    # OTLP does not carry baggage.
-    poisons = st.lists(_poisons.map(_without_baggage) if driver == "otlp" else _poisons, min_size=1, max_size=3)
-    listed = names(tiers.SEMCONV, Tier.CLEAR, Tier.CONDITIONAL)
-    numbers = (st.integers(0, 2**63 - 1), st.floats(0, 2))
-    return [
-        st.builds(partial(_poisoned, settings), spans, salts, poisons, _tails, st.booleans()),
-        st.builds(partial(_awkward, settings), spans, salts, listed, texts, *numbers),
-        st.builds(partial(_traces, settings), spans, salts, poisons, st.integers(2, 12), st.integers(1, 12)),
-    ]
+    elif part in ("events", "links"):
+        first = {"name": "event"} if part == "events" else _ids(99, has_parent=False)
+        span[part] = span.get(part) or [first | {"attributes": {}}]
+        # The last one as often as all the others together.
+        index = (-1 if salt % 2 else salt // 2) % len(span[part])
+        return span[part][index]["attributes"], f"/{part}/{index}/attributes"
+    return span.setdefault(part, {"release.channel": "stable"}), f"/{part}"

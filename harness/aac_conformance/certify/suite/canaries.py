@@ -1,12 +1,13 @@
-"""Canaries for those who build vectors: the registries' private attributes, and the requirements that canaries test."""
+"""The one builder of producer vectors, and what goes into them: new canaries and the registries' private attributes."""
 
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aac_conformance.certify.suite.fresh import redraw
+from aac_conformance.certify.suite.records import Canary, Vector
 from aac_conformance.privacy.rules import RULES
+from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.files import read_toml
 
 # Every output is held to these, whatever else a vector is about.
@@ -27,16 +28,17 @@ class PrivateAttribute(NamedTuple):
         """Whether its mark has to be digits: 15 of them, and no zero, so that a float keeps them all."""
         return _FLOAT in str(self.form)
 
-    @property
-    def names_a_user(self) -> bool:
-        return "{user}" in str(self.form)
+    def planted(self, source: str, mark: str, user: str) -> tuple[Any, list[Canary]]:
+        """The value to put at `source`, and the canaries in it."""
 
-    def value(self, mark: str, user: str) -> Any:
         def filled(form: str) -> str | float:
             text = form.replace("{}", mark).replace("{user}", user)
             return float(text) if form == _FLOAT else text
 
-        return filled(self.form) if isinstance(self.form, str) else list(map(filled, self.form))
+        canaries = [Canary(source=source, kind=self.kind, mark=mark)]
+        if "{user}" in str(self.form):
+            canaries.append(Canary(source=source, kind="identity", mark=user))
+        return filled(self.form) if isinstance(self.form, str) else list(map(filled, self.form)), canaries
 
 
 @cache
@@ -52,9 +54,23 @@ def private_attributes() -> dict[str, list[PrivateAttribute]]:
     }
 
 
-def requirements_tested(kinds: Iterable[str]) -> list[str]:
-    """By a producer vector whose canaries are of these kinds."""
-    return sorted({*_ALWAYS, *(rule for kind in kinds for rule in RULES[kind] if rule)})
+def producer_vector(vector_id: str, requirement: str, shows: str, request: Any, canaries: list[Canary]) -> Vector:
+    """For one span or for batches. It also tests the requirements that its canaries could break."""
+    tested = {*_ALWAYS, *(rule for canary in canaries for rule in RULES[canary["kind"]] if rule)}
+    vector = Vector(
+        id=vector_id,
+        requirement=requirement,
+        also=sorted(tested - {requirement}),
+        level=REQUIREMENTS[requirement].producer or "must",
+        shows=shows,
+        op="produce" if "span" in request else "export",
+        input=request,
+        expect={"sealed": True},
+        canaries=canaries,
+    )
+    if any("backfill" in holder for holder in (request, *request.get("batches", ()))):
+        vector["backfilled"] = True
+    return vector
 
 
 def new_mark(seed: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from aac_conformance.certify.suite.producers.delivery import Written
 from aac_conformance.certify.suite.producers.faults import Fault
 from aac_conformance.certify.suite.producers.scenario import TOOL_NAME, Scenario, SentSpan
-from aac_conformance.certify.suite.producers.values import is_same
+from aac_conformance.certify.suite.producers.values import holds, is_same
 from aac_conformance.profile.assurance import cross_party_rung, is_backfilled, part
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.chains import OPEN_VERDICTS
@@ -38,7 +38,7 @@ class Names:
             )
         # A producer may add the agent's version to it.
         named = str(capsule.get("developer"))
-        if request["developer"] not in named and not any(agent in named for agent in self._agents_of(written)):
+        if request["developer"] not in named and not any(holds(named, agent) for agent in self._agents_of(written)):
             message = "is neither the agent that was asked for nor the span's own"
             yield Fault("BASE-PARTIES", "/developer", message, quote(request["developer"]))
 

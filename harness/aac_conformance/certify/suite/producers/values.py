@@ -38,6 +38,11 @@ def is_same(carried: Any, true: Any) -> bool:
     return bool(carried == true) or (isinstance(true, dict) and as_value(carried) == true)
 
 
+def holds(carried: str, true: str) -> bool:
+    """Whether the text is a part of `carried`, apart from any lone surrogates."""
+    return all(part in carried for part in _LONE_SURROGATE.split(true))
+
+
 def as_value(value: Any) -> Any:
     """The value that JSON text spells, or else the attribute as it is."""
     try:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from aac_conformance.certify.adapters.limits import USUAL_PARTIES
 from aac_conformance.certify.adapters.protocol import Policy
-from aac_conformance.certify.suite.canaries import requirements_tested
+from aac_conformance.certify.suite.canaries import producer_vector
 from aac_conformance.certify.suite.recorded.anonymiser import Anonymiser
 from aac_conformance.certify.suite.recorded.names import Names, without_indices
 from aac_conformance.certify.suite.records import Vector
@@ -66,20 +66,11 @@ def scenarios_from(traces: dict[str, list[Span]]) -> list[Vector]:
 def _scenario(trace: list[Span], names: Names, vector_id: str, policy: Policy) -> Vector:
     anonymiser = Anonymiser(trace, names, vector_id, policy)
     spans = [anonymiser.span(span, f"/batches/0/spans/{index}") for index, span in enumerate(trace)]
-    requirement = "OTEL-NO-CONTENT"
-    tested = requirements_tested(canary["kind"] for canary in anonymiser.canaries)
-    return Vector(
-        id=vector_id,
-        requirement=requirement,
-        also=[name for name in tested if name != requirement],
-        level="must",
-        shows=f"A recorded trace of {plural(len(spans), 'span')}, with canaries in place of its values.",
-        op="export",
-        input={"batches": [{"spans": spans}], "policy": policy, **USUAL_PARTIES},
-        expect={"sealed": True},
-        canaries=anonymiser.canaries,
-        fresh={"values": anonymiser.drawn_values},
-    )
+    shows = f"A recorded trace of {plural(len(spans), 'span')}, with canaries in place of its values."
+    request = {"batches": [{"spans": spans}], "policy": policy, **USUAL_PARTIES}
+    vector = producer_vector(vector_id, "OTEL-NO-CONTENT", shows, request, anonymiser.canaries)
+    vector["fresh"] = {"values": anonymiser.drawn_values}
+    return vector
 
 
 class _Sample:

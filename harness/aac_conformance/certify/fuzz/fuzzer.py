@@ -1,4 +1,4 @@
-"""The search: short rounds of Hypothesis, one strategy after another, each new failure shrunk and written down."""
+"""Runs short rounds of Hypothesis, one strategy after another. Each new failure is shrunk and written to a file."""
 
 import json
 import math
@@ -9,7 +9,7 @@ from contextlib import suppress
 from hashlib import sha256
 from itertools import chain, count, cycle
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
@@ -18,7 +18,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import Flaky
 
 from aac_conformance.certify.adapters.session import Session
-from aac_conformance.certify.fuzz import Batch
+from aac_conformance.certify.fuzz import Cases
 from aac_conformance.certify.fuzz.strategies import FUZZED_OPS, strategies_for
 from aac_conformance.certify.report.verdict import FAILING
 from aac_conformance.certify.run.loop import run_vector
@@ -32,17 +32,17 @@ from aac_conformance.support.files import check_writable, read_bytes, write_atom
 from aac_conformance.support.progress import Progress
 
 Kind = tuple[str, ...]
-Failure = tuple[Vector, Result]
 
 # Counts, not times, so that a seed gives the same sequence on any machine.
-_BATCHES_A_ROUND = 50
-_FIRST_BATCHES = 2  # In each strategy's first round, so that every op is soon tried.
-_SHRINK_BUDGET = 600
-# A crash costs a restart, and so a larger part of the budget.
+_DRAWS_A_ROUND = 50
+_FIRST_DRAWS = 2  # In each strategy's first round, so that every op is soon tried.
+# A round also ends when it has spent this much. A step of shrinking costs 1, and crashes and bursts cost more.
+_BUDGET = 600
 _COST_OF_A_CRASH = 15
+_SPANS_FOR_ONE_STEP = 2
 
 
-class Catch(NamedTuple):
+class Failure(NamedTuple):
     path: Path
     result: Result
     needs_history: bool  # It did not fail again in an adapter that was started afresh.
@@ -52,20 +52,20 @@ class _Found(Exception):
     """Tells Hypothesis to shrink."""
 
 
-class _Enough(BaseException):
+class _EndOfRound(BaseException):
     """Leaves Hypothesis at once; it would take an Exception for a failure."""
 
 
-class Hunt:
+class Fuzzer:
     def __init__(self, session: Session, seed: int, out: Path, seconds: float) -> None:
         check_writable(out / "vector.json")
         self._session, self._seed, self._out, self._seconds = session, seed, out, seconds
         self._deadline = math.inf
         self._progress = Progress("cases")
         self._known: set[Kind] = set()
-        self._smallest: Failure | None = None
+        self._smallest: tuple[Vector, Result] | None = None
         self._spent = 0
-        self.catches: list[Catch] = []
+        self.failures: list[Failure] = []
         self.cases = 0
         self.skipped = 0
         self.untested_ops = [op for op in FUZZED_OPS if op in session.implementation["ops"]]
@@ -80,16 +80,16 @@ class Hunt:
                 raise CannotRun(f"nothing was tested: the adapter declares none of the ops {', '.join(FUZZED_OPS)}")
             try:
                 for number, strategy in enumerate(cycle(strategies)):
-                    self._round(strategy, number, _FIRST_BATCHES if number < len(strategies) else _BATCHES_A_ROUND)
+                    self._round(strategy, number, _FIRST_DRAWS if number < len(strategies) else _DRAWS_A_ROUND)
                     if self._is_late():
                         break
             except KeyboardInterrupt:
                 self._session.close(gently=False)
                 self.interrupted = True
 
-    def _round(self, strategy: st.SearchStrategy[Batch], number: int, batches: int) -> None:
+    def _round(self, strategy: st.SearchStrategy[Cases], number: int, draws: int) -> None:
         settings = hypothesis.settings(
-            max_examples=batches,
+            max_examples=draws,
             database=None,
             deadline=None,
             derandomize=False,
@@ -102,29 +102,30 @@ class Hunt:
         @hypothesis.seed(f"{self._seed} {number}")
         @settings
         @hypothesis.given(strategy)
-        def attempt(batch: Batch) -> None:
+        def attempt(cases: Cases) -> None:
             if self._smallest:
                 self._spent += 1
-            if any(map(self._is_wanted, batch)):
+            if any(map(self._is_wanted, cases)):
                 raise _Found
 
         self._smallest, self._spent = None, 0
         try:
-            with suppress(_Found, _Enough, Flaky):
+            with suppress(_Found, _EndOfRound, Flaky):
                 attempt()
         finally:
             if self._smallest:
-                self._keep(*self._smallest)
+                self._write(*self._smallest)
         if self._smallest and time.monotonic() < self._deadline:
-            self._try_afresh(*self._smallest)
+            self._retry_after_restart(*self._smallest)
 
     def _is_wanted(self, vector: Vector) -> bool:
         """Whether it fails in a new way or, while shrinking, in the way being shrunk."""
-        if self._spent > _SHRINK_BUDGET or self._is_late():
-            raise _Enough
+        if self._spent > _BUDGET or self._is_late():
+            raise _EndOfRound
         if vector["op"] in ("produce", "export"):
             vector = _with_new_ids(vector, f"{self._seed} {self.cases}")
         result = self._try(vector)
+        self._spent += _count_of("copies", vector) // _SPANS_FOR_ONE_STEP
         # Also when it is a known one, so that a fault which crashes often does not starve the other strategies.
         if result["outcome"] == "error":
             self._spent += _COST_OF_A_CRASH
@@ -151,7 +152,7 @@ class Hunt:
     def _is_late(self) -> bool:
         return time.monotonic() > self._deadline
 
-    def _keep(self, vector: Vector, result: Result) -> None:
+    def _write(self, vector: Vector, result: Result) -> None:
         self._known.add(_kind_of(result))
         requirement = result["problems"][0]["requirement"]
         stem = f"{requirement.lower()}-{sha256(json.dumps(vector['input']).encode()).hexdigest()[:8]}"
@@ -164,27 +165,32 @@ class Hunt:
                 write_atomically(path, text)
             if path.is_file() and read_bytes(path) == text.encode():
                 break
-        self.catches.append(Catch(path, {**result, "vector": f"fuzz/{name}"}, needs_history=False))
+        self.failures.append(Failure(path, {**result, "vector": f"fuzz/{name}"}, needs_history=False))
 
-    def _try_afresh(self, vector: Vector, result: Result) -> None:
+    def _retry_after_restart(self, vector: Vector, result: Result) -> None:
         self._session.close(gently=False)
         self._session.reset_restarts()
         again = run_vector(self._session, vector, self._seed)
         repeats = _kind_of(again) == _kind_of(result) and (again["outcome"] != "error" or again["got"] == result["got"])
-        self.catches[-1] = self.catches[-1]._replace(needs_history=not repeats)
+        self.failures[-1] = self.failures[-1]._replace(needs_history=not repeats)
 
 
 def _with_new_ids(vector: Vector, salt: str) -> Vector:
     """Hypothesis repeats itself, and a producer may refuse a span that it has sealed before."""
-    return substituted(vector, [(old, redraw(old, salt)) for old in dict.fromkeys(Scenario.of(vector).ids())])
+    ids = dict.fromkeys(Scenario.of(vector | {"grow": {}}).ids())
+    return substituted(vector, [(old, redraw(old, salt)) for old in ids])
 
 
 def _size(vector: Vector) -> int:
-    return len(json.dumps(vector["input"]))
+    return len(json.dumps(vector["input"])) + _count_of("copies", vector) + _count_of("fill", vector)
+
+
+def _count_of(step: Literal["copies", "fill"], vector: Vector) -> int:
+    return sum(one["count"] for one in vector.get("grow", {}).get(step, ()))
 
 
 def _kind_of(result: Result) -> Kind:
-    """What makes two failures the same one. Empty for a result that is none."""
+    """What makes two failures the same one. Empty if the result is not a failure."""
     if result["outcome"] not in FAILING:
         return ()
     if result["outcome"] == "error":
