@@ -10,7 +10,7 @@ from aac_conformance.operate.audit import render
 from aac_conformance.operate.audit.findings import PLACES_PER_GROUP
 from aac_conformance.operate.audit.run import audit
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.support.folders import files_under
+from aac_conformance.support.inputs import files_under
 from aac_conformance.support.workers import MAX_WORKERS
 
 

@@ -2,14 +2,13 @@
 
 import argparse
 import json
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from aac_conformance.ledger.files import holds_records, is_report
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import check_outputs, is_stream, write_atomically
-from aac_conformance.support.folders import files_under
-from aac_conformance.support.inputs import STDIN
+from aac_conformance.support.inputs import STDIN, files_under
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -37,9 +36,10 @@ def check_output_files(args: argparse.Namespace, ledgers: Iterable[Path], files:
             raise CannotRun(f"cannot write {path}: it holds Capsules or spans; name another file for the report")
 
 
-def without_reports(exports: list[Path], named: Container[Path]) -> list[Path]:
+def without_reports(exports: list[Path], named: Iterable[Path]) -> list[Path]:
     """An earlier report that lies in a folder of exports is not one of them."""
-    return [path for path in exports if path in named or not is_report(path)]
+    kept = set(named)
+    return [path for path in exports if path in kept or not is_report(path)]
 
 
 def write_outputs(args: argparse.Namespace, report: Callable[[], object], page: Callable[[], str]) -> None:

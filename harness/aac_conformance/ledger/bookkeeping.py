@@ -29,7 +29,7 @@ def bookkeeping_label(record: JsonObject) -> str | None:
 
 
 def check_bookkeeping(text: bytes, label: str, rules: Rules) -> list[Finding]:
-    """Why the line is not sound bookkeeping of that kind; empty if it is."""
+    """Why the line is not valid bookkeeping of that kind; empty if it is."""
     try:
         record = parse(text)
         derive_id(record, bulk_canonical_bytes)  # Refuses floats and unsafe integers.

@@ -45,8 +45,8 @@ class Checked:
     lines: "array[int]" = field(default_factory=lambda: array("Q"))
     ids: list[str | None] = field(default_factory=list)  # As recomputed.
     marks: "array[int]" = field(default_factory=lambda: array("H"))
-    links: dict[int, str] = field(default_factory=dict)  # By row, each parent that the batch could not settle.
-    steps: dict[int, Step] = field(default_factory=dict)  # By row, for the few that check 6 needs more of.
+    links: dict[int, str] = field(default_factory=dict)  # By row, each parent that must be checked across batches.
+    steps: dict[int, Step] = field(default_factory=dict)  # By row, the action, where the chain's rules compare it.
     wrong_ids: dict[int, str] = field(default_factory=dict)  # By row, each carried id that is not the recomputed one.
     keys: Counter[bytes] = field(default_factory=Counter)  # How many records each key signed.
     bookkeeping: int = 0

@@ -16,14 +16,12 @@ from typing import Literal, NamedTuple
 
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import read_json
-from aac_conformance.support.folders import files_under, is_folder
-from aac_conformance.support.inputs import BUFFER_BYTES, Damaged, open_input
+from aac_conformance.support.inputs import BUFFER_BYTES, Damaged, files_under, is_folder, open_input
 
 FileKind = Literal["ledger", "traces", "report", "key", "store", "other"]
 
 _DIGITS = re.compile(r"\d+")
 _LONGEST_COUNTER = 4  # Digits. A longer number after a rotated file's name is a date.
-
 
 # As in ledger.jsonl, ledger.jsonl.2.gz and ledger.jsonl-20260301.
 JSON_LINES_NAME = re.compile(r"(?P<live>.*\.(jsonl|ndjson))([.-](?P<rotation>[\d_-]+))?(\.(gz|zst|bz2|xz))?", re.I)
@@ -98,7 +96,7 @@ def kind_of(path: Path) -> FileKind:
     if not path.is_file():
         raise _refusal(path, "is a broken link, a pipe or a device")
     try:
-        head, has_capsules = _look_into(path)
+        head, has_capsules = _head_and_has_capsules(path)
     except Damaged:
         return "ledger"  # Reading it reports the damage in its place.
     is_json = head.startswith((b"{", b"["))
@@ -115,7 +113,7 @@ def kind_of(path: Path) -> FileKind:
 def is_report(path: Path) -> bool:
     """Whether `audit` or `gate` wrote this file, and no Capsule was added to it since."""
     try:
-        return path.is_file() and _starts_as_a_report(path) and not _look_into(path)[1]
+        return path.is_file() and _starts_as_a_report(path) and not _head_and_has_capsules(path)[1]
     except CannotRun:
         return False
 
@@ -124,7 +122,7 @@ def holds_records(path: Path) -> bool:
     """Whether a file holds Capsules or spans, which nobody means to replace with a report."""
     with suppress(CannotRun):
         if path.is_file() and not is_report(path) and kind_of(path) in ("ledger", "traces"):
-            return bool(_look_into(path)[0])
+            return bool(_head_and_has_capsules(path)[0])
     return False
 
 
@@ -150,7 +148,7 @@ def _starts_as_a_report(path: Path) -> bool:
         return bool(_REPORT.match(_head(stream)))
 
 
-def _look_into(path: Path) -> tuple[bytes, bool]:
+def _head_and_has_capsules(path: Path) -> tuple[bytes, bool]:
     """The start of the file, and whether any part of it has a member that only Capsules have."""
     with open_input(path) as stream:
         head, overlap = _head(stream), b""
@@ -171,7 +169,7 @@ def _refusal(path: Path, cause: str) -> CannotRun:
 
 
 def altered_segments(files: Iterable[Path]) -> Iterator[Path]:
-    """Of every store whose manifest is among `files`. Raises CannotRun if a segment is missing."""
+    """The closed segments that differ from a manifest among `files`. Raises CannotRun if a segment is missing."""
     for path in files:
         if path.name == "manifest.json" and (path.parent / "segments").is_dir():
             yield from _altered_in(path)
@@ -198,9 +196,8 @@ def _listed_digests(manifest: Path) -> dict[str, str | None]:
         for segment in read_json(manifest)["segments"]:
             digests[segment["name"]] = None
             if closing := segment.get("manifest"):
-                digests[segment["name"]] = read_json(manifest.parent / "segments" / Path(closing).name)[
-                    "sha256_of_segment"
-                ]
+                closed = read_json(manifest.parent / "segments" / Path(closing).name)
+                digests[segment["name"]] = closed["sha256_of_segment"]
     except (LookupError, TypeError):
         raise CannotRun(f"{manifest}, or a manifest that it names, does not describe segments") from None
     return digests

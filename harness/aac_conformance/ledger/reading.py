@@ -10,15 +10,14 @@ from functools import cached_property
 from pathlib import Path
 
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.support.extent import HEAD_BYTES, Extent
-from aac_conformance.support.inputs import BUFFER_BYTES, Damaged, name_of, open_input, plain_file
+from aac_conformance.support.inputs import BUFFER_BYTES, HEAD_BYTES, Damaged, Extent, name_of, open_input, plain_file
 from aac_conformance.support.json_cursor import JsonCursor
 
 MAX_RECORD_BYTES = 8 * 2**20
 
 _LINES_PER_BATCH = 2**15  # Roughly. A batch costs memory by the line, and a wrong file may have very short ones.
 _WRAPPER = re.compile(r'\{\s*"ledger"\s*:\s*\[')
-_SPREAD_OUT = re.compile(rf'\[\s*\{{|\{{[ \r]*\n\s*"|{_WRAPPER.pattern}')
+_MULTI_LINE_START = re.compile(rf'\[\s*\{{|\{{[ \r]*\n\s*"|{_WRAPPER.pattern}')
 _OBJECT = re.compile(r"\{")
 _FIRST_ITEM = re.compile(r"\[\s*?(\n[ \t]*\{)")
 
@@ -41,7 +40,7 @@ class Batch:
 
 
 def read_batches(path: Path) -> Iterator[Batch]:
-    """Of one file, or of "-" for stdin."""
+    """The batches of one file, or of stdin for "-"."""
     try:
         yield from _batches(path)
     except Damaged as damage:  # Before even the first line.
@@ -67,7 +66,7 @@ def _is_json_lines(head: str) -> bool:
         _, end = json.JSONDecoder().raw_decode(head)
     except (ValueError, RecursionError):
         # A torn first line, or a document that goes on beyond the head.
-        return not _SPREAD_OUT.match(head)
+        return not _MULTI_LINE_START.match(head)
     return "\n" not in head[:end] and "\n" in head[end:] if head.startswith(("{", "[")) else True
 
 
@@ -102,7 +101,7 @@ def _documents(stream: io.BufferedReader, file: str, head: str) -> Iterator[Batc
     # After damage, the next record is on the next line that opens as the first record's line does.
     first_item = _FIRST_ITEM.search(head) if head.startswith("[") or _WRAPPER.match(head) else None
     opening = first_item[1] if first_item else "\n{"
-    batch, size, stops = Batch(file, lines := [], []), 0, _stops(cursor)
+    batch, size, stops = Batch(file, lines := [], []), 0, _record_starts(cursor)
     while True:
         in_record = False
         try:
@@ -122,14 +121,14 @@ def _documents(stream: io.BufferedReader, file: str, head: str) -> Iterator[Batc
             yield Batch(file, [line], [b""], damage.cause + ("" if resumed else "; nothing after it was read"))
             if not resumed:
                 return
-            batch, size, stops = Batch(file, lines := [], []), 0, _stops_after_damage(cursor)
+            batch, size, stops = Batch(file, lines := [], []), 0, _record_starts_after_damage(cursor)
         else:
             yield batch
             return
 
 
-def _stops(cursor: JsonCursor) -> Iterator[None]:
-    """Stops before each record: of an array, of {"ledger": [...]}, or standing alone."""
+def _record_starts(cursor: JsonCursor) -> Iterator[None]:
+    """Moves the cursor to each record: of an array, of {"ledger": [...]}, or standing alone."""
     while opening := cursor.peek():
         if opening == "[":
             yield from cursor.items()
@@ -143,7 +142,7 @@ def _stops(cursor: JsonCursor) -> Iterator[None]:
             yield None
 
 
-def _stops_after_damage(cursor: JsonCursor) -> Iterator[None]:
+def _record_starts_after_damage(cursor: JsonCursor) -> Iterator[None]:
     while token := cursor.peek():
         if token in ",]}":
             cursor.take(token)

@@ -64,7 +64,7 @@ class Store:
             }
 
     def close(self) -> dict[Finding, list[int]]:
-        """Class 1 check 6: each finding, with its rows. The ids, which are most of the memory, are then let go."""
+        """Class 1 check 6: each finding, with its rows. The ids, which are most of the memory, are then freed."""
         found = self._check_chains()
         self._count_duplicates_once()
         for kept in (self._ids, self._links, self._steps, self._backfilled_ids, self._altered_ids, self._unproven_ids):
@@ -79,7 +79,7 @@ class Store:
         chains = Chains(self._ids, self._steps, self._base)
         found = defaultdict(list)
         for row, parent, step in self._links:
-            # A parent that is here under an id that does not hold has failed already. Its child need not.
+            # A parent that carries a wrong id has failed already, so its child gets only a warning.
             if parent not in self._ids and parent in self._altered_ids:
                 faults = [_ALTERED_PARENT]
             elif parent not in self._ids and parent in self._unproven_ids:

@@ -14,14 +14,13 @@ from aac_conformance.ledger.reading import read_batches
 from aac_conformance.ledger.rules import Rules
 from aac_conformance.profile.canonical import parse_loosely
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.support.extent import Extent
-from aac_conformance.support.folders import files_under
+from aac_conformance.support.inputs import Extent, files_under
 
 _TAIL_BYTES = 4096  # Enough of what was read last to notice that a file was rewritten.
 
 
 def capsule_texts(ledger: Path) -> list[bytes]:
-    """Of a file or a folder whose writer has finished, so a last line counts even without its line break.
+    """For a file or folder whose writer has finished, so a last line counts even without its line break.
 
     There are none if it does not exist. Raises CannotRun if part of it cannot be read.
     """
@@ -58,7 +57,7 @@ class Follower:
         self.appended()
 
     def appended(self) -> list[bytes]:
-        """Since the last call."""
+        """The Capsules that were added since the last call."""
         texts = []
         for path in in_ledger_order(files_under(self._ledger)):
             try:

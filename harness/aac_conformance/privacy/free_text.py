@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, unquote
 
 from aac_conformance.privacy import credentials, names, personal, shapes
 from aac_conformance.privacy.kinds import Kind, Value, Values
-from aac_conformance.support.spelling import UUID_PATTERN
+from aac_conformance.support.text import UUID_PATTERN
 
 
 class Format(NamedTuple):

@@ -20,7 +20,7 @@ from aac_conformance.privacy.forms import View
 from aac_conformance.privacy.members import Member, Role, is_defined, is_fixed_form
 from aac_conformance.privacy.words import are_stock, defined_names, is_in_no_dictionary, size_of, words_of
 from aac_conformance.support.pointer import Steps
-from aac_conformance.support.spelling import UUID_PATTERN
+from aac_conformance.support.text import UUID_PATTERN
 
 # How much of its string a pattern is. In a slug, such as insufficient_funds, words are a programmer's.
 IN_SLUG, INSIDE, WHOLE = range(3)

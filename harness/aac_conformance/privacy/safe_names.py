@@ -12,7 +12,7 @@ from aac_conformance.privacy.names import is_registered, may_be_personal
 from aac_conformance.privacy.words import Rarity, are_stock, rarity_of, words_of
 from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.support.pointer import Steps, steps_of
-from aac_conformance.support.spelling import UUID_PATTERN
+from aac_conformance.support.text import UUID_PATTERN
 
 WITHHELD = "[withheld]"  # In place of a whole value or name.
 _ANY = "*"  # In place of part of a name or path. What is shown is then a glob, which a waiver can use as it is.

@@ -1,4 +1,4 @@
-"""Reading users' small files, and writing results so that none is ever half there."""
+"""Reading users' small files, and writing results atomically."""
 
 import json
 import os
@@ -120,7 +120,7 @@ def _write_beside(path: Path, data: bytes) -> Path:
     draft = path.resolve().with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         draft.parent.mkdir(parents=True, exist_ok=True)
-        # The draft of a private file is never open to others, not even while it is empty.
+        # A private file's replacement is created with the same mode, so that others can never open it.
         mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o666
         file = open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode))  # noqa: SIM115
         try:

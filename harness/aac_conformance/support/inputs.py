@@ -1,4 +1,4 @@
-"""Users' large files as streams of bytes: plain, gzip or zstd, on disk or on stdin."""
+"""Users' large files: those under a folder, and each as a stream of bytes, plain or packed, on disk or on stdin."""
 
 import gzip
 import io
@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,10 +16,11 @@ from aac_conformance.support import zstd
 from aac_conformance.support.errors import CannotRun
 
 STDIN = Path("-")
-# Real exports shrink by 10 to 100 times; only filler shrinks by much more.
+# Real exports shrink by 10 to 100 times; much more suggests a decompression bomb.
 MAX_EXPANSION = 500
 FREE_EXPANSION_BYTES = 64 * 2**20
 BUFFER_BYTES = 2 * 2**20
+HEAD_BYTES = 4096
 
 _GZIP_MAGIC = b"\x1f\x8b"
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -33,8 +35,58 @@ class Damaged(CannotRun):
         self.cause = cause
 
 
+@dataclass(frozen=True)
+class Extent:
+    """A range of a file on disk. A worker reads it itself, which costs far less than being sent the bytes."""
+
+    path: Path
+    start: int
+    size: int
+    head: bytes  # Up to HEAD_BYTES from its start, to notice that the file was rotated.
+
+    def lines(self) -> list[bytes]:
+        try:
+            with self.path.open("rb") as file:
+                file.seek(self.start)
+                content = file.read(self.size)
+        except OSError as error:
+            raise CannotRun(f"cannot read {self.path}: {error.strerror}") from error
+        if len(content) != self.size or not content.startswith(self.head):
+            raise CannotRun(f"{self.path} was rewritten while it was being read")
+        return list(io.BytesIO(content))  # Unlike `readlines`, this does not copy a lone line.
+
+
 def name_of(path: Path) -> str:
     return "stdin" if path == STDIN else str(path)
+
+
+def is_folder(path: Path) -> bool:
+    return path != STDIN and os.path.isdir(path)
+
+
+def files_under(path: Path) -> list[Path]:
+    """Every file at any depth, hidden ones too, in name order; or `path` itself if it is no folder.
+
+    Symbolic links are followed, and what several of them lead to comes once.
+    """
+    return list(_walk(path, os.path.realpath(path), set())) if is_folder(path) else [path]
+
+
+def _walk(folder: Path, real_folder: str, visited: set[str]) -> Iterator[Path]:
+    visited.add(real_folder)
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        raise CannotRun(f"cannot read {folder}: {error.strerror}") from error
+    for entry in entries:
+        real = os.path.realpath(entry) if entry.is_symlink() else os.path.join(real_folder, entry.name)
+        if real in visited:
+            continue
+        if os.path.isdir(entry):
+            yield from _walk(folder / entry.name, real, visited)
+        else:
+            visited.add(real)
+            yield folder / entry.name
 
 
 def plain_file(path: Path) -> Path | None:
@@ -80,7 +132,7 @@ def _unpacked(stream: io.BufferedReader, stored: "_Metered", buffer_bytes: int =
 
 
 class _Metered(io.RawIOBase):
-    """Fills each buffer, counts what passes, and gives all that is good before it reports damage."""
+    """Counts the bytes read, to limit how far data may unpack. It returns all good data before it reports damage."""
 
     def __init__(self, source: Any, name: str, packed: "_Metered | None" = None) -> None:
         self._source, self.name, self._packed = source, name, packed

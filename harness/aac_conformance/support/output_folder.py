@@ -1,4 +1,4 @@
-"""A folder of results, written so that no file of anyone else's is replaced."""
+"""A folder of results, written so that only files which we wrote earlier are replaced."""
 
 from collections.abc import Iterable, Mapping
 from hashlib import sha256

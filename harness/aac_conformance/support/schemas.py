@@ -28,7 +28,7 @@ def validator(name: str, definition: str = "") -> jsonschema_rs.Draft202012Valid
 def violation(document: Any, name: str, definition: str = "") -> str | None:
     """How `document` breaks a schema, or None. It may quote the document, so it is not for real Capsules.
 
-    This is for what programs write in bulk, such as replies: only a faulty one waits for jsonschema.
+    This is for what programs write in bulk, such as replies: the slower jsonschema only words the error.
     """
     compiled = validator(name, definition)
     if compiled.is_valid(document):
@@ -39,7 +39,7 @@ def violation(document: Any, name: str, definition: str = "") -> str | None:
 def checked(document: Any, name: str, path: Path, what: str, *, bulky: bool = False) -> Any:
     """A user's file, if it is `what` in a format that this release reads.
 
-    jsonschema validates it. A `bulky` one, such as a report that would take it seconds, is screened first.
+    jsonschema validates it. For a `bulky` one, such as a report, the faster jsonschema-rs goes first.
     """
     newest = schema(name)["properties"]["format"]["const"]
     declared = document.get("format") if isinstance(document, dict) else None

@@ -6,7 +6,7 @@ from typing import TextIO
 
 
 def to_stderr(text: str) -> None:
-    """What cannot be said is dropped: no job may fail for want of a place to talk about it."""
+    """A message that cannot be written is dropped, so that a closed or full stderr never fails the job."""
     try:
         if sys.stderr:
             print(text, end="", file=sys.stderr, flush=True)
@@ -15,6 +15,6 @@ def to_stderr(text: str) -> None:
 
 
 def abandon(stream: TextIO | None) -> None:
-    """Python flushes the stream again at exit, and would report the same failure with another exit code."""
+    """Point it at the null device. Python flushes it again at exit, and would otherwise change the exit code."""
     if stream:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,11 +1,14 @@
-"""Text that came from users and adapters, made safe to show."""
+"""Small helpers for text, above all to make what came from users and adapters safe to show."""
 
 import json
 import re
 from collections.abc import Iterable
 
+UUID_PATTERN = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
 # Controls, line separators, bidirectional overrides, and what XML or UTF-8 cannot hold.
 _UNSAFE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+_SEPARATORS = re.compile(r"[\W_]+")
 
 
 def printable(text: str) -> str:
@@ -33,3 +36,8 @@ def quote(value: object) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def squeezed(text: str) -> str:
+    """Its letters and digits alone."""
+    return _SEPARATORS.sub("", text)

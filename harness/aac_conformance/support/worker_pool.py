@@ -156,7 +156,7 @@ def interrupts_held() -> Iterator[None]:
 
 
 def _serve(pipe: Connection) -> None:
-    gc.freeze()  # Looking through what a fork shares with its parent would copy it.
+    gc.freeze()  # A collection would touch, and so copy, the memory that a fork shares with its parent.
     gc.set_threshold(100_000)  # Parsed JSON has no cycles, and looking for them costs a tenth of the time.
     # Started while the signals are still blocked, so that they all go to the main thread.
     threading.Thread(target=_leave_with_parent, daemon=True).start()

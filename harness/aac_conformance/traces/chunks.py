@@ -11,8 +11,16 @@ from typing import NamedTuple
 import msgspec
 
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.support.extent import HEAD_BYTES, Extent
-from aac_conformance.support.inputs import ZSTD_MAGIC, Damaged, name_of, open_input, plain_file, unpacked
+from aac_conformance.support.inputs import (
+    HEAD_BYTES,
+    ZSTD_MAGIC,
+    Damaged,
+    Extent,
+    name_of,
+    open_input,
+    plain_file,
+    unpacked,
+)
 from aac_conformance.traces.members import MAX_RECORD_BYTES, Source
 from aac_conformance.traces.otlp_json import request_records
 from aac_conformance.traces.records import Gap, Record

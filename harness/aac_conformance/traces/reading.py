@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from aac_conformance.support.errors import CannotRun
-from aac_conformance.support.folders import files_under
-from aac_conformance.support.inputs import STDIN
+from aac_conformance.support.inputs import STDIN, files_under
 from aac_conformance.support.progress import Progress
 from aac_conformance.support.workers import Workers
 from aac_conformance.traces.chunks import CHUNK_BYTES, Piece, pieces_of

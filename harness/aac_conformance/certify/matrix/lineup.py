@@ -20,7 +20,7 @@ from aac_conformance.certify.suite.records import MadeCapsule
 from aac_conformance.profile.revisions import REVISIONS
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import read_toml
-from aac_conformance.support.folders import files_under
+from aac_conformance.support.inputs import files_under
 from aac_conformance.support.schemas import checked
 
 

@@ -158,7 +158,7 @@ class Comparison:
             self._findings.of_records(finding, rows, level)
             if level == "must":
                 failed[finding.requirement, finding.path].update(rows)
-        # A plain leak is reported only where the export did not say more of it.
+        # A plain leak is reported only if the search of the export did not already fail that member.
         for finding, rows in self._plain_leaks.items():
             known = failed[finding.requirement, finding.path]
             self._findings.of_records(finding, [row for row in rows if row not in known])

@@ -114,7 +114,7 @@ class AuditFindings:
             found.count += count
 
     def finish(self, leaked_names: Collection[str]) -> list[AuditGroup]:
-        """Apply the waivers and mark the failing records. The gravest groups come first, then the most frequent.
+        """Apply the waivers and mark the failing records. The most serious groups come first, then the most frequent.
 
         `leaked_names` are keys that looked harmless, and turned out to hold a value of the export.
         """
@@ -133,7 +133,7 @@ class AuditFindings:
             if waiver.at_most is not None:
                 message += f" that occurs at most {waiver.at_most:,} times"
             groups.append(AuditGroup(self._finding(Breach(WAIVER_USED.id, "", message), "should"), 1, [], False, 0))
-        return sorted(groups, key=_gravity)
+        return sorted(groups, key=_by_importance)
 
     def _finding(self, breach: Breach, level: Level | None) -> Finding:
         stated = self._requirements[breach.requirement]
@@ -170,7 +170,7 @@ def is_changed_record(finding: Finding) -> bool:
     return finding.message == CHANGED.message
 
 
-def _gravity(group: AuditGroup) -> tuple[int, bool, bool, int, str]:
+def _by_importance(group: AuditGroup) -> tuple[int, bool, bool, int, str]:
     finding = group.finding
     goes_first = is_missing_capsule(finding) or is_changed_record(finding)
     rank = _OUTCOME_ORDER.index(finding.outcome)

@@ -20,7 +20,7 @@ from aac_conformance.privacy.safe_names import safe_path
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
 from aac_conformance.support.pointer import steps_of
-from aac_conformance.support.spelling import UUID_PATTERN
+from aac_conformance.support.text import UUID_PATTERN
 
 Rows = defaultdict[Finding, list[int]]  # Each finding, with its rows in the batch.
 
@@ -33,7 +33,7 @@ _ID_OR_TIME = re.compile(rf"\b(?:[0-9a-f]{{32,}}|{UUID_PATTERN}|\d{{4}}-\d\d-\d\
 class Inspected:
     checked: Checked
     findings: Rows
-    plain_leaks: Rows  # Apart from the rest, since the traces may say more of the same leak.
+    plain_leaks: Rows  # Kept apart, since the export may show the same leak with its source.
 
 
 def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[list[Record]], None] | None = None) -> Inspected:

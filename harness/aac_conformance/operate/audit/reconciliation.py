@@ -191,20 +191,20 @@ class Reconciliation:
     def _join_by_named_ids(self) -> None:
         """Judge each aac.capsule_id. One that is wrong is reported and then forgotten."""
         join, spans = self._join, self._spans
-        not_plainly_right = [
+        doubtful = [
             span
             for span, number in enumerate(spans.named)
             if number != NO_ID
             and number not in [id_number(join.capsule_id(row)) for row in join.rows_of(spans.key(span))]
         ]
-        if not not_plainly_right:
+        if not doubtful:
             return
         unjoined_blocks = defaultdict(list)
         for block in join.blocks():
             if self._span_of_capsule[block.row] == _NO_SPAN:
                 unjoined_blocks[block.row].append(block)
         has_span = [span != _NO_SPAN for span in self._span_of_capsule]
-        for span in not_plainly_right:
+        for span in doubtful:
             row = join.row_named(spans.named[span])
             if row is not None and not has_span[row]:
                 # Ids that match no span may be pairwise ones. They are not, if one of the two is this span's.

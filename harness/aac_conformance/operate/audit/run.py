@@ -199,7 +199,7 @@ class _Auditor:
         progress.update(len(self._store.marks))
 
     def _report(self, found: Rows) -> None:
-        """Of the batch that is about to be added."""
+        """The findings of the batch that is about to be added to the store."""
         first_row = len(self._store.marks)
         for breach, rows in found.items():
             self._findings.of_records(breach, [first_row + row for row in rows])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from aac_conformance.support.spelling import squeezed
+from aac_conformance.support.text import squeezed
 from aac_conformance.traces.conventions.selectors import CACHE_SIZE, fits, listed
 from aac_conformance.traces.records import Attributes
 

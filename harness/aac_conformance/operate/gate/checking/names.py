@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from aac_conformance.operate.findings import Finding
 from aac_conformance.operate.gate.findings import GateFindings
 from aac_conformance.operate.gate.model import MAX_LABEL_VALUES, LabelValues, Node, Task
-from aac_conformance.support.spelling import UUID_PATTERN
+from aac_conformance.support.text import UUID_PATTERN
 
 MAX_NUMBERED = 50
 
