@@ -148,6 +148,10 @@ SHAPES = {
         [tree(AGENT, tree(chat(), until=10), tree(chat(5)))],
         (1, None, None, None, None),
     ),
+    "a conversation that names its agents' model": (
+        [tree({"gen_ai.request.model": "m1", **usage(12)}, tree(AGENT, tree(chat(5))), tree(AGENT, tree(chat(7))))],
+        (1, 2, None, None, 12),
+    ),
     "a run with a running total": (
         [tree(AGENT | {"gen_ai.usage.output_tokens": 2}, tree(chat(5)), scope=Scope("strands.tracer", "", {}))],
         (1, 1, None, None, 5),

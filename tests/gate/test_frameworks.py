@@ -13,6 +13,7 @@ REPLY = json.dumps({"replies": [{"meta": {"usage": {"prompt_tokens": 5, "complet
 GENKIT, SPRING, LANGFUSE = "genkit:metadata:subtype", "spring.ai.kind", "langfuse.observation.type"
 LITELLM = chat(5, **{"hidden_params": "{}", "gen_ai.request.model": "m1", "llm.request.type": "completion"})
 VERCEL = {"ai.operationId": "ai.generateText.doGenerate", "ai.usage.inputTokens": 5, "ai.usage.outputTokens": 1}
+LOGFIRE = {"scope": Scope("logfire.openai_agents", "", {})}
 LLAMA = {"scope": Scope("llamaindex.opentelemetry.tracer", "", {})}
 
 # Each one's trace, and its tasks, model calls, tool calls, tool errors and input tokens.
@@ -63,6 +64,10 @@ RUNS = {
             tree({LANGFUSE: "tool", "langfuse.observation.level": "ERROR"}),
         ),
         (1, 1, 1, 1, 5),
+    ),
+    "Logfire": (
+        tree({}, tree(chat(5)), tree({}, name="Function: {name}", **LOGFIRE), name="Agent run: {name!r}", **LOGFIRE),
+        (1, 1, 1, 0, 5),
     ),
     "LangSmith": (tree({"langsmith.span.kind": "chain"}, tree(chat(5)), tree(tool())), (1, 1, 1, 0, 5)),
     "MLflow": (

@@ -1,7 +1,7 @@
 """Counts each call and each token once, however many spans repeat it. It goes by structure, not by any framework."""
 
 from collections import Counter, deque
-from collections.abc import Collection, Container, Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from operator import attrgetter
 from typing import Literal, TypeVar
 
@@ -31,7 +31,7 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
 
     Both maps are keyed by span. `parents` has every span, recognised or not.
     """
-    _overrule_guesses(operations.values())
+    _overrule_guesses(operations, parents)
     above = _nest(operations, parents)
     wrappers = _find_wrappers(above)
     for inner, wrapper in wrappers.items():
@@ -60,9 +60,18 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
     _mark_brief_spans(calls)
 
 
-def _overrule_guesses(operations: Collection[Operation]) -> None:
-    if doubtful := [operation for operation in operations if operation.is_doubtful]:
-        sure = {(operation.trace_id, operation.kind) for operation in operations if not operation.is_doubtful}
+def _overrule_guesses(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | None]) -> None:
+    if not any(operation.is_guess for operation in operations.values()):
+        return
+    # A span that only names a model, and has agents in it, is their team or their conversation.
+    holds_an_agent: set[Operation | None] = set()
+    for operation, outer in reversed(_nest(operations, parents).items()):
+        if operation.is_guess and operation.kind == "model" and operation in holds_an_agent:
+            operation.kind = "workflow"
+        if operation.kind == "agent" or (operation.kind == "workflow" and operation in holds_an_agent):
+            holds_an_agent.add(outer)
+    if doubtful := [operation for operation in operations.values() if operation.is_doubtful]:
+        sure = {(operation.trace_id, operation.kind) for operation in operations.values() if not operation.is_doubtful}
         for operation in doubtful:
             operation.counted = (operation.trace_id, operation.kind) not in sure
 
