@@ -72,10 +72,8 @@ SEGMENT_COLUMNS = (
 
 
 def summary(report: GateReport) -> str:
-    counts = [
-        plural(report["spans"], "span"),
-        plural(report["tasks"], "trace" if "tasks" in report["unknown"] else "task"),
-    ]
+    tasks = plural(report["tasks"], "trace" if "tasks" in report["unknown"] else "task")
+    counts = [plural(report["spans"], "span"), tasks if report["tasks"] else "no task recognised"]
     if report["accepted"] is not None:
         counts.append(f"{report['accepted']:,} accepted")
     read_as = f"; read as {' and '.join(report['conventions'])}" if report["conventions"] else ""
