@@ -40,8 +40,22 @@ def test_dropping_a_feature_is_a_regression_and_mending_is_none():
 
 
 def test_a_vector_that_fails_for_a_new_reason_is_a_regression(diff):
-    done = diff(*(report_of(producer, ["producer/poisoned"]) for producer in (untidy, leaky_and_untidy)))
+    done = diff(*(report_of(producer, ["producer/poisoned/plain-assessed"]) for producer in (untidy, leaky_and_untidy)))
     assert (done.returncode, "Fails for a new reason" in done.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("by_chance", "was_known", "conclusion"),
+    [(True, True, "no regression"), (False, True, "regression"), (True, False, "regression")],
+)
+def test_a_known_fault_that_shows_in_another_vector_by_chance_is_no_regression(by_chance, was_known, conclusion):
+    only = ["otel/hex/trace-id*"]
+    sound, old, new = (report_of(verifier, only) for verifier in (lax(), lax("OTEL-HEX-CASE"), lax("OTEL-HEX-CASE")))
+    moved = next(index for index, result in enumerate(old["results"]) if result["outcome"] == "fail")
+    old["results"][moved] = sound["results"][moved]
+    if by_chance:
+        new["results"][moved]["by_chance"] = ["OTEL-HEX-CASE"]
+    assert compare(old if was_known else sound, new).conclusion == conclusion
 
 
 @pytest.mark.parametrize("interrupted", [0, 1])

@@ -87,3 +87,17 @@ def test_the_badge_qualifies_each_claim():
 def test_each_format_leads_with_the_causes(report, renderer):
     text = renderer.render(report)
     assert text.index("2 bugs to fix") < text.index(report["causes"][0]["example"])
+
+
+def test_a_claims_scope_is_told_apart_from_why_it_failed():
+    report = report_of(overlooking(lambda finding: finding.requirement == "OTEL-HEX-CASE", features=["otel"]), ONLY)
+    assert "vectors failed. Scope of the test: without a store" in terminal.render(report)
+    assert "Scope of the test, which is not why it failed" in html.render(report)
+
+
+def test_a_factory_without_a_name_is_called_as_the_user_called_it(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from opentelemetry.sdk.trace import SpanProcessor\nmake = lambda **settings: SpanProcessor()"
+    )
+    done = cli("run", "--exporter", "mine.py:make", "--only", "producer/plain/tool-call-cautious")
+    assert "mine.py:make: incomplete" in done.stdout

@@ -51,6 +51,7 @@ def test_no_file_carries_a_credential_but_the_terminal_can_repeat_the_run(cli, t
         ("--cmd", "a --password my.go https://h/x.js?k=1", "a --password '[withheld]' '[withheld]'"),
         ("--header", "X-Team: blue", "X-Team: [withheld]"),
         ("--ledger-cmd", "psql postgres://db/x", "psql '[withheld]'"),
+        ("--stop-cmd", "deploy --token abc", "deploy --token '[withheld]'"),
         ("--check", "verify --strict {capsule}", "verify --strict {capsule}"),
         ("--otlp", "https://me:pw@localhost:4318/v1/traces?key=abc", "https://localhost:4318/v1/traces"),
     ],

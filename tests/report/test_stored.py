@@ -1,6 +1,7 @@
 """Files as earlier releases wrote and read them. They are never regenerated: every later release has to open them."""
 
 import gzip
+import json
 import lzma
 import re
 from pathlib import Path
@@ -10,8 +11,11 @@ import pytest
 from aac_conformance.certify.matrix.lineup import read_lineup
 from aac_conformance.certify.report import signing
 from aac_conformance.certify.report.certificates import verify_report
+from aac_conformance.certify.report.formats import FORMATS, write_report
+from aac_conformance.certify.report.reading import read_report
 from aac_conformance.certify.report.releases import is_recorded
 from aac_conformance.certify.run.known_failures import read_known_failures
+from tests.running import read
 
 STORED = Path(__file__).parent / "stored"
 
@@ -53,6 +57,16 @@ def test_a_report_signed_by_release_2_0_0_verifies_with_its_qualifications(tmp_p
     (tmp_path / "r.cose").write_bytes(lzma.decompress((STORED / f"{name}-2.0.0.cose.xz").read_bytes()))
     text, stands = verify_report(tmp_path / "r.cose", STORED / "2.0.0.pub", [claim])
     assert (stands, qualification in text) == (True, True), text
+
+
+@pytest.mark.parametrize("name", ["check", "exporter"])
+def test_a_report_of_release_2_0_0_opens_whole(tmp_path, name):
+    signed = lzma.decompress((STORED / f"{name}-2.0.0.cose.xz").read_bytes())
+    (tmp_path / "r.cose").write_bytes(signed)
+    report = read_report(tmp_path / "r.cose")
+    write_report(report, {kind: tmp_path / kind for kind in FORMATS})
+    assert read(tmp_path / "json") == json.loads(signing.authenticated_payload(signed))
+    assert all(report["suite"]["digest"][:12] in (tmp_path / kind).read_text("utf-8") for kind in FORMATS)
 
 
 def test_the_bundled_suite_is_recorded_for_later_releases():

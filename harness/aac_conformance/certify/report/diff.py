@@ -61,13 +61,28 @@ def _changes(old: Report, new: Report) -> Changes:
         if before != after and "pass" in (before, after) and not was_left_out:
             changes["Claims lost" if before == "pass" else "Claims earned"].append(f"{claim}: {before} -> {after}")
     earlier = {result["vector"]: result for result in old["results"]}
+    broken_before, broken_now = _broken_in(old), _broken_in(new)
     for now in new["results"]:
         was = earlier.pop(now["vector"], None)
+        if was and _differs_by_chance(was, now, broken_before & broken_now):
+            continue
         if kind := _kind_of_change(was, now):
             outcomes = f"{was['outcome'] if was else 'absent'} -> {now['outcome']}"
             changes[kind].append(f"{now['vector']}: {outcomes}{_why(was, now)}")
     changes["Not in the newer report"] = list(earlier)
     return changes
+
+
+def _broken_in(report: Report) -> set[str]:
+    return {reason for result in report["results"] for reason in reasons_for(result, strict=False)}
+
+
+def _differs_by_chance(was: Result, now: Result, broken_in_both: set[str]) -> bool:
+    """Some faults, such as one bit of a user's id, show in other vectors under each seed."""
+    before, after = reasons_for(was, strict=False), reasons_for(now, strict=False)
+    gained_by_chance = after - before <= broken_in_both.intersection(now.get("by_chance", ()))
+    lost_by_chance = before - after <= broken_in_both.intersection(was.get("by_chance", ()))
+    return before != after and gained_by_chance and lost_by_chance and now["outcome"] != "skip"
 
 
 def _kind_of_change(was: Result | None, now: Result) -> str | None:

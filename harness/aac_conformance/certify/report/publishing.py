@@ -49,7 +49,7 @@ def public_options(options: Sequence[str]) -> tuple[list[str], list[str]]:
         if option == "--header":
             name, _, secret = value.partition(":")
             public[index], hidden = f"{name}: {WITHHELD}", [secret.strip()]
-        elif option == "--ledger-cmd" or (transport and transport.value_is == "command"):
+        elif option in ("--ledger-cmd", "--stop-cmd") or (transport and transport.value_is == "command"):
             public[index], hidden = public_command(value)
         elif transport and transport.value_is == "url":
             public[index], hidden = public_url(value)

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, cast
 
 from aac_conformance.certify.adapters.protocol import Request
-from aac_conformance.certify.report.causes.groups import Failure, Group, listed
+from aac_conformance.certify.report.causes.groups import NO_ANSWER, NO_CAPSULE, Failure, Group, listed
 from aac_conformance.certify.run.experiments.capsules import sealed
 from aac_conformance.certify.run.experiments.questions import Answer, Question
 from aac_conformance.certify.run.experiments.shrinking import fewest, threshold
@@ -87,9 +87,10 @@ class _Search:
         said = self.group.observations
         if differing := _differing_members(earlier, self.request):
             said.append(f"The two requests differ in {listed(differing, 4)}.")
-        if wrong.shown:
+        # In place of a Capsule, `got` would quote the adapter's reason, which may hold a credential.
+        if wrong.shown and self.question.failure.effect.kind not in (NO_ANSWER, NO_CAPSULE):
             said.append(f"In the second request, expected {problem['expected']}; got {problem['got']}.")
-        elif {**first.reply, "id": 1} == {**wrong.exchange.reply, "id": 1}:
+        elif not wrong.shown and {**first.reply, "id": 1} == {**wrong.exchange.reply, "id": 1}:
             said.append("The second gets exactly the reply that the first got.")
         self.group.trials = [
             *Answer(True, first).as_trials("First, a new process gets this request", problem),
