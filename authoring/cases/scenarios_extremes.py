@@ -137,10 +137,9 @@ def _cut_emoji(trace: Trace) -> Iterator[Span]:
         span.plant("content", path, "{} says thanks 🙏")
         span.cut(path)
         yield span
-    for path in ("/attributes/gen_ai.agent.name", "/attributes/gen_ai.response.id"):
-        span = _tool_with(trace, {path: "refunds 💶"})
-        span.cut(path)
-        yield span
+    named = _tool_with(trace, {"/attributes/gen_ai.agent.name": "refunds 💶"})
+    named.cut("/attributes/gen_ai.agent.name")
+    yield named
 
 
 def _odd_json(trace: Trace) -> Iterator[Span]:

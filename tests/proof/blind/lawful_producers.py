@@ -136,7 +136,8 @@ class CommitsToContent(_producer.Producer):
 
 
 def _digest(value):
-    return _binding.sha256(_json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False))
+    text = _json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return _binding.sha256(text.encode(errors="replace"))
 
 
 class CitesExportedSpan(_producer.Producer):
