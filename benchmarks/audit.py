@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from aac_conformance.support.workers import default_jobs
-from benchmarks.audit_inputs import beyond_ascii, ledger
+from benchmarks.audit_inputs import as_json_dumps_writes, beyond_ascii, ledger, with_own_members
 from benchmarks.audit_traces import with_traces
 from benchmarks.measure import COMMAND, peer_environment, show, timed
 from benchmarks.memory import watched
@@ -19,15 +19,18 @@ def main(scratch: Path) -> bool:
     upstream = _upstream_rate(scratch)
     show("upstream verify --store, unchained, at its best size", f"{upstream:,.0f} records/s")
     met = []
+    escaped = ledger(scratch / "escaped.jsonl", RECORDS, change=beyond_ascii, dumps=as_json_dumps_writes)
     for name, path, exit_code in (
         ("chained", ledger(scratch / "chained.jsonl", RECORDS), 0),
         ("chained, non-ASCII", ledger(scratch / "non-ascii.jsonl", RECORDS, change=beyond_ascii), 0),
+        ("chained, non-ASCII by json.dumps", escaped, 0),
+        ("chained, with a mailbox and URLs", ledger(scratch / "urls.jsonl", RECORDS, change=with_own_members), 0),
         ("chained, 9 in 10 faulty", ledger(scratch / "faulty.jsonl", RECORDS, faulty=True), 1),
     ):
         rate = RECORDS / _seconds(path, scratch, expect=exit_code)
         figure = f"{rate:,.0f} records/s, {rate / upstream:.1f}x"
         met.append(show(f"audit, {RECORDS:,} {name}", figure, target="30x", met=rate >= 30 * upstream))
-    met += [_signed(scratch), *_a_million(scratch), *with_traces(scratch)]
+    met += [_signed(scratch), _small_files(scratch), *_a_million(scratch), *with_traces(scratch)]
     return all(met)
 
 
@@ -67,6 +70,18 @@ def _bare_ed25519_rate(check: str) -> float:
         subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) for _ in range(default_jobs())
     ]
     return sum(float(process.communicate()[0]) for process in processes)
+
+
+def _small_files(scratch: Path) -> bool:
+    seconds = []
+    for count in (2_000, 20_000):
+        folder = scratch / f"files-{count}"
+        folder.mkdir(exist_ok=True)
+        for number, line in enumerate(ledger(scratch / f"files-{count}.jsonl", count).read_bytes().splitlines()):
+            (folder / f"{number}.json").write_bytes(line)
+        seconds.append(_seconds(folder, scratch))
+    growth = seconds[1] / seconds[0]
+    return show("audit, 20,000 small files against 2,000", f"{growth:.1f}x as long", target="11x", met=growth <= 11)
 
 
 def _a_million(scratch: Path) -> list[bool]:

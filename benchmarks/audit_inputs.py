@@ -1,5 +1,6 @@
 """Ledgers for the audit benchmark. Every record has ids and digests of its own, as real ones do."""
 
+import json
 import random
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from aac_conformance.producer.capsules import SEMCONV_SOURCE
 from aac_conformance.profile import BASE_DRAFT
 from aac_conformance.profile.block import BLOCK_NAME, digest_of
-from aac_conformance.profile.canonical import derive_id
+from aac_conformance.profile.canonical import bulk_canonical_bytes, derive_id
 from aac_conformance.profile.envelope import sign_envelope
 
 Capsule = dict[str, Any]
@@ -28,6 +29,16 @@ def block_of(capsule: Capsule) -> Capsule:
 def beyond_ascii(capsule: Capsule, chance: random.Random) -> None:
     capsule["operator"] = chance.choice(["Müller & Söhne", "株式会社みどり\uff08東京\uff09", "Фабрика «Север»"])
     block_of(capsule)["span_name"] = chance.choice(["주문 쓰기 \u2705\ufe0f \U0001f4e6", "écrire \U0001f680", "كتابة"])
+
+
+def with_own_members(capsule: Capsule, chance: random.Random) -> None:
+    """Values that look a little like personal data, and so take the longest to clear."""
+    capsule["operator"] = "ops@example.com"
+    capsule["effect"]["external_ref"] = f"https://shop.example/orders/{chance.getrandbits(60)}"
+
+
+def as_json_dumps_writes(capsule: Capsule) -> bytes:
+    return json.dumps(capsule).encode()
 
 
 # Faults that a producer seals in, and damage done to the text afterwards.
@@ -54,6 +65,7 @@ def ledger(
     change: Change | None = None,
     faulty: bool = False,
     signed: bool = False,
+    dumps: Callable[[Capsule], bytes] = orjson.dumps,
 ) -> Path:
     """Written on first use. In a faulty one, nine records in ten have a fault, of nine kinds."""
     if path.exists():
@@ -68,11 +80,11 @@ def ledger(
                 change(capsule, chance)
             if fault < len(SEALED_FAULTS):
                 SEALED_FAULTS[fault](capsule, chance)
-            parent = capsule["capsule_id"] = derive_id(capsule)
+            parent = capsule["capsule_id"] = derive_id(capsule, bulk_canonical_bytes)
             if signed:
                 capsule["signature"] = sign_envelope(parent, key).hex()
                 capsule["key_id"] = key.public_key().public_bytes_raw().hex()
-            text = orjson.dumps(capsule)
+            text = dumps(capsule)
             file.write((DAMAGE[fault - len(SEALED_FAULTS)](text) if len(SEALED_FAULTS) <= fault < 9 else text) + b"\n")
     return draft.replace(path)
 

@@ -85,7 +85,12 @@ def test_fail_on_makes_a_warning_fail(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("BASE-EVERY-VERDIKT", "try BASE-EVERY-VERDICT"), ("BASE-EVERY-VERDICT", "needs --traces")]
+    ("name", "cause"),
+    [
+        ("BASE-EVERY-VERDIKT", "try BASE-EVERY-VERDICT"),
+        ("BASE-EVERY-VERDICT", "needs --traces"),
+        ("BASE-OFFLINE", "could never fail"),
+    ],
 )
 def test_a_fail_on_that_could_never_apply_is_refused(tmp_path, name, cause):
     with pytest.raises(CannotRun, match=cause):
@@ -125,6 +130,13 @@ def test_every_tool_but_one_that_only_reads_can_be_made_to_need_a_capsule(tmp_pa
     waiver = '[[waivers]]\ncheck = "BASE-EVERY-VERDICT"\nmessage = "(tool get_weather)"\nreason = "It only reads"'
     export, config = [otlp(span(0), span(1, {**TOOL, "gen_ai.tool.name": tool}))], write(tmp_path / "t.toml", waiver)
     assert audited(tmp_path, [capsule(0)], export, config=config, fail_on=["BASE-EVERY-VERDICT"])["verdict"] == verdict
+
+
+def test_a_waiver_for_known_leaks_lets_no_new_one_through_in_another_member(tmp_path):
+    config = write(tmp_path / "team.toml", WAIVER + "at_most = 1")
+    report = audited(tmp_path, [capsule(0, note=ADDRESS), capsule(1, remark=ADDRESS)], config=config)
+    assert (report["verdict"], report["failing"]) == ("fail", 2)
+    assert report["groups"][-1]["message"].endswith("is for at most 1, and there are now 2, so it covers none")
 
 
 def test_a_waivers_requirement_may_be_in_lower_case(tmp_path):

@@ -63,17 +63,16 @@ class Waiver(NamedTuple):
     reason: str
     attributes: tuple[str, ...] = ("*",)  # Globs.
     message: str = ""  # Some words of the finding's message.
-    at_most: int | None = None  # For `audit`: the sealed records that are accepted, so that one more fails again.
+    at_most: int | None = None  # For `audit`: how many findings it may cover in all. With one more, it covers none.
 
     @property
     def is_for_audit(self) -> bool:
         """One file configures both commands. A waiver names a requirement for `audit`, and a check for `gate`."""
         return self.check.upper().startswith(_REQUIREMENT_PREFIXES)
 
-    def covers(self, finding: Finding, count: int = 1) -> bool:
+    def covers(self, finding: Finding) -> bool:
         return (
             finding.check.lower() == self.check.lower()
-            and (self.at_most is None or count <= self.at_most)
             and self.message.lower() in finding.message.lower()
             and any(fnmatchcase(finding.attribute.lower(), glob.lower()) for glob in self.attributes)
         )
@@ -95,9 +94,9 @@ class Findings:
         self._used_waivers: set[Waiver] = set()
         self._groups: dict[Finding, Group] = {}
 
-    def with_waiver(self, finding: Finding, count: int = 1) -> Finding:
+    def with_waiver(self, finding: Finding) -> Finding:
         """The finding, with the reason of the first waiver that covers it, if one does."""
-        covering = [waiver for waiver in self._waivers if waiver.covers(finding, count)]
+        covering = [waiver for waiver in self._waivers if waiver.covers(finding)]
         self._used_waivers.update(covering)
         return replace(finding, waiver=covering[0].reason) if covering else finding
 

@@ -118,9 +118,10 @@ class AuditFindings:
 
         `leaked_names` are keys that looked harmless, and turned out to hold a value of the export.
         """
-        findings, groups = Findings(self._places_kept, self._waivers), []
+        exceeded = {waiver: count for waiver in self._waivers if (count := self._count_beyond_limit(waiver))}
+        findings, groups = Findings(self._places_kept, [one for one in self._waivers if one not in exceeded]), []
         for unwaived, found in self._found.items():
-            finding = findings.with_waiver(unwaived, found.count)
+            finding = findings.with_waiver(unwaived)
             places = [*found.other_places, *self._first_places(finding, found)]
             if leaked_names:
                 finding = replace(finding, attribute=hide_names(finding.attribute, leaked_names))
@@ -128,12 +129,19 @@ class AuditFindings:
             rows = list(chain.from_iterable(found.rows.values()))
             backfilled = self._mark(rows, finding)
             groups.append(AuditGroup(finding, found.count, sorted(places), bool(rows), backfilled))
-        for waiver in findings.unused_waivers():
-            message = f"a waiver of {waiver.check.upper()} covers no finding"
-            if waiver.at_most is not None:
-                message += f" that occurs at most {waiver.at_most:,} times"
+        idle = dict.fromkeys(findings.unused_waivers(), "covers no finding")
+        for waiver, count in exceeded.items():
+            idle[waiver] = f"is for at most {waiver.at_most:,}, and there are now {count:,}, so it covers none"
+        for waiver, why in idle.items():
+            message = f"a waiver of {waiver.check.upper()} {why}"
             groups.append(AuditGroup(self._finding(Breach(WAIVER_USED.id, "", message), "should"), 1, [], False, 0))
         return sorted(groups, key=_by_importance)
+
+    def _count_beyond_limit(self, waiver: Waiver) -> int:
+        """How many failures and warnings it would cover, of any kind, if that is more than its `at_most`; else 0."""
+        covered = [finding for finding in self._found if finding.level != "info" and waiver.covers(finding)]
+        count = sum(self._found[finding].count for finding in covered)
+        return count if waiver.at_most is not None and count > waiver.at_most else 0
 
     def _finding(self, breach: Breach, level: Level | None) -> Finding:
         stated = self._requirements[breach.requirement]

@@ -23,6 +23,7 @@ from aac_conformance.operate.audit.inspection import Inspected, Rows, inspect_ba
 from aac_conformance.operate.audit.result import Audit, Provenance, Traces
 from aac_conformance.operate.findings import Place, Waiver, read_waivers
 from aac_conformance.profile.findings import Finding as Breach
+from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import read_toml
 from aac_conformance.support.inputs import STDIN, name_of
@@ -39,6 +40,7 @@ _DEFAULT_RULES = Rules()
 _FOUND_ONLY_WITH_TRACES = (
     "AUDIT-DISTINCT-IDS",
     "AUDIT-WHOLE-EXPORT",
+    "BASE-CLASSIFY",
     "BASE-EVERY-VERDICT",
     "BASE-TRUE-TO-ACTION",
     "OTEL-ASSESSMENT",
@@ -61,9 +63,7 @@ def audit(
 ) -> Audit:
     """The ledgers are one store. Raises CannotRun for input that cannot be read at all."""
     _check_inputs([*ledgers, *traces])
-    fail_on = sorted({requirement_named(name, "--fail-on") for name in fail_on})
-    if not traces and (unseen := [name for name in fail_on if name in _FOUND_ONLY_WITH_TRACES]):
-        raise CannotRun(f"--fail-on {unseen[0]} needs --traces: a ledger alone cannot show it")
+    fail_on = sorted({_checkable(name, has_traces=bool(traces)) for name in fail_on})
     settings, waivers = _read_config(config, has_traces=bool(traces)) if config else ({}, [])
     auditor = _Auditor(ledgers, rules, fail_on, waivers, places_per_group)
     with Workers(jobs or default_jobs(), "try --jobs 1") as workers:
@@ -80,6 +80,17 @@ def _check_inputs(paths: list[Path]) -> None:
     for path in paths:
         if path != STDIN and not path.exists():
             raise CannotRun(f"cannot read {path}: No such file or directory")
+
+
+def _checkable(written: str, *, has_traces: bool) -> str:
+    """The requirement that --fail-on names. One that this audit could never find would give a false assurance."""
+    name = requirement_named(written, "--fail-on")
+    if name in _FOUND_ONLY_WITH_TRACES:
+        if not has_traces:
+            raise CannotRun(f"--fail-on {name} needs --traces: a ledger alone cannot show it")
+    elif name in REQUIREMENTS and REQUIREMENTS[name].untestable:
+        raise CannotRun(f"--fail-on {name} could never fail: no program can check it, so it is attested")
+    return name
 
 
 def _read_config(config: Path, *, has_traces: bool) -> tuple[dict[str, Any], list[Waiver]]:
