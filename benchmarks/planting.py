@@ -268,7 +268,7 @@ def main() -> None:
     for export in args.exports:
         with tempfile.TemporaryDirectory() as scratch:
             own = outcomes(export, Path(scratch))
-        print(f"{export.name}: {_summary(own)}")
+        print(f"{export.parent.name}/{export.name}: {_summary(own)}")
         results += own
     print(f"In all: {_summary(results)}")
     if args.verbose:

@@ -23,6 +23,11 @@ RESULT = {
     "patient": "李小龙",
     "condition": "type 2 diabetes",
     "lab": "HIV positive",
+    "allergy": "tree_nuts",
+    "saved_as": "exports/custody_hearing.pdf",
+    "zone": "UK South",
+    "under": "GDPR Article 9",
+    "max": 10000,
     "location": {"lat": 51.454513, "lon": -2.58791},
     "order_id": "ORD-77120",
     "reason": "arrived damaged",
@@ -79,6 +84,7 @@ def in_base64(text):
 
 
 LEAKS = [
+    *("tree nuts", "exports/custody_hearing.pdf", digest("Hill, Margaret"), digest("14/03/1984")),
     *(NAME, "MARGARET HILL", "hill, margaret", "Hill Margaret", "M. Hill", "Margaret H.", "Margaret", "Mrs Hill"),
     *("refund for margaret", "margaret-hill", "MargaretHill", "customer=Hill", "Zofia Kowalczyk", "Kowalczyk"),
     *("Jose Garcia", "García Núñez, José", "NUNEZ", "J. García", "李小龙", "Krishnamurthy", "Okonkwo", "for Zofia"),
@@ -113,6 +119,7 @@ LEAKS = [
     *(in_base64(f"app:{PASSWORD}"), SAID[:40], SAID[50:90], ASKED[-30:], in_base64(ASKED), ASKED.replace(" ", "_")),
 ]
 HARMLESS = [
+    *("UK South", "GDPR Article 9", 10000, "medical advice"),
     *("Standard Refund Policy", "standard_refund_policy", "refund-policy-v2", "eu-central-1", "us-west-2", "EMEA"),
     *("Leipzig", "refunded", "GBP", "Royal Mail", 2, 200, 500, "2026-03-01T09:00:00Z", "2026-03-01", "v2.14.1"),
     *("Refund issued successfully", "auto-approved", "stripe", "Billing", "gold", "production", "gpt-4o-mini"),

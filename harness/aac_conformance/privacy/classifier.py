@@ -10,7 +10,7 @@ from msgspec import Struct
 from aac_conformance.privacy import free_text, names, shapes
 from aac_conformance.privacy.error_text import reports_a_failure, values_of_error
 from aac_conformance.privacy.kinds import Kind, Value, Values
-from aac_conformance.privacy.structures import MESSAGE, Memo, Splitter, holds_content
+from aac_conformance.privacy.structures import MESSAGE, Memo, Splitter, as_instructions, holds_content
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 from aac_conformance.profile.assurance import is_sha256
 
@@ -95,7 +95,8 @@ class Classifier:
         is_no_name = kind is Kind.ADMITTED and (is_sha256(value) or (" " in value and shapes.is_prose(value)))
         if is_no_name and not self._team.calls_harmless(name):
             kind = Kind.UNLISTED
-        return in_name + self._splitter.split(value, kind, name)
+        values = self._splitter.split(value, kind, name)
+        return in_name + (as_instructions(values) if names.holds_instructions(name, event) else values)
 
     def _of_unnamed(self, part: str, value: Any, event: str) -> Values:
         if part == "status message":

@@ -36,28 +36,35 @@ _KEY_START = re.compile("|".join(_DETECTORS.values()))
 
 _SECRET_WORD = r"(?i:pass(?:word|wd|phrase|code)?|pwd|secret|token|key|auth|credentials?)"
 _PASSWORD = r"""[^\s,;&'"\\]{1,200}"""
+_OPTIONS = r'(?:[^\n"]{0,300} )?'
 # Each has one group, which is the credential.
 _CONTEXTS = (
     r"[Bb]earer ([\w.~+/-]{12,}=*)",
+    r"(?i:authorization: ?\w+ )([\w.~+/-]{12,}=*)",
     r"Basic ([A-Za-z0-9+/]{10,}=+)",
     r"(-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY[^-]*(?:-----[^-]*)?)",
     r"(?i:pass(?:word|code|phrase) is )([A-Za-z!#$%&*_-]{0,40}\d[\w!#$%&*-]{2,60})",
     r"://[^\s/:@]{0,100}:([^\s/@]{1,200})@",
+    r"://((?=[A-Za-z_-]*\d)[\w-]{20,200})@",  # A token in place of a user's name.
+    r"[?&](?i:(?:[\w-]{1,20}-)?sig(?:nature)?|key)=((?=[A-Za-z]*\d)[\w%+/-]{12,})",
     r"\w:([^\s/:@]{1,200})@(?:tcp|unix)\(",  # Go's connection strings.
     r"jdbc:oracle:\w+:\w+/([^\s@]{1,200})@",
     rf"\bcurl\b[^\n\"]{{0,300}} (?:-u|--user)[ =]'?[^\s:]{{1,100}}:({_PASSWORD})",
-    rf"\b(?:mysql\w* (?:[^\n\"]{{0,300}} )?-p|sshpass -p ?|redis-cli (?:[^\n\"]{{0,300}} )?-a )({_PASSWORD})",
+    rf"\b(?:mysql\w* {_OPTIONS}-p|sshpass -p ?|login {_OPTIONS}-p |redis-cli {_OPTIONS}-a )({_PASSWORD})",
     # A URL's path, in which the part before names the secret.
     r"(?i:hooks?\.[\w.]+/[\w/]{1,60}|/(?:(?:web)?hooks?|[\w-]{0,20}(?:token|secret|password|reset|invite|api-?key)s?)"
     r"(?:/\d+)?)/([\w.~-]{12,})",
 )
 # An option, a setting or a header. Its name is judged by `names`; these words only find the candidates quickly.
 _NAMED = (
-    rf"(--?[\w-]{{0,40}}{_SECRET_WORD}) +\\?['\"]?({_PASSWORD})",
+    rf"((?:--?[\w-]{{0,40}}|\w{{1,40}}_){_SECRET_WORD}) +\\?['\"]?({_PASSWORD})",
     rf"([\w.-]{{0,40}}{_SECRET_WORD})(?: ?= ?|: +)\\?['\"]?({_PASSWORD})",
 )
 # Each of the above has one of these, in lower case.
-_SIGNS = "pass pwd secret token key auth credential bearer basic @ curl mysql redis-cli hook /reset /invite".split()  # noqa: SIM905
+_SIGNS = (
+    *("pass", "pwd", "secret", "token", "key", "auth", "credential", "bearer", "basic", "sig", "@"),
+    *("curl", "mysql", "redis-cli", "login", "hook", "/reset", "/invite"),
+)
 
 _IN_CONTEXT = re.compile("|".join(_CONTEXTS))
 _AFTER_A_NAME = re.compile(rf"(?<![\w.-])(?:{'|'.join(_NAMED)})")
@@ -99,7 +106,9 @@ def credentials_in_context(text: str) -> Iterator[str]:
         if not text.endswith(("?", "&"), 0, found.start()) and (rest := _AFTER_AMPERSAND.match(text, found.end())):
             value += rest[0]
         # After a colon and a space comes the rest of a sentence, as in "Invalid API key: please check it".
-        is_a_word = ": " in found[0] and (value.rstrip(".").isalpha() or shapes.is_slug(value))
+        is_a_word = not (name.startswith("-") or "=" in found[0]) and (
+            value.rstrip(".").isalpha() or shapes.is_slug(value)
+        )
         is_code = value.startswith(("-", "$", "self.", "os.")) or value.rstrip(")") == name or "(" in value
         if not (is_a_word or is_code) and personal_kind_of(name, value) is Kind.SECRET and len(value) > 3:
             yield value

@@ -7,8 +7,10 @@ import zlib
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from typing import Any
+from unicodedata import normalize
 
 from aac_conformance.privacy.forms import is_hex
+from aac_conformance.privacy.words import words_of
 from aac_conformance.profile.canonical import utf8
 
 
@@ -32,7 +34,8 @@ _HASHES: dict[str, Callable[[bytes], Any]] = {
     "BLAKE2s": hashlib.blake2s,
     "CRC-32": _Crc32,
 }
-_NAMESPACES = (uuid.NAMESPACE_DNS.bytes, uuid.NAMESPACE_URL.bytes, uuid.NAMESPACE_OID.bytes)
+_MIN_PHONE_DIGITS = 9
+_UUID_NAMESPACES = (uuid.NAMESPACE_DNS.bytes, uuid.NAMESPACE_URL.bytes, uuid.NAMESPACE_OID.bytes)
 ALGORITHMS = tuple(_HASHES)
 USUAL_ALGORITHMS = ALGORITHMS[:3]
 SHA_256 = ALGORITHMS[:1]
@@ -45,9 +48,22 @@ def preimages(value: str) -> list[bytes]:
     return [*map(utf8, texts), *as_bytes]
 
 
-def name_based_uuids(value: str) -> list[str]:
-    """The hashes that its UUIDs of version 5 are cut from, in the standard namespaces."""
-    return [_HASHES["SHA-1"](namespace + utf8(value)).hexdigest() for namespace in _NAMESPACES]
+def digests_of_an_id(text: str) -> list[str]:
+    """Of the value as it is by any algorithm, and by the usual ones as it may have been tidied first."""
+    words, (as_it_is, *written) = words_of(text), preimages(text)
+    letters, tidied = "".join(words), set()
+    if letters.isdecimal():
+        tidied = {letters, f"+{letters}", f"+1{letters}"} if len(letters) >= _MIN_PHONE_DIGITS else set()
+    elif " " in text:
+        first, _, last = text.rpartition(" ")
+        tidied = {letters, " ".join(words), "_".join(words), text.upper(), text.title(), f"{last}, {first}"}
+        tidied |= {f"{last} {first}", normalize("NFKD", text).encode("ascii", "ignore").decode()}
+    return [
+        *digests_of([as_it_is], ALGORITHMS),
+        *digests_of([*written, *map(utf8, tidied - {text})], USUAL_ALGORITHMS),
+        *digests_of([as_it_is + b"\n"], SHA_256),  # As `echo` gives it.
+        *digests_of([namespace + as_it_is for namespace in _UUID_NAMESPACES], ["SHA-1"]),  # UUIDs of version 5.
+    ]
 
 
 def digests_of(written: Iterable[bytes], algorithms: Iterable[str]) -> list[str]:

@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 from aac_conformance.privacy import shapes
 from aac_conformance.privacy.forms import IN_CLEAR, is_hex
 from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind
+from aac_conformance.privacy.matching import Match, Piece
 from aac_conformance.privacy.members import Member
-from aac_conformance.privacy.patterns import EXCERPT_WORDS, Cell, Outline, Patterns, PatternSet, each_fingerprint
-from aac_conformance.privacy.search import Match, Matches, Piece, Searched
+from aac_conformance.privacy.patterns import EXCERPT_WORDS, WHOLE, Cell, Outline, Patterns, PatternSet, each_fingerprint
+from aac_conformance.privacy.search import Matches, Searched
 from aac_conformance.privacy.verdicts import LEVELS, Level, Reach, Verdict, reach_of, verdict_on
-from aac_conformance.privacy.words import words_of
+from aac_conformance.privacy.words import is_a_given_name, words_of
 from aac_conformance.support.pointer import Steps
 
 _SMALL_EXPORT = 20  # Traces. In no more, a surname or a short number is not in the wrong Capsule by chance.
-_MANY_TRACES = 10  # A word that so many traces hold tells nothing of any one user.
+_MANY = 10  # A word that the traces of so many users hold tells nothing of any one of them.
 _ORDINARY = (Piece.WORDS, Piece.NAME_WORD, Piece.PREFIX, Piece.SETTING)
 
 
@@ -59,6 +60,7 @@ class LedgerIndex:
         self._admitted = PatternSet()
         self._own_words: set[str] = set()
         self._trace_count = 0
+        self._users_of: defaultdict[bytes, set[bytes | int]] = defaultdict(set)  # Counted up to `_MANY`.
 
     def add(self, packed: PackedPatterns, first_row: int) -> None:
         self.patterns.add(packed.fingerprints)
@@ -71,9 +73,11 @@ class LedgerIndex:
         self._admitted.add(matches.admitted)
         self._own_words |= matches.own_words
         for (pattern, match), traces in matches.traces_of.items():
-            known = self._traces_of[pattern].setdefault(match, set())
-            if len(known) < _MANY_TRACES or match.piece not in _ORDINARY:
+            known, users = self._traces_of[pattern].setdefault(match, set()), self._users_of[pattern]
+            if len(users) < _MANY or not known or match.piece not in _ORDINARY or _is_a_person(match):
                 known |= traces
+            if len(users) < _MANY:
+                users.update(matches.user_of.get(trace, trace) for trace in traces)
 
     def leaks(self, trace_of_row: Sequence[int]) -> Iterator[Leak]:
         """For each Capsule and member, the gravest verdicts: one for each requirement.
@@ -95,7 +99,7 @@ class LedgerIndex:
             if match.kind in CONTENT_KINDS and match.words and "".join(match.words) in personal[one.row, member.steps]:
                 continue
             strays, own = (tally[member.steps, match.piece, in_own_trace] for in_own_trace in (False, True))
-            level = self._level(one, by_chance=_is_weak(one) and strays > _MANY_TRACES * own)
+            level = self._level(one, by_chance=_is_weak(one) and strays > _MANY * own)
             if level and (verdict := judge(match, member, one.cell.encoding, level)):
                 rank = (LEVELS.index(verdict.level), one.reach, not one.cell.encoding, match.form == IN_CLEAR)
                 known = best[one.row, member]
@@ -105,11 +109,13 @@ class LedgerIndex:
             yield from (Leak(row, member, verdict) for rank, verdict in verdicts.values() if rank[0] == gravest)
 
     def _level(self, one: _Candidate, *, by_chance: bool) -> Level | None:
+        is_small = self._trace_count <= _SMALL_EXPORT
         if one.reach is Reach.COMMON:
             return "info" if one.in_own_trace else None
         if one.reach is Reach.OWN_TRACE:
-            return None if not one.in_own_trace else "info" if by_chance else "must"
-        is_proof = one.reach is Reach.ANYWHERE or one.in_own_trace or self._trace_count <= _SMALL_EXPORT
+            is_near = one.in_own_trace or (is_small and one.match.piece is Piece.WORDS and one.cell.extent == WHOLE)
+            return None if not is_near else "info" if by_chance and one.in_own_trace else "must"
+        is_proof = one.reach is Reach.ANYWHERE or one.in_own_trace or is_small
         return "must" if is_proof else "should"
 
     def _candidates(self, trace_of_row: Sequence[int]) -> Iterator[_Candidate]:
@@ -134,13 +140,16 @@ class LedgerIndex:
         is_a_setting = any(match.piece is Piece.SETTING for match in matches)
         # A framework gives the id of a run as an attribute, and again inside what it records as content.
         is_a_run = any(match.kind is Kind.UNLISTED and is_hex("".join(match.words)) for match in matches)
-        all_traces = set().union(*matches.values())
+        is_widespread = len(self._users_of[pattern]) >= _MANY
+        is_in_most = 2 * len(set().union(*matches.values())) > self._trace_count
         reaches = []
         for match, traces in matches.items():
             reach = reach_of(match, member, extent, self._own_words, is_admitted=is_admitted)
             if match.kind in CONTENT_KINDS and is_a_run and len("".join(match.words)) >= 32:
                 continue
-            if (match.kind in CONTENT_KINDS and is_a_setting) or self._is_common(match, reach, len(all_traces)):
+            if (match.kind in CONTENT_KINDS and is_a_setting) or (
+                is_widespread and _is_common(match, reach, is_in_most)
+            ):
                 reach = min(reach, Reach.COMMON)
             if reach:
                 reaches.append((match, reach, traces))
@@ -148,15 +157,18 @@ class LedgerIndex:
         personal = [one for one in reaches if one[0].kind in PERSONAL_KINDS and one[1] is Reach.ANYWHERE]
         return personal or reaches
 
-    def _is_common(self, match: Match, reach: Reach, traces: int) -> bool:
-        """Whether too many traces hold the text for it to be about any one user."""
-        if traces < _MANY_TRACES:
-            return False
-        if match.piece in _ORDINARY:
-            return reach < Reach.ANYWHERE
-        return (
-            match.piece in (Piece.NAME, Piece.CODE) and match.kind in CONTENT_KINDS and 2 * traces > self._trace_count
-        )
+
+def _is_common(match: Match, reach: Reach, is_in_most_traces: bool) -> bool:
+    """Whether a text that many users' traces hold is the deployment's, and about none of them."""
+    if _is_a_person(match):
+        return False
+    if match.piece in _ORDINARY:
+        return reach < Reach.ANYWHERE
+    return match.piece in (Piece.NAME, Piece.CODE) and match.kind in CONTENT_KINDS and is_in_most_traces
+
+
+def _is_a_person(match: Match) -> bool:
+    return match.piece in (Piece.NAME, Piece.NAME_WORD) and any(map(is_a_given_name, match.words))
 
 
 def _is_weak(one: _Candidate) -> bool:

@@ -41,6 +41,7 @@ class Value(Struct, frozen=True, gc=False):
     kind: Kind
     text: str
     is_fixed: bool = False  # The same for every user: a status, a region, a policy's name, a stock error message.
+    is_instruction: bool = False  # From a system prompt, most of which the developer wrote.
 
 
 Values = tuple[Value, ...]

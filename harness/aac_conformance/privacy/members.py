@@ -46,6 +46,11 @@ class Member(NamedTuple):
         return Role.FREE if self.is_key else _role_of(self.steps)
 
     @property
+    def holds_any_text(self) -> bool:
+        """Whether the drafts leave its words to the producer, so that a plain word there came from somewhere."""
+        return self.role in (Role.FREE, Role.EXTERNAL_REFERENCE)
+
+    @property
     def in_block(self) -> bool:
         return BLOCK_NAME in self.steps[:-1]
 

@@ -37,7 +37,7 @@ _KIND_OF_TIER = {
 
 _SECRET = (
     _phrases("password passwd passphrase passcode pwd secret credential credentials cookie cookies jwt cvv cvc otp")
-    | _phrases("api access secret private signing subscription license master encryption account", "key")
+    | _phrases("api access secret private signing subscription license master encryption account hmac", "key")
     | _phrases("api access auth bearer csrf id oauth refresh security session", "token")
     | _phrases("header headers metadata proxy http request", "authorization")
     | _phrases("pgpassword requirepass masterauth")
@@ -64,6 +64,7 @@ _WHOLE_IDENTITY = _phrases("user enduser sessionpreviousid") | _phrases("llm gen
 _MAYBE_IDENTITY = _phrases(_PERSON)
 _CONVERSATION = _phrases("thread chat", "id")  # Never as the whole name: a bare thread.id is the operating system's.
 _SWITCHES = _phrases("has is send include use")  # As in has_email.
+_QUALIFIERS = _phrases("prod production staging dev old new value plain b64 base64")  # As in db_password_prod.
 _HASHES = _phrases("hash digest sha256")  # A hash of an identity or a secret is as forbidden as the thing itself.
 
 _CONTENT = (
@@ -74,6 +75,7 @@ _CONTENT = (
     | _phrases("tool toolcall functioncall function", "input output result arguments args kwargs argumentsjson")
     | _phrases("entity task observation trace", "input output")
     | _phrases("request response", "body bodycontent")
+    | _phrases("embeddingvector prompttemplatetemplate prompttemplatevariables")
     | _phrases("audiotranscript retrievaldocuments queryresultdocument diagnosis medication prescription symptoms")
 )
 # Messages and arguments may be flattened into an attribute for each of their members.
@@ -87,6 +89,7 @@ _MAYBE_CONTENT = _phrases(
     "instructions screenshot input inputs output outputs response result query question answer text document documents "
     "thought thoughts reasoning toolcalls toolparams documenttitle doctitle emailsubject"
 ) | _phrases("user assistant system customer", "message")
+_INSTRUCTIONS = _phrases("instruction instructions systemprompt systemmessage")
 _RENDERINGS = _phrases("json raw value preview")  # As in prompt.json.
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(?:choice|content\.\w+|(?:system|user|assistant|tool)\.message)")
 _ABOUT_CONTENT = _phrases("count length size bytes tokens ref") | _HASHES
@@ -116,7 +119,8 @@ NAMED_SETTINGS = _phrases(
     "policy policies rule rules region zone tier plan queue team desk department agent assistant support service"
 )
 _SETTING = NAMED_SETTINGS | _phrases(
-    "status state type kind category class currency unit locale language timezone version environment env mode channel "
+    "status state type kind category class currency unit locale language timezone version environment env mode "
+    "channel dc tz "
     "priority severity level outcome decision verdict action stage carrier warehouse datacenter cluster source format "
     "method country role ruleset workflow program scheme reasoncode errorcode gateway provider processor vendor engine "
     "backend platform system area market site depot hub courier segment approval operation protocol sla"
@@ -126,7 +130,7 @@ _PERSONAL_DETAILS = _phrases(
     "diagnosis diagnoses condition conditions allergy allergies medication medications drug lab blood hiv health "
     "disability pregnancy religion ethnicity orientation gender marital immigration visa criminal"
 )
-_LABELS = _phrases("name id code ref key label applied used")  # As in policy_name.
+_LABELS = _phrases("name id code ref key label title slug applied used")  # As in policy_name.
 
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _SEMCONV_PACKAGE = "opentelemetry.semconv._incubating.attributes"
@@ -169,7 +173,7 @@ def personal_kind(name: str) -> Kind | None:
     words = _without(_words(name), _HASHES)
     if not _SWITCHES.isdisjoint(words[-2:-1]):
         return None
-    if _ends(words, _SECRET) or words in (("authorization",), ("token",)):
+    if _ends(_without(words, _QUALIFIERS), _SECRET) or words in (("authorization",), ("token",)):
         return Kind.SECRET
     # The accounts of the operating system and a message queue's correlation ids are nobody's identity.
     if words[:1] == ("process",) or words[:2] == ("messaging", "message"):
@@ -244,6 +248,11 @@ def names_a_personal_detail(name: str) -> bool:
 def holds_an_id(name: str) -> bool:
     """Under such a name a long number is not a card's, though one in ten passes a card's check."""
     return _ends(_words(name), _ID) or name.endswith("id")
+
+
+@_remembered
+def holds_instructions(name: str, event: str) -> bool:
+    return event == "gen_ai.system.message" or _ends(_words(name), _INSTRUCTIONS)
 
 
 def is_statement(name: str) -> bool:

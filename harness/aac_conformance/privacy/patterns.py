@@ -228,7 +228,7 @@ class Patterns:
         for wording, rows in wordings.items():
             for piece in filter(None, wording):
                 of_text = _remembered if len(piece) <= _MAX_RESPELT else _of_text
-                found = of_text(piece, role is Role.FREE, self._every_stretch)
+                found = of_text(piece, member.holds_any_text, self._every_stretch)
                 self._add(member, rows, found, most=WHOLE if len(wording) == 1 else INSIDE)
                 has_other_hex |= found.outline.has_digests
         self.outline.has_digests |= bool(id_lengths)
@@ -334,7 +334,7 @@ def _runs(view: View) -> Iterator[tuple[str, int, bool]]:
     text, words = view.text, words_of(view.text)
     if view.is_binary or (are_stock(words) and "@" not in text):
         return
-    is_slug = shapes.is_slug(text) and not any(map(str.isdecimal, text))
+    is_slug = shapes.is_slug(text) and not (any(map(str.isdecimal, text)) or shapes.is_a_path(text))
     for clause in {text, *_CLAUSE_BREAK.split(text)}:
         in_clause = words_of(clause)
         # An excerpt may have been cut in mid-word at its start.

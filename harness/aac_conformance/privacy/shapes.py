@@ -14,6 +14,7 @@ from aac_conformance.privacy.words import UNSPACED_SCRIPTS, Rarity, are_stock, i
 _PROSE_WORDS = 4
 _MAX_LABEL_LENGTH = 128
 _MAX_NAME_WORDS = 4
+_MAX_SETTING_LENGTH = 48
 _MIN_CODE_LENGTH = 4
 _MAX_REPR_LENGTH = 2**20
 _MIN_BLOB_LENGTH = 8192
@@ -45,6 +46,8 @@ _SERIAL = re.compile(r"(?<!\d)(?!20[1-3]\d(?!\d))\d{3,}|\d[A-Za-z]+\d")  # Three
 _SCRAMBLED_CASE = re.compile(r"[a-z][A-Z]{1,2}[a-z]?[A-Z][a-z]?(?![a-z])|-\w*(?:[a-z\d][A-Z]|[A-Z]{2}[a-z])")
 _SLUG = re.compile(r"[a-z\d]+(?:[_./:@-][a-z\d]+)+|[A-Z]+(?:[_.-][A-Z]+)+(?:[_-]V?\d)?|[a-z]+(?:[A-Z][a-z]{2,})+")
 
+_FILE_TYPE = re.compile(r"[_/-]\w+\.(?!com|org|net)[a-z]{3,4}$")
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}"
 _DATE = re.compile(
@@ -56,6 +59,11 @@ _DATE = re.compile(
 )
 _TIME = re.compile(r"20[2-9]\d-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?")
 _ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
+_REGION = r"(?i:(?:north|south)?(?:east|west)?(?:ern)?|central|europe|asia|america|pacific|africa|[a-z]{2}|\d\d?)"
+_SETTING = re.compile(
+    rf"(?=.{{6}}){_REGION}(?:[ -]{_REGION}){{0,2}}|(?:Europe|Asia|America|Africa|Australia|Pacific)/\w+"
+    r"|(?:[A-Z\d][\w.-]* )*(?:Polic(?:y|ies)|Rules?|Article|Regulation|Guidelines?|Terms|Standard)\b[\w .()-]*"
+)
 _MAY_HOLD_A_DATE = re.compile(r"19\d\d|20\d\d|\d[-/.]\w{1,3}[-/.]\d\d")
 
 
@@ -79,6 +87,11 @@ def is_slug(text: str) -> bool:
     return _SLUG.fullmatch(text) is not None and not has_serial(text)
 
 
+def is_a_path(text: str) -> bool:
+    """A file's name is a user's words, where another slug is a programmer's."""
+    return text.count("/") > 1 or _FILE_TYPE.search(text) is not None
+
+
 def has_serial(text: str) -> bool:
     """Whether it has a number that could tell one record from another, as a version or a year cannot."""
     return _SERIAL.search(text) is not None
@@ -91,6 +104,11 @@ def has_long_serial(text: str) -> bool:
 
 def is_a_time(text: str) -> bool:
     return _TIME.fullmatch(text) is not None
+
+
+def is_a_setting(text: str) -> bool:
+    """Whether it is, by its own words, the name of a policy, a region or a time zone."""
+    return len(text) <= _MAX_SETTING_LENGTH and _SETTING.fullmatch(text) is not None and not has_long_serial(text)
 
 
 def is_random(text: str) -> bool:

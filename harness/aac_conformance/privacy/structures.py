@@ -1,7 +1,7 @@
 """Takes a value apart, down through lists, objects, JSON text and Python reprs, and gives each piece its kind."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from aac_conformance.privacy.error_text import is_fixed_error, is_fixed_success
 from aac_conformance.privacy.free_text import formats_in, literals_in, pairs_in, personal_values_in, query_values_in
 from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind, Value, Values
 from aac_conformance.privacy.team import TeamNames
-from aac_conformance.privacy.words import are_stock
+from aac_conformance.privacy.words import are_stock, words_of
 
 MESSAGE = "message"
 
@@ -31,7 +31,8 @@ _CONTACT = re.compile(r"e_?mail\w*|phone\w*|mobile|dob|\w*birth\w*", re.IGNORECA
 _TYPE_NAME = re.compile(r"str(?:ing)?|number|int(?:eger)?|float|bool(?:ean)?|object|dict|array|null|any", re.IGNORECASE)
 _SCHEMA_KEYWORDS = frozenset(("description", "title", "items", "enum", "default", "format", "nullable", "required"))
 _TOOL_INPUTS = re.compile(r"param|schema|^inputs$", re.IGNORECASE)
-_NAME_IN_PARTS = (("first_name", "last_name"), ("firstName", "lastName"), ("given_name", "family_name"))
+_FAMILY_NAME_OF = {"first_name": "last_name", "firstName": "lastName", "given_name": "family_name"}
+_INSTRUCTING = ("system", "developer")
 _ROLES = ("user", "assistant", "system", "tool", "model", "developer", "function", "human", "ai")
 _MESSAGE_TYPE = re.compile(
     r"tool|function|message|text|reasoning|thinking|chat|^(?:human|ai|system|constructor)$", re.I
@@ -61,7 +62,7 @@ class _KeyRule(Struct, eq=False, gc=False):
     of_label: Kind | None  # One token, or a whole number.
     of_object: Kind | None
     of_other: Kind | None
-    key_is_data: bool = False  # As where orders are listed by their numbers.
+    in_key: Values = ()  # Of a key that is data, as where orders are listed by their numbers.
 
 
 class Splitter:
@@ -89,7 +90,8 @@ class Splitter:
         return () if kind in _WITHOUT_PRIVATE_NUMBERS else _of_leaf(str(value), kind, key)
 
     def _of_items(self, items: list[Any], kind: Kind | None, key: str, depth: int) -> Values:
-        if items and all(type(item) is float for item in items):  # An embedding, which is one value.
+        forms = set(map(type, items))
+        if forms == {float}:  # An embedding, which is one value.
             return () if kind in _WITHOUT_PRIVATE_NUMBERS else (Value(kind or Kind.CONTENT, str(items[:8])),)
         values: list[Value] = []
         for item in items:
@@ -97,7 +99,7 @@ class Splitter:
                 values += self._of_written(written, kind, key, depth, item)
             else:
                 values += self.split(item, kind, key, depth)
-        if all(type(item) is str for item in items) and any(item.startswith("-") for item in items):
+        if forms == {str} and any(item.startswith("-") for item in items):
             # A command's arguments, in which an option names the item after it.
             values += [value for value in personal_values_in(" ".join(items)) if value not in values]
         return tuple(values)
@@ -112,30 +114,32 @@ class Splitter:
 
     def _of_object(self, holder: dict[Any, Any], kind: Kind | None, parent: str, depth: int) -> Values:
         values: list[Value] = []
-        for rule, (key, member) in zip(self._rules_for(holder, kind, parent), holder.items(), strict=True):
+        rules, known = self._rules_for(holder, kind, parent), self._values
+        for rule, member in zip(rules, holder.values()):  # noqa: B905 (a keyword makes zip twice as slow)
             form = type(member)
             if form is str:
-                found = self._values.get((rule, member))
+                found = known.get((rule, member))
                 if found is None:
                     its_kind = rule.of_label if shapes.is_label(member) else rule.of_other
                     found = self._of_text(member, its_kind, rule.key, depth)
-                    self._values.keep((rule, member), found, len(member))
+                    known.keep((rule, member), found, len(member))
                 values += found
             elif member is not None:
                 its_kind = rule.of_object if form is dict else rule.of_label if form is int else rule.of_other
                 values += self.split(member, its_kind, rule.key, depth)
-            if rule.key_is_data:
-                values += _of_leaf(str(key), kind, "")
-        for given, family in _NAME_IN_PARTS:
-            if given in holder and type(holder[given]) is type(holder.get(family)) is str:
-                values += _of_leaf(f"{holder[given]} {holder[family]}".strip(), Kind.IDENTITY, "")
-        return tuple(values)
+            if rule.in_key:
+                values += rule.in_key
+            elif rule.key in _FAMILY_NAME_OF and type(family := holder.get(_FAMILY_NAME_OF[rule.key])) is form is str:
+                values += _of_leaf(f"{member} {family}".strip(), Kind.IDENTITY, "")
+        is_system_message = holder.get("role") in _INSTRUCTING or holder.get("type") == "system"
+        return as_instructions(values) if is_system_message else tuple(values)
 
     def _of_text(self, text: str, kind: Kind | None, key: str, depth: int) -> Values:
         text = text.strip()
         if not text.startswith(("{", "[", '"', "(")):
             return _of_leaf(text, kind, key)
         if objects := shapes.objects_in_array(text):
+            key = "messages" if key.endswith("messages") else key  # A model's output is in its next input.
             values = tuple([value for one in objects for value in self._of_written(bytes(one), kind, key, depth + 1)])
         elif (structure := shapes.parsed(text)) is not None:
             values = self.split(structure, kind, key, depth + 1)
@@ -173,7 +177,7 @@ class Splitter:
     def _rule(self, key: str, kind: Kind | None, parent: str, in_message: bool) -> _KeyRule:
         path = f"{parent}.{key}"
         if _DATA_AS_KEY.search(key) or (shapes.is_name(key) and not names.personal_kind(key)):
-            return _KeyRule("", kind, kind, kind, key_is_data=True)
+            return _KeyRule("", kind, kind, kind, in_key=_of_leaf(key, kind, ""))
         if self._team.calls_sensitive(key) or self._team.calls_sensitive(path):
             return _alike(key, Kind.IDENTITY)
         if self._team.calls_harmless(key) or (kind is not Kind.IDENTITY and self._team.calls_harmless(path)):
@@ -190,6 +194,10 @@ class Splitter:
         # In {"policy": {"name": ...}}, it is the outer key that says what the value is.
         nearest = f"{parent.rpartition('.')[2]}.{key}" if key in ("name", "id", "code") else key
         return _KeyRule(nearest, of_label, of_object=of_structure, of_other=of_structure)
+
+
+def as_instructions(values: Iterable[Value]) -> Values:
+    return tuple([Value(value.kind, value.text, value.is_fixed, is_instruction=True) for value in values])
 
 
 def holds_content(values: Values) -> bool:
@@ -238,15 +246,17 @@ def _of_leaf(text: str, kind: Kind | None, key: str) -> Values:
         kind = Kind.ERROR_TEXT
     elif kind in PERSONAL_KINDS and names.suggests_content(key) and shapes.is_prose(text):
         kind = Kind.CONTENT
+    if kind is Kind.CONTENT and names.names_a_personal_detail(key) and shapes.is_slug(text):
+        text = " ".join(words_of(text))  # As a slug, it would be taken for a setting.
     if kind in (Kind.CONTENT, Kind.UNLISTED):
         return (*inside, Value(kind, text, is_setting or _is_fixed_by_shape(text, key)))
     return (*inside, Value(kind, text, kind is Kind.ERROR_TEXT and not inside))
 
 
 def _is_fixed_by_shape(text: str, key: str) -> bool:
-    """A time, a constant such as EMEA, or a program's report of success."""
+    """A time, a constant such as EMEA, a region, a policy, or a program's report of success."""
     is_constant = 3 <= len(text) <= _MAX_CONSTANT_LENGTH and text.isalpha() and text.isupper()
-    is_fixed = is_constant or shapes.is_a_time(text) or is_fixed_success(text)
+    is_fixed = is_constant or shapes.is_a_time(text) or shapes.is_a_setting(text) or is_fixed_success(text)
     return is_fixed and not names.names_a_personal_detail(key)
 
 

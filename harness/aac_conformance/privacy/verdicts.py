@@ -1,5 +1,6 @@
 """What a match amounts to. Real values are not random, so a match counts by how unlikely it is to be chance."""
 
+import re
 from collections.abc import Container
 from enum import IntEnum
 from itertools import groupby
@@ -7,11 +8,12 @@ from typing import Literal, NamedTuple
 
 from aac_conformance.privacy.forms import DIGESTED, IN_CLEAR
 from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind
+from aac_conformance.privacy.matching import Match, Piece
 from aac_conformance.privacy.members import Member, Role
 from aac_conformance.privacy.names import NAMED_SETTINGS
 from aac_conformance.privacy.patterns import EXCERPT_SIZE, EXCERPT_WORDS, IN_SLUG, INSIDE, WHOLE
 from aac_conformance.privacy.rules import RULES
-from aac_conformance.privacy.search import Match, Piece
+from aac_conformance.privacy.shapes import has_serial
 from aac_conformance.privacy.words import Rarity, are_stock, is_in_no_dictionary, rarity_of, size_of
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.pointer import pointer
@@ -21,6 +23,8 @@ LEVELS: tuple[Level, ...] = ("info", "should", "must")
 
 _PREVIEW_SIZE = 11
 _SHARED_BY_MANY = (".role", ".roles", ".scope")  # The draft counts these as identity, but Capsules use the same words.
+_ROUND_NUMBER_OR_YEAR = re.compile(r"\d?\d00|\d0+|(?:19|20)\d\d|3600|86400")
+_OWN_IDS = ("action_id", "epoch_id", "import_batch")
 _FIRST_PERSON = frozenset(("i", "me", "my"))
 _NOUNS = {
     Kind.IDENTITY: "identity",
@@ -70,11 +74,11 @@ def verdict_on(match: Match, member: Member, encoding: str, level: Level) -> Ver
         return None
     if match.piece is Piece.CODE and level == "must":
         # A producer's own ids may have been put in a prompt, and a digest of a code may be meant as a commitment.
-        is_a_base_member = kind in CONTENT_KINDS and member.role is not Role.FREE and not member.in_block
-        level = "should" if is_a_base_member or match.form == DIGESTED else level
+        is_an_own_id = kind in CONTENT_KINDS and member.role is Role.STANDARD and member.steps[-1] in _OWN_IDS
+        level = "should" if is_an_own_id or match.form == DIGESTED else level
     form = f"{match.form}, {encoding}".removeprefix(f"{IN_CLEAR}, ") if encoding else match.form
     if level == "info":
-        claim = f"shares a common word or setting with the export's {match.source}; this is no leak"
+        claim = f"shares a common word or setting with the export's {match.source}, which is unlikely to be private"
     elif kind is Kind.UNLISTED:
         claim, level = f"repeats the export's {match.source}, which is not known to be private or safe", "should"
     else:
@@ -99,12 +103,12 @@ def _is_there_by_right(match: Match, member: Member) -> bool:
 def _by_chance_alone(match: Match, member: Member, extent: int, own_words: Container[str]) -> Reach:
     piece, words = match.piece, match.words
     letters = "".join(words)
-    stands_alone = extent == WHOLE and member.role is Role.FREE and not member.is_key
+    stands_alone = extent == WHOLE and member.holds_any_text and not member.is_key
     if piece is Piece.WHOLE_TEXT:
         return Reach.ANYWHERE
     if are_stock(words):
         return Reach.NONE
-    if piece is Piece.SETTING:
+    if piece is Piece.SETTING or (match.kind is Kind.UNLISTED and _are_plain(words)):
         return Reach.COMMON if size_of(letters) > 3 else Reach.NONE
     if piece is Piece.BIRTH_DATE:
         return Reach.SMALL_EXPORT if len(letters) > 6 else Reach.OWN_TRACE
@@ -116,7 +120,7 @@ def _by_chance_alone(match: Match, member: Member, extent: int, own_words: Conta
     if piece is Piece.PREFIX:
         return min(_of_a_code(letters), Reach.SMALL_EXPORT) if extent == WHOLE else Reach.NONE
     if piece in (Piece.ID, Piece.CODE) and not letters.isalpha():
-        is_round = piece is Piece.CODE and len(letters) == 4 and (letters.endswith("00") or letters[:2] in ("19", "20"))
+        is_round = piece is Piece.CODE and _ROUND_NUMBER_OR_YEAR.fullmatch(letters)
         if (size_of(letters) >= 4 and not is_round) or (size_of(letters) == 3 and not letters.isdecimal()):
             return _of_a_code(letters)
         is_digest = match.form == DIGESTED and (len(letters) > 2 or not member.commits_to_content)
@@ -134,15 +138,15 @@ def _by_chance_alone(match: Match, member: Member, extent: int, own_words: Conta
         return Reach.OWN_TRACE if stands_alone or match.form == DIGESTED else Reach.NONE
     reach = _of_words(match, extent, stands_alone, own_words)
     # The producer says that it took a setting, and the export has just that as a value of its own.
-    is_a_setting = piece is Piece.WORDS and match.form == IN_CLEAR and len(words) < 3 and member.names_a_setting
+    is_a_setting = piece is Piece.WORDS and match.form == IN_CLEAR and len(words) < 5 and member.names_a_setting
     return min(reach, Reach.COMMON) if is_a_setting and not any(map(is_in_no_dictionary, words)) else reach
 
 
 def _of_words(match: Match, extent: int, stands_alone: bool, own_words: Container[str]) -> Reach:
     piece, words = match.piece, match.words
     is_excerpt = len(words) >= EXCERPT_WORDS and size_of("".join(words)) >= EXCERPT_SIZE
-    if match.kind is Kind.DEFINITION:
-        is_whole_text = match.form == IN_CLEAR and extent == WHOLE and len(words) > 2
+    if piece is Piece.INSTRUCTION:
+        is_whole_text = extent == WHOLE and len(words) > (2 if match.form == IN_CLEAR else 3)
         return Reach.ANYWHERE if (is_excerpt and extent != IN_SLUG) or is_whole_text else Reach.NONE
     is_spoken = stands_alone and len(words) > 2 and not _FIRST_PERSON.isdisjoint(words)
     if is_spoken and not is_excerpt and match.form != IN_CLEAR:
@@ -179,6 +183,10 @@ def _of_words(match: Match, extent: int, stands_alone: bool, own_words: Containe
     if sum(rarities) >= needed and (stands_alone or max(rarities) > Rarity.COMMON):
         return Reach.SMALL_EXPORT if sum(rarities) > Rarity.RARE else Reach.OWN_TRACE
     return Reach.COMMON
+
+
+def _are_plain(words: tuple[str, ...]) -> bool:
+    return not (has_serial(" ".join(words)) or any(map(is_in_no_dictionary, words)))
 
 
 def _rarity(word: str) -> Rarity:
