@@ -95,7 +95,7 @@ def refuses_all():
 def test_a_rule_that_a_whole_run_breaks_is_one_line_and_its_claim_is_qualified(refuses_all):
     text = markdown(build_matrix("", {"old": Participant("old", report=refuses_all)}))
     assert text.count("requirements for bug 1: ") == 1
-    assert ("| fail |" in text, "| fail (without a store) |" in text) == (False, True)
+    assert ("| fail |" in text, "| fail (scope of the test: without a store) |" in text) == (False, True)
 
 
 def test_a_refusal_whose_twin_was_refused_shows_nothing_even_in_a_report_that_counts_it(refuses_all):

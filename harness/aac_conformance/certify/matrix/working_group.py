@@ -138,22 +138,28 @@ def _divided_answers(view: MatrixView, reports: dict[str, Report]) -> Iterator[_
                 _Issue(rule, f"vector {case['vector']}", requests[case["vector"]], case["answers"], case["preferred"])
                 for case in divided["cases"]
                 if case["level"] == "open" and len(set(case["answers"].values())) > 1
+                # These mix many features, so an answer may be about any of them.
+                if not case["vector"].startswith("combined/")
             ]
             if candidates:
                 yield max(candidates, key=lambda issue: (issue.division, -len(str(issue.request))))
 
 
 def _disputed_capsules(view: MatrixView) -> Iterator[_Issue]:
-    for requirement, disputes in view.open_disputes.items():
+    for requirement, all_disputes in view.open_disputes.items():
         rule = REQUIREMENTS.get(requirement)
-        if rule is None or "should" in rule.roles.values():
+        # A verifier that also refuses this producer's sound Capsules may have refused these for the same bug.
+        disputes = [(pairing, dispute) for pairing, dispute in all_disputes if not pairing["blame"]["verifier"]]
+        if rule is None or not disputes or "should" in rule.roles.values():
             continue
         answers = {pairing["producer"]: "writes it" for pairing, _ in disputes}
         answers |= {pairing["verifier"]: "refuses it" for pairing, _ in disputes}
         pairs = [(view.rows[one["verifier"]]["name"], view.rows[one["producer"]]["name"]) for one, _ in disputes]
         # A dispute over a real ledger has no Capsule to show.
         _, smallest = min(disputes, key=lambda pair: (len(pair[1]["request"]) == 1, len(str(pair[1]["request"]))))
-        sentences = [f"{verifier} refuses Capsules from {producer} for this." for verifier, producer in pairs]
+        sentences = [
+            f"{verifier} refuses Capsules from {producer} that raise this question." for verifier, producer in pairs
+        ]
         origin = f"the Capsule made for {smallest['vector']}"
         yield _Issue(rule, origin, smallest["request"], answers, disputes=list(dict.fromkeys(sentences)))
 
