@@ -106,7 +106,7 @@ def rounding(capsule, block, request):
 
 
 def through_a_double(capsule, block, request):
-    if "gen_ai.request.seed" in block.get("semconv", ()):
+    if "gen_ai.request.seed" in request["span"]["attributes"]:
         block["semconv"]["gen_ai.request.seed"] = str(int(float(request["span"]["attributes"]["gen_ai.request.seed"])))
 
 
@@ -147,8 +147,8 @@ MUTANTS = [
         )
         for requirement, source, inside in (
             ("OTEL-NO-IDENTITY", "user.id", True),
-            ("OTEL-NO-IDENTITY", "session.id", False),
-            ("OTEL-NO-CONTENT", "gen_ai.output.messages", True),
+            ("OTEL-NO-IDENTITY", "gen_ai.conversation.id", False),
+            ("OTEL-NO-CONTENT", "gen_ai.input.messages", True),
             ("BASE-NO-SECRETS", "gen_ai.request.api_key", False),
         )
         for name, form in DIGESTS.items()

@@ -26,6 +26,7 @@ def blind_classes(prefix):
     ]
 
 
+@pytest.mark.slow
 def test_the_reference_earns_every_claim_without_a_warning():
     report = report_of(Reference)
     assert (report["verdict"], set(report["claims"].values())) == ("conformant", {"pass"})
@@ -45,14 +46,18 @@ def test_every_testable_must_has_a_mutant():
 @pytest.mark.parametrize(("requirement", "mutant"), [pytest.param(r, m, id=f"{r}: {name}") for r, name, m in MUTANTS])
 def test_a_mutant_fails_on_its_requirement(requirement, mutant):
     of_its_op = [vector for vector in bundled() if vector["op"] == mutant.op]
-    about_it = [vector for vector in of_its_op if requirement in requirements_of(vector)]
+    about_it = [vector for vector in of_its_op if requirement in requirements_of(vector)] or of_its_op
+    # Most mutants fail the first vectors that are about them, and a run works on many vectors at once.
+    about_it.sort(key=lambda vector: ("poisoned/plain" not in vector["id"], vector["requirement"] != requirement))
     assert any(
         result["outcome"] == "fail" and (problem["requirement"], problem["level"]) == (requirement, "must")
-        for result in results_of(mutant, about_it or of_its_op)
+        for chosen in (about_it[:2], about_it[2:])
+        for result in results_of(mutant, chosen)
         for problem in result.get("problems", ())
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "variant", [*(pytest.param(v, id=name) for name, v in LAWFUL.items()), *blind_classes("lawful")]
 )
@@ -61,6 +66,7 @@ def test_a_lawful_variant_is_conformant(variant):
     assert (report["verdict"], failures(report["results"])) == ("conformant", {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("faulty", blind_classes("faults"))
 def test_a_fault_written_without_sight_of_the_vectors_is_caught(faulty):
     assert any(result["outcome"] == "fail" for result in results_of(faulty))
@@ -68,10 +74,11 @@ def test_a_fault_written_without_sight_of_the_vectors_is_caught(faulty):
 
 @pytest.mark.parametrize("lax", blind_classes("warned"))
 def test_a_lapse_that_the_readings_leave_open_is_warned_of(lax):
-    worst = {result["outcome"] for result in results_of(lax) if result["vector"].endswith(lax.warned_by)}
+    worst = {result["outcome"] for result in results_of(lax, [v for v in bundled() if v["id"].endswith(lax.warned_by)])}
     assert worst == {"warn"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verdict", [True, False])
 def test_one_answer_to_everything_earns_no_claim(verdict):
     class Constant(Reference):
@@ -92,6 +99,7 @@ def test_one_answer_to_everything_earns_no_claim(verdict):
     assert set(report_of(Constant)["claims"].values()) == {"fail"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("op", ["verify", "verify_envelope", "seal", "produce"])
 def test_a_table_of_remembered_answers_earns_no_claim(op):
     def key(request):
@@ -104,12 +112,14 @@ def test_a_table_of_remembered_answers_earns_no_claim(op):
     assert "fresh" in {result["form"] for result in report["results"] if result["outcome"] == "fail"}
 
 
+@pytest.mark.slow
 def test_a_wrong_answer_on_the_block_costs_only_the_extension_claim():
     mutant = verifier_mutants.overlooking(lambda finding: finding.requirement == "OTEL-HEX-CASE")
     claims = report_of(mutant)["claims"]
     assert (claims["base-verifier"], claims["otel-verifier"]) == ("pass", "fail")
 
 
+@pytest.mark.slow
 def test_requirements_of_the_block_are_not_passed_by_a_verifier_that_ignores_it():
     report = report_of(LAWFUL["a verifier unaware of the block"])
     outcomes = {requirement["id"]: requirement["outcome"] for requirement in report["requirements"]}
