@@ -23,7 +23,7 @@ from aac_conformance.profile.verifier import Verification, verify_each
 _BLOCK_MARKS = {"absent": 0, "accepted": marks.HAS_BLOCK, "refused": marks.HAS_BLOCK | marks.BLOCK_REFUSED}
 # Each step is taken for this many records before the next step. That keeps its code in the processor's cache, and is
 # a fifth faster than taking one record through all the steps.
-_GROUP_SIZE = 128
+_GROUP_SIZE = 256
 
 
 @dataclass(slots=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, count, islice, repeat
@@ -20,13 +20,15 @@ from aac_conformance.privacy.safe_names import safe_path
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
 from aac_conformance.support.pointer import steps_of
-from aac_conformance.support.text import UUID_PATTERN
 
 Rows = defaultdict[Finding, list[int]]  # Each finding, with its rows in the batch.
 
 _MAX_COLUMNS = 64  # With more names than this, the objects have little in common.
 _HEX_DIGITS = b"0123456789abcdef"
-_ID_OR_TIME = re.compile(rf"\b(?:[0-9a-f]{{32,}}|{UUID_PATTERN}|\d{{4}}-\d\d-\d\dT[\d:.]+Z)\b")
+_MASK_HEX = bytes.maketrans(_HEX_DIGITS, b"0" * len(_HEX_DIGITS))
+# Masked ids or times, as the last steps of a path or as the whole text. After another sign, hex may be part of a key.
+_IDS_AT_END = re.compile(rb"(?:(?:^|/)(?:0{32,}|0{8}(?:-0{4}){3}-0{12}|0000-00-00T00:00:00[0.]*Z)){1,4}\Z")
+_LONG_NUMBER = 10**8  # A smaller one has too few digits for any format.
 
 
 @dataclass
@@ -77,27 +79,36 @@ def _column(objects: list[JsonObject], name: str) -> list[Any]:
 
 def _may_leak(values: list[Any]) -> bool:
     """Whether any of these JSON values may hold a plain leak. False is certain, and True is not."""
-    if not values or values.count(values[0]) == len(values):
+    if not values or (values[0] == values[-1] and values.count(values[0]) == len(values)):
         return may_hold_plain_leaks(encode(values[:1]))
     kinds = set(map(type, values))
     if len(kinds) > 1:
         return any(_may_leak([value for value in values if type(value) is kind]) for kind in kinds)
     if list in kinds:
         return _may_leak(list(chain.from_iterable(values)))
+    if str in kinds:
+        return bool(formats_in("\n".join(_worth_testing(values))))
     if dict not in kinds:
-        return _may_have_a_format(set(values if str in kinds else map(str, values)))
+        return int in kinds and max(map(abs, values)) >= _LONG_NUMBER and _may_leak(list(map(str, values)))
     names = list(set().union(*values))
     if len(names) > _MAX_COLUMNS:
         return may_hold_plain_leaks(encode(values))
     return may_hold_plain_leaks(encode(names)) or any(_may_leak(_column(values, name)) for name in names)
 
 
-def _may_have_a_format(texts: set[str]) -> bool:
-    if not "".join(texts).encode().translate(None, _HEX_DIGITS):
-        return bool(formats_in("\n".join(filter(str.isdecimal, texts))))  # Hex with a letter in it has no format.
-    # Of texts that differ only by an id or a time, one stands for all.
-    examples = {(_ID_OR_TIME.sub("", text), len(text)): text for text in texts}
-    return bool(formats_in("\n".join(examples.values())))
+def _worth_testing(texts: list[str]) -> Iterable[str]:
+    """Of texts that differ only by an id or a time at their end, one stands for all."""
+    joined = "\n".join(texts).encode()
+    if not joined.translate(None, _HEX_DIGITS + b"\n") and joined.count(b"\n") < len(texts):
+        return filter(str.isdecimal, texts)  # Hex with a letter in it has no format.
+    # With its hex digits masked, one id or time is like the next.
+    shapes = joined.translate(_MASK_HEX).split(b"\n")
+    if len(shapes) > len(texts):
+        return set(texts)
+    ends = {shape: _IDS_AT_END.search(shape) for shape in set(shapes)}
+    # These offsets count bytes. In text beyond ASCII they keep a little of the id too, which is harmless.
+    starts = {shape: end.start() if end else None for shape, end in ends.items()}
+    return {(text[: starts[shape]], shape): text for text, shape in zip(texts, shapes, strict=True)}.values()
 
 
 def _note(rows: Rows, findings: list[Finding], capsule: JsonObject, row: int) -> None:
