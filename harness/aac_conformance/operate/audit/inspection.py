@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, count, islice, repeat
-from typing import Any
+from typing import Any, TypeAlias
 
 from msgspec.json import encode
 
@@ -22,6 +22,7 @@ from aac_conformance.profile.findings import Finding
 from aac_conformance.support.pointer import steps_of
 
 Rows = defaultdict[Finding, list[int]]  # Each finding, with its rows in the batch.
+_Suspects: TypeAlias = "bool | dict[str, _Suspects]"  # All of a value, none of it, or some of its members.
 
 _MAX_COLUMNS = 64  # With more names than this, the objects have little in common.
 _HEX_DIGITS = b"0123456789abcdef"
@@ -63,37 +64,39 @@ def _suspect_members(capsules: list[JsonObject]) -> Iterator[tuple[int, JsonObje
 
     Capsules of one producer differ in few members, and mostly by ids. Taken member by member, little is left to test.
     """
-    names = set[str]().union(*capsules)
-    if len(capsules) > 1 and len(names) <= _MAX_COLUMNS:
-        names = {name for name in names if _may_leak([name]) or _may_leak(_column(capsules, name))}
-    for index, capsule in enumerate(capsules if names else ()):
-        members = {name: value for name, value in capsule.items() if name in names}
-        if may_hold_plain_leaks(encode(members)):
+    suspects = _suspects_in(capsules)
+    for index, capsule in enumerate(capsules if suspects else ()):
+        if (members := _cut_down(capsule, suspects)) and may_hold_plain_leaks(encode(members)):
             yield index, members
 
 
-def _column(objects: list[JsonObject], name: str) -> list[Any]:
-    """That member of each object, unless it is absent or empty."""
-    return list(filter(None, map(dict.get, objects, repeat(name))))
-
-
-def _may_leak(values: list[Any]) -> bool:
-    """Whether any of these JSON values may hold a plain leak. False is certain, and True is not."""
+def _suspects_in(values: list[Any]) -> _Suspects:
+    """Where these JSON values may hold a plain leak. They certainly hold none elsewhere."""
     if not values or (values[0] == values[-1] and values.count(values[0]) == len(values)):
         return may_hold_plain_leaks(encode(values[:1]))
     kinds = set(map(type, values))
     if len(kinds) > 1:
-        return any(_may_leak([value for value in values if type(value) is kind]) for kind in kinds)
+        return any(_suspects_in([value for value in values if type(value) is kind]) for kind in kinds)
     if list in kinds:
-        return _may_leak(list(chain.from_iterable(values)))
+        return bool(_suspects_in(list(chain.from_iterable(values))))
     if str in kinds:
         return bool(formats_in("\n".join(_worth_testing(values))))
     if dict not in kinds:
-        return int in kinds and max(map(abs, values)) >= _LONG_NUMBER and _may_leak(list(map(str, values)))
+        return int in kinds and max(map(abs, values)) >= _LONG_NUMBER and _suspects_in(list(map(str, values)))
     names = list(set().union(*values))
     if len(names) > _MAX_COLUMNS:
         return may_hold_plain_leaks(encode(values))
-    return may_hold_plain_leaks(encode(names)) or any(_may_leak(_column(values, name)) for name in names)
+    suspects = {name: _suspects_in(list(filter(None, map(dict.get, values, repeat(name))))) for name in names}
+    if may_hold_plain_leaks(encode(names)):
+        suspects |= {name: True for name in names if may_hold_plain_leaks(encode(name))}
+    return {name: inner for name, inner in suspects.items() if inner}
+
+
+def _cut_down(value: Any, suspects: _Suspects) -> Any:
+    if not (value and isinstance(suspects, dict)):
+        return value
+    members = {name: _cut_down(member, suspects[name]) for name, member in value.items() if name in suspects}
+    return {name: member for name, member in members.items() if member or suspects[name] is True}
 
 
 def _worth_testing(texts: list[str]) -> Iterable[str]:
