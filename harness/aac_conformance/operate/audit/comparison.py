@@ -4,7 +4,7 @@
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -116,7 +116,7 @@ class Comparison:
         for finding, rows in inspected.plain_leaks.items():
             self._plain_leaks[finding] += [first_row + row for row in rows]
 
-    def read_export(self, files: Sequence[Path], config: Mapping[str, Any], workers: Workers) -> None:
+    def read_export(self, files: Sequence[Path], config: dict[str, Any], workers: Workers) -> None:
         """`config` is the team's TOML file, which has passed its schema."""
         convention = Convention.from_document(config)
         team = TeamNames.from_document(config)._replace(content=content_attributes(convention))
