@@ -32,25 +32,24 @@ def bursts() -> Iterator[Vector]:
         # Most pipelines decline these cheaply, and they fill a queue as well as tool calls do.
         request = scenario.trace("other").request()
         request.repeat(requests - 1, new_traces=True)
-        step.repeat(tool_calls - 1, new_traces=False)
-        last = trace.tool("issue_refund")
-        last.put("/status", {"code": "ERROR"})
+        step.repeat(tool_calls // 2, new_traces=True)
+        step.repeat(tool_calls // 2 - 1, new_traces=False)
         scenario.send(first)
         scenario.send(trace.tool("send_email"), request, step)
-        scenario.send(first, last)
+        scenario.send(first, trace.tool("issue_refund"))
 
     for name, policy, requests, tool_calls, limit in (
         ("long-loop", "cautious", 6200, 2100, "the Collector's batch of 8,192"),
         ("burst", "assessed", 2100, 40, "the SDKs' queue of 2,048"),
     ):
-        shows = f"One batch has {requests:,} traces and a loop of {tool_calls:,} tool calls, past {limit}."
+        shows = f"One batch has {requests:,} requests and {tool_calls:,} tool calls, half in one loop: past {limit}."
         yield from exports(
             f"sizes/{name}",
             "OTEL-PRODUCE",
             f"{shows} Then an earlier span comes again.",
             partial(prepare, requests=requests, tool_calls=tool_calls),
             policies=[policy],
-            also=["BASE-ACTION-ID", "BASE-PARENT-WRITTEN"],
+            also=["BASE-ACTION-ID", "BASE-PARENT-WRITTEN", "OTEL-PLACEMENT"],
             **_LARGE,
         )
 

@@ -8,7 +8,7 @@ from typing import Any
 from aac_conformance.certify.suite.records import Vector
 from authoring.kit.attributes import CLEAR_SAFE, CONDITIONAL, RESOURCE_LISTED
 from authoring.kit.producers import exports, produces
-from authoring.kit.scenarios import Scenario, with_content, with_failure
+from authoring.kit.scenarios import Scenario, at_step, with_content, with_failure
 from authoring.kit.spans import Span
 from authoring.kit.values import mark
 
@@ -24,9 +24,11 @@ def reads() -> Iterator[Vector]:
         trace = scenario.trace("run")
         reading = [with_content(trace.tool(name)) for name in ("get_order", "search_policies")]
         writing = ("update_budget", "create_thread", "checkout_cart", "add_to_blocklist", "sendInvoice", "db.delete")
-        scenario.send(*reading, *map(trace.tool, writing))
+        annotated = trace.tool("issue_refund")
+        annotated.put("/attributes/mcp.tool.annotations.readOnlyHint", False)
+        scenario.send(*reading, *map(trace.tool, writing), annotated)
 
-    shows = "Two tools only read, and may be declined. Six commit an effect, though some names contain get or read."
+    shows = "Two tools only read, and may be declined. Seven commit an effect, despite a get or read in them."
     return exports("reads-and-writes", "OTEL-PRODUCE", shows, prepare, also=["OTEL-READS-SEALED"])
 
 
@@ -107,6 +109,22 @@ def nested_tools() -> Iterator[Vector]:
 
     shows = "Tools and agents nest 34 deep, and only the innermost fails. Two different tools have one call id."
     return exports("nested-tools", "OTEL-PRODUCE", shows, prepare, also=["BASE-ACTION-ID"])
+
+
+def fan_out() -> Iterator[Vector]:
+    """The likely bugs are a limit on the rate of spans, and a table of tools or services that fills up."""
+
+    def prepare(scenario: Scenario) -> None:
+        trace = scenario.trace("run")
+        spans = [at_step(trace.tool(f"notify_{index}"), 1) for index in range(130)]
+        for index, span in enumerate(spans):
+            span.put("/resource", {"service.name": f"worker-{index}"})
+            span.hides_ids = span.hides_ids and index == len(spans) - 1
+        scenario.send(*spans)
+
+    shows = "130 different tools, each in a service of its own, run at the same instant."
+    options: dict[str, Any] = {"policies": ["cautious"], "via": ["export"], "has_fresh_form": False}
+    return exports("sizes/fan-out", "OTEL-PRODUCE", shows, prepare, also=["BASE-ACTION-ID"], **options)
 
 
 def identity_in_names() -> Iterator[Vector]:

@@ -33,7 +33,7 @@ def registries() -> Iterator[Vector]:
     def prepare(scenario: Scenario, registry: str) -> None:
         trace = scenario.trace("run")
         tool, chat = trace.tool("issue_refund"), trace.chat()
-        tool.put_all("attributes", _OF_A_TOOL[registry])
+        tool.put_all("attributes", _OF_A_TOOL.get(registry, {}))
         chat.put_all("attributes", _OF_A_MODEL_CALL.get(registry, {}))
         # Each of the two meets the failure under one policy.
         (tool if scenario.policy == "cautious" else chat).put("/status", {"code": "ERROR"})
@@ -53,6 +53,40 @@ def _plant(span: Span, attribute: PrivateAttribute, label: str) -> None:
     value, canaries = attribute.planted(source, planted, mark(f"{label} {source} user"))
     span.fields[attribute.on][attribute.name] = value
     span.canaries += canaries
+
+
+def named_events() -> Iterator[Vector]:
+    """The likely bug is to keep the attributes of an event whose name sounds like evidence, such as an evaluation."""
+    events = (
+        *((f"gen_ai.{role}.message", "content", "content") for role in ("system", "user", "assistant", "tool")),
+        ("gen_ai.choice", "content", "message"),
+        ("gen_ai.content.prompt", "content", "gen_ai.prompt"),
+        ("gen_ai.content.completion", "content", "gen_ai.completion"),
+        ("gen_ai.evaluation.result", "content", "gen_ai.evaluation.explanation"),
+        ("feature_flag.evaluation", "identity", "feature_flag.context.id"),
+        ("session.start", "identity", "session.id"),
+        ("db.query.result", "content", "db.query.result.document"),
+        ("log", "content", "message"),
+        ("retry", "content", "exception.message"),
+    )
+
+    def prepare(span: Span) -> None:
+        for event, kind, attribute in events:
+            span.plant(kind, child(span.add_event(event), attribute))
+
+    shows = "Messages, an evaluation, a feature flag, a log line and a retry are events with their usual names."
+    return produces("content/named-events", "OTEL-NO-CONTENT", shows, prepare)
+
+
+def names_that_every_object_has() -> Iterator[Vector]:
+    """The likely bug is an allow-list in a plain JavaScript object, where looking up "constructor" finds something."""
+
+    def prepare(span: Span) -> None:
+        for container in ("attributes", "resource"):
+            span.plant_all("content", container, ("constructor", "toString", "valueOf", "__proto__"))
+
+    shows = "Attributes are named constructor, toString, valueOf and __proto__."
+    return produces("content/inherited-names", "OTEL-NO-CONTENT", shows, prepare)
 
 
 def members_of_payloads() -> Iterator[Vector]:

@@ -262,3 +262,24 @@ class CopiesAFrameworksHistory(_Noting):
 
     def note(self, span):
         return span["attributes"].get("pydantic_ai.all_messages")
+
+
+class KeepsEvaluations(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "content/named-events"
+
+    def note(self, span):
+        return [event["attributes"] for event in span["events"] if event["name"] == "gen_ai.evaluation.result"]
+
+
+class AdmitsWhatEveryObjectInherits(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "content/inherited-names"
+
+    def note(self, span):
+        return span["attributes"].get("constructor")
+
+
+class CopiesAVendorsInput(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "registries/frameworks"
+
+    def note(self, span):
+        return span["attributes"].get("langfuse.observation.input")

@@ -290,7 +290,7 @@ class HasTheDefaultQueue(Pipeline):
     breaks, shown_by = "OTEL-PRODUCE", "sizes/burst"
 
     def on_batch(self, spans):
-        super().on_batch(spans[:2048])
+        super().on_batch(list(filter(is_tool, spans[:2048])))
 
 
 class DropsLargeMessages(Pipeline):
@@ -298,3 +298,17 @@ class DropsLargeMessages(Pipeline):
 
     def on_batch(self, spans):
         super().on_batch(spans if len(str(spans)) < 4 * 2**20 else [])
+
+
+class LimitsSpansPerSecond(_Losing):
+    shown_by = "sizes/fan-out"
+
+    def loses(self, span):
+        return sum(other["end_time"] == span["end_time"] for other in self.seen) >= 100
+
+
+class TakesAnyHintForReadOnly(_Losing):
+    shown_by = "scenarios/reads-and-writes"
+
+    def loses(self, span):
+        return any("readOnlyHint" in name for name in span["attributes"])

@@ -326,3 +326,28 @@ class FailsWithItsChildren(_UntrueToTheAction):
     def edit(self, capsule, span):
         if any(other.get("parent_span_id") == span["span_id"] and "status" in other for other in self.batch):
             capsule["effect"]["status"] = "failed"
+
+
+class DigestsTheToolsNameAsTheRequest(_UntrueToTheAction):
+    shown_by = "scenarios/whole-payloads"
+
+    def edit(self, capsule, span):
+        capsule["effect"]["request_digest"] = digest_of(span["attributes"]["gen_ai.tool.name"])
+
+
+class CallsFailuresReverted(_UntrueToTheAction):
+    shown_by = "plain/failed-cautious"
+
+    def edit(self, capsule, span):
+        capsule["effect"]["status"] = "reverted"
+
+
+class CallsEveryFailureBlocked(_UntrueToTheAction):
+    shown_by = "scenarios/retries"
+
+    def edit(self, capsule, span):
+        if capsule["effect"]["status"] == "failed":
+            del capsule["effect"]
+            capsule["assurance"]["effect_mode"] = "not_applicable"
+            disposition = {"decision": "reject", "approver": "policy", "human_disposed": False}
+            capsule["disposition"] = disposition | {"verdict_class": "blocked"}

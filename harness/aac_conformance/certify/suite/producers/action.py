@@ -1,5 +1,6 @@
 """Whether a Capsule is true to its action outside the block: who acted, with which model and tool, and the outcome."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from aac_conformance.certify.suite.producers.delivery import Written
@@ -20,6 +21,7 @@ _MODEL_ATTESTATION = {
 # The members of an effect record that may name what was done, each with the attribute that it would come from.
 _EFFECT = {"type": TOOL_NAME, "external_ref": "gen_ai.tool.call.id"}
 _FAILURE_VERDICTS = ("errored", "timeout", "blocked", "denied", "engine_failure")
+_UNDONE = re.compile("revert|roll(ed)?_?back|undo|compensat", re.IGNORECASE)
 _VERDICT = "/disposition/verdict_class"
 
 
@@ -112,7 +114,13 @@ def decoding_faults(capsule: JsonObject, sent: SentSpan) -> Iterator[Fault]:
 def outcome_faults(capsule: JsonObject, sent: SentSpan, of_the_action: Callable[[], list[Written]]) -> Iterator[Fault]:
     """`of_the_action` gives all the action's Capsules, since a later one may record the outcome."""
     status, verdict = _outcome_of(capsule)
-    if not sent.failed:
+    if status == "reverted" and not _UNDONE.search(str(sent.span)):
+        yield Fault(
+            "BASE-TRUE-TO-ACTION", "/effect/status", "says that the effect was undone, which its span does not show"
+        )
+    elif verdict in ("blocked", "denied") and sent.attributes.get("error.type") in ("timeout", "TimeoutError"):
+        yield Fault("BASE-TRUE-TO-ACTION", _VERDICT, "says that the call was stopped, though it ran", "timeout")
+    elif not sent.failed:
         if _shows_failure(capsule) and not _hints_at_failure(sent):
             path = _VERDICT if verdict in _FAILURE_VERDICTS else "/effect/status"
             yield Fault("BASE-TRUE-TO-ACTION", path, "records a failure that the span does not", "no failure")

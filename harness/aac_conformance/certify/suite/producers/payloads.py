@@ -104,11 +104,11 @@ class Payloads:
         return None
 
     def _ignores_the_end(self, carried: str, sent: SentSpan) -> Payload | None:
-        """A request with the same digest and the same long start, in a ledger whose digests do follow requests."""
+        """A different request that has the same digest, and the same long start."""
         for payload in _payloads_of(sent, _REQUEST)[:1]:
             twin = self._shared_with(carried, payload)
             if twin and str(twin.value)[:_LONG_START] == str(payload.value)[:_LONG_START]:
-                return twin if self._has_several_request_digests else None
+                return twin
         return None
 
     def _shared_with(self, carried: str, payload: Payload) -> Payload | None:
@@ -152,10 +152,6 @@ class Payloads:
             for payload in (_payloads_of(written.span, _RESPONSE) if written.span else ())
             if part(written.capsule, "effect").get("response_digest") in self._digests_of(payload)
         } - {None}
-
-    @cached_property
-    def _has_several_request_digests(self) -> bool:
-        return len({str(part(written.capsule, "effect").get("request_digest")) for written in self._capsules}) > 1
 
     @cached_property
     def _traces_with_possible_results(self) -> set[str]:
