@@ -6,13 +6,17 @@ import re
 import pytest
 
 from aac_conformance.certify.adapters.builtin.reference import Reference
-from aac_conformance.certify.run.experiments import subject
+from aac_conformance.certify.report.formats import FORMATS, write_report
+from aac_conformance.certify.report.reading import read_report
+from aac_conformance.certify.run.experiments import bugs, subject
 from aac_conformance.certify.run.experiments.shrinking import fewest, toward
 from tests.proof import pipeline_losses
 from tests.proof.pipeline_untruths import OneResourceUnderPairwiseIds
 from tests.proof.variants import Variant, verifier
 from tests.proof.verifier_mutants import refusing, rejecting
 from tests.running import report_of
+
+pytestmark = pytest.mark.filterwarnings("error:the experiments broke off")
 
 HIGH_BIT = refusing(lambda block: block["span_id"][0] in "89abcdef")
 
@@ -93,10 +97,23 @@ def test_an_implementation_of_another_format_is_one_cause():
     assert only_cause(older, ["binding/declarations", "otel/accept"])["title"].endswith("for the plainest input")
 
 
+def test_a_trigger_that_is_no_unicode_text_can_be_written_and_read_back(tmp_path):
+    faulty = pipeline_losses.RefusesLoneSurrogates
+    report = report_of(faulty, [f"producer/{faulty.shown_by}*"])
+    write_report(report, {kind: tmp_path / kind for kind in FORMATS})
+    assert "U+D83D" in read_report(tmp_path / "json")["causes"][0]["title"]
+
+
 def asked_of(adapter, only):
     asked = []
     counting = Variant("verify", lambda request, _: asked.append(request) or adapter.verify(request))
     return report_of(counting, only), len(asked)
+
+
+def test_a_fault_in_the_experiments_costs_no_result(monkeypatch):
+    monkeypatch.setattr(bugs, "isolate", None)
+    with pytest.warns(UserWarning, match="the experiments broke off"):
+        assert only_cause(HIGH_BIT, ["otel/accept"])["title"].startswith("It refuses a valid block")
 
 
 def test_a_passing_run_makes_no_experiment(monkeypatch):

@@ -13,6 +13,7 @@ from aac_conformance.certify.suite.records import Problem, Result
 from aac_conformance.profile.block import within_block
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.pointer import steps_of
+from aac_conformance.support.text import printable
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -134,7 +135,7 @@ class Group:
     def as_cause(self, declared_claims: list[str]) -> Cause:
         lost = {claim for failure in self.failures for claim in failure.problem["claims"]}
         cause = Cause(
-            title=self.title,
+            title=printable(self.title),
             vectors=list(dict.fromkeys(failure.vector for failure in self.failures)),
             claims=[claim for claim in declared_claims if claim in lost],
             requirement=self.rule or self.example.problem["requirement"],
@@ -143,7 +144,7 @@ class Group:
         if self.diagnosis:
             cause["diagnosis"] = self.diagnosis
         if self.observations:
-            cause["observations"] = list(dict.fromkeys(self.observations))
+            cause["observations"] = list(dict.fromkeys(map(printable, self.observations)))
         if self.trials:
             cause["trials"] = self.trials
         if self.is_by_requirement:

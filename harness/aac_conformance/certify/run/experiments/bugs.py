@@ -1,10 +1,11 @@
 """From a run's failures to its bugs: which experiments to make, and which failures they show to be one."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import reduce
-from itertools import chain, zip_longest
+from itertools import chain, product, zip_longest
 from operator import add
+from warnings import warn
 
 from aac_conformance.certify.adapters.protocol import Request
 from aac_conformance.certify.adapters.session import Session
@@ -30,7 +31,7 @@ from aac_conformance.certify.report.formatting import size_of
 from aac_conformance.certify.report.records import Cause
 from aac_conformance.certify.run.experiments.breaches import breach_of
 from aac_conformance.certify.run.experiments.capsules import CapsuleQuestion
-from aac_conformance.certify.run.experiments.questions import Question
+from aac_conformance.certify.run.experiments.questions import Answer, Question
 from aac_conformance.certify.run.experiments.spans import SpanQuestion
 from aac_conformance.certify.run.experiments.state import state_group
 from aac_conformance.certify.run.experiments.subject import OutOfBudget, Subject
@@ -44,7 +45,7 @@ _SAMPLE = 40
 _SAMPLE_OF_SPANS = 10
 _ISOLATIONS = 5
 # One bug often has many unrelated triggers, as when a whole group of checks is missing.
-_MOST_BUGS_OF_ONE_EFFECT = 2
+_MOST_BUGS_OF_ONE_EFFECT = 3
 # What a session says of a request that it never sent, and of one that would cost the whole time-out again.
 _NOT_TO_REPEAT = ("not sent", "after a restart", "no reply line came", "the command did not end")
 
@@ -69,17 +70,12 @@ class _Investigation:
     def groups(self) -> list[Group]:
         groups = leak_groups(self._failures)
         rest = without(self._failures, _failures_of(groups))
-        try:
-            with suppress(OutOfBudget):
-                self._find_state(rest, groups)
-            rest = without(rest, _failures_of(groups))
-            groups += by_mistake(rest, self._accepted())
-            rest = without(rest, _failures_of(groups))
-            with suppress(OutOfBudget):
-                self._find_triggers(rest)
-        except KeyboardInterrupt:
-            self._subject.stop()
-            rest = without(rest, _failures_of(groups))
+        with self._experimenting():
+            self._find_state(rest, groups)
+        groups += by_mistake(without(rest, _failures_of(groups)), self._accepted())
+        rest = without(rest, _failures_of(groups))
+        with self._experimenting():
+            self._find_triggers(rest)
         symptoms = [symptom for alike in _by_effect(rest) for symptom in self._symptoms(alike)]
         symptoms = [symptom for symptom in symptoms if not _joins_a_group(symptom, groups)]
         symptoms.sort(key=lambda symptom: (not _has_own_trigger(symptom), -len(vectors_of(symptom.failures))))
@@ -87,6 +83,17 @@ class _Investigation:
             by_kind = [reduce(add, alike) for alike in _in_order(bug)]
             groups.append(group_of(by_kind, self._passed, self._subject.base))
         return groups
+
+    @contextmanager
+    def _experimenting(self) -> Iterator[None]:
+        """Whatever ends the experiments, the run's results must still reach their report."""
+        try:
+            with suppress(OutOfBudget):
+                yield
+        except KeyboardInterrupt:
+            self._subject.stop()
+        except Exception as error:
+            warn(f"the experiments broke off, so some titles have no trigger: {error!r}", stacklevel=1)
 
     def _accepted(self) -> list[str]:
         verified = [vector for vector in self._passed if vector["op"] == "verify" and vector["level"] == "must"]
@@ -229,7 +236,12 @@ def _is_always_there(symptom: Symptom) -> bool:
 
 
 def _share_a_topic(one: Symptom, other: Symptom) -> bool:
-    return bool(one.topics & other.topics) or any(a is b for a in one.triggers for b in other.triggers)
+    return bool(one.topics & other.topics) or _share_a_trigger(one, other)
+
+
+def _share_a_trigger(one: Symptom, other: Symptom) -> bool:
+    pairs = product(one.triggers, other.triggers)
+    return any(own is its or (own.conditions and own.words == its.words) for own, its in pairs)
 
 
 def _are_one_bug(one: Symptom, other: Symptom) -> bool:
@@ -238,7 +250,9 @@ def _are_one_bug(one: Symptom, other: Symptom) -> bool:
         return bool(one.topics & other.topics & {"odd text", "large or negative"})
     if one.kind == other.kind:
         return False
-    return _share_a_topic(one, other) or _follows_from(one, other) or _follows_from(other, one)
+    # A producer's effects are judged together, so one change shows whether it cures both.
+    is_related = not one.failures[0].is_produced and _share_a_topic(one, other)
+    return is_related or _share_a_trigger(one, other) or _follows_from(one, other) or _follows_from(other, one)
 
 
 def _follows_from(symptom: Symptom, cause: Symptom) -> bool:
@@ -247,12 +261,16 @@ def _follows_from(symptom: Symptom, cause: Symptom) -> bool:
         is_id = (cause.kind, symptom.kind) in (("capsule_id", REFUSES), ("capsule_id", "digest"), (REFUSES, "digest"))
         return (cause.kind == REFUSES and _is_always_there(cause)) or (is_id and not symptom.triggers)
     own, its = vectors_of(symptom.failures), vectors_of(cause.failures)
-    # A Capsule that is untrue to its span may be taken for another's, and its own span then seems to have none.
-    if own == its or (own <= its and (symptom.kind == NO_CAPSULE or not _is_always_there(cause))):
+    if own == its or (own <= its and not _is_always_there(cause)):
         return True
-    if _is_always_there(cause) and not _is_always_there(symptom):
-        return False
-    return any(failure.effect.kind == symptom.kind for trigger in cause.triggers for failure in trigger.wrong.shown)
+    if symptom.kind == NO_CAPSULE and own <= its:
+        # A Capsule that is untrue to its span may be taken for another's, and its own span then seems to have none.
+        return any(failure.problem["requirement"] == "OTEL-TRUE-TO-SPAN" for failure in cause.failures)
+    return any(_shows(trigger.wrong, symptom) and not _shows(trigger.right, symptom) for trigger in cause.triggers)
+
+
+def _shows(answer: Answer | None, symptom: Symptom) -> bool:
+    return answer is not None and any(failure.effect.kind == symptom.kind for failure in answer.shown)
 
 
 def _joins_a_group(symptom: Symptom, groups: list[Group]) -> bool:

@@ -88,6 +88,10 @@ class Question(ABC):
         """Values that the subject got right at this place."""
         return []
 
+    def same_member(self, steps: Steps, tree: Tree) -> list[Steps]:
+        """The other places at which this member has this value."""
+        return []
+
     def takes_any_text(self, steps: Steps) -> bool:
         return True
 

@@ -10,8 +10,9 @@ from typing import Any, cast
 from aac_conformance.certify.adapters.exchange import Exchange
 from aac_conformance.certify.adapters.protocol import Op, Span
 from aac_conformance.certify.report.causes.groups import failures_in
+from aac_conformance.certify.report.verdict import is_leak
 from aac_conformance.certify.run.experiments.questions import Answer, Condition, Question, Tree
-from aac_conformance.certify.run.experiments.shrinking import MANY, fewest, rewritten
+from aac_conformance.certify.run.experiments.shrinking import MANY, at, fewest, rewritten
 from aac_conformance.certify.suite.examine import Examiner
 from aac_conformance.certify.suite.producers.scenario import OPERATION, TOOL_NAME, Scenario
 from aac_conformance.certify.suite.records import Vector
@@ -44,7 +45,10 @@ class SpanQuestion(Question):
     _is_salted = True
 
     def ask_as_it_was(self) -> Answer | None:
-        return self._judged(self._bare_vector)
+        vector = self._bare_vector.copy()
+        if is_leak(self.failure.problem["requirement"], self.failure.result):
+            vector["canaries"] = self.vector.get("canaries", [])
+        return self._judged(vector)
 
     def simplified(self) -> tuple[Tree, list[Condition]]:
         tree = self.tree
@@ -104,13 +108,24 @@ class SpanQuestion(Question):
     def other_values(self, steps: Steps) -> list[Any]:
         return _CHOICES.get(steps[_SPAN:], [])
 
+    def same_member(self, steps: Steps, tree: Tree) -> list[Steps]:
+        places = [
+            ("batches", number, "spans", index, *steps[_SPAN:])
+            for number, batch in enumerate(tree["batches"])
+            for index in range(len(batch["spans"]))
+        ]
+        is_in_a_span = steps[2:3] == ("spans",) and len(steps) > _SPAN
+        return [place for place in places if is_in_a_span and at(tree, place) == at(tree, steps)]
+
     def takes_any_text(self, steps: Steps) -> bool:
         return steps[-1] in _FREE_TEXT or any(step in _FREE_TEXT for step in steps[:-1])
 
     @cached_property
     def _bare_vector(self) -> Vector:
         """Without canaries, since the judges have already traced the leaks."""
-        dropped = ("fresh", "before", "canaries", "twin")
+        # Through `export`, earlier spans with the same settings are part of the same request.
+        is_one_request = self.failure.op == "export" and Scenario.of(self.vector).prelude is None
+        dropped = ("fresh", "canaries", "twin", *(() if is_one_request else ("before",)))
         bare = {name: value for name, value in self.vector.items() if name not in dropped}
         return cast(Vector, {**bare, "via": [cast(Op, self.failure.op)]})
 
@@ -121,7 +136,7 @@ class SpanQuestion(Question):
         if not _is_well_formed(tree):
             return None
         vector = self._bare_vector.copy()
-        for name in ("grow", "path", "source"):
+        for name in ("grow", "before", "path", "source"):
             vector.pop(name, None)  # type: ignore[misc]
         vector["op"], vector["expect"] = "export", {"sealed": self.vector["expect"].get("sealed", False)}
         vector["input"] = _salted(tree, f"{self.vector['id']} {len(self._answers)}") if self._is_salted else tree

@@ -54,7 +54,7 @@ class _Search:
             return
         self._show_pair(needed[count - 1])
         if names := self._what_they_must_share(needed[count - 1]):
-            self.group.title = f"{self.effect} after an earlier request that has the same {listed(names)}, {_ALONE}"
+            self.group.title = f"{self.effect} after an earlier request that has the same {listed(names, 3)}, {_ALONE}"
 
     def _suspects(self) -> list[list[Request]]:
         """Earlier requests that may bring the wrong answer back: few and likely ones first, and at last all."""

@@ -40,7 +40,7 @@ class Subject:
     def restart(self, replayed: Sequence[Request] = ()) -> list[Exchange]:
         """Start a new process, and send it these requests of the run."""
         self._restarts += 1
-        if self._restarts > MAX_RESTARTS:
+        if self._restarts > MAX_RESTARTS or self.seconds_left < 0:
             raise OutOfBudget
         self._session.restart()
         return [self._exchange(request) for request in replayed]

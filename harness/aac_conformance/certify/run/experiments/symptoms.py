@@ -25,6 +25,7 @@ from aac_conformance.profile.revisions import Base
 from aac_conformance.support.text import plural
 
 _MOST_LISTED = 6
+_FALSY = ('""', "[]", "{}", "0", "false")
 
 
 @dataclass
@@ -43,6 +44,8 @@ class Symptom:
         topics = {topic for trigger in self.triggers for topic in trigger.topics}
         for breach in set(self.breaches):
             topics.update([breach.requirement, breach.message], topics_of(tuple(breach.place.split("/"))))
+            if breach.value in _FALSY:
+                topics.add("empty")
         return topics - {""}
 
     def __add__(self, other: "Symptom") -> "Symptom":
@@ -72,9 +75,11 @@ class _Wording:
 
     def _example(self) -> Failure:
         if self.triggers:
-            return self.triggers[0].question.failure
+            failure: Failure = self.triggers[0].question.failure
+            return failure
         pairs = zip(self.failures, self.symptom.breaches, strict=False)
-        return typical([f for f, breach in pairs if f.problem["requirement"] == breach.requirement] or self.failures)
+        fitting = [f for f, breach in pairs if f.problem["requirement"] == breach.requirement] or self.failures
+        return typical(next(iter(split_by(fitting, lambda failure: failure.effect.pattern).values())))
 
     @property
     def title(self) -> str:
@@ -117,7 +122,7 @@ class _Wording:
             value = f" ({breach.value})" if is_one_value else ""
             return f"{title}whose {listed(places, 2, 'or')}{value} {breach.message}{when}"
         if faults[1:]:
-            return f"{title}{breach.clause}{when}, and others with {plural(len(faults) - 1, 'more fault')}"
+            return f"{effect} against {listed(by_rule, 2)}{when}, such as one {breach.clause}"
         return f"{title}{breach.clause}{when or self._as_in_the_example}"
 
     @property

@@ -47,7 +47,10 @@ class Trigger(NamedTuple):
 
     @property
     def words(self) -> str:
-        return listed(condition.words for condition in self.conditions)
+        clauses = [condition.words for condition in self.conditions]
+        if clauses[:1] == ["it gets 2 spans"] and any(clause.startswith("two spans") for clause in clauses):
+            del clauses[0]
+        return listed(clauses)
 
     @property
     def topics(self) -> set[str]:
@@ -137,6 +140,8 @@ def _is_inside(steps: Steps, outer: Steps) -> bool:
 def _shared_values(question: Question, tree: Tree, plain: Tree, places: list[Steps]) -> Iterator[Condition]:
     """Where two places hold one value, it may be only their being equal that matters."""
     texts = [steps for steps in places if isinstance(at(tree, steps), str)]
+    # A value may also equal one that is as it is in the plain input.
+    texts = list(dict.fromkeys([*(twin for steps in texts for twin in question.same_member(steps, tree)), *texts]))
     for value, (first, *others) in split_by(texts, lambda steps: str(at(tree, steps))).items():
         if not others:
             continue
@@ -180,7 +185,8 @@ class _Difference:
             if value is ABSENT
             else (lambda tree: rewritten(tree, change))
         )
-        topics = (*topics_of(self.steps), *filter(None, [kind]))
+        # The same limit, or the same refusal of made-up values, in two places is likely one piece of code.
+        topics = (*topics_of(self.steps), kind, said.rpartition(" or ")[2], "integer" if type(value) is int else "")
         contrast = f"{name} is {_shown(good)}"
         return self._with(value), Condition(f"{name} {said}", self._with(good), cure, contrast, topics, self.steps)
 
