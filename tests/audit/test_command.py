@@ -72,6 +72,7 @@ def test_workers_find_what_one_process_does(cli, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX process groups")
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+@pytest.mark.slow
 def test_no_worker_is_left_behind(ending):
     process = subprocess.Popen(
         [sys.executable, "-m", "aac_conformance", "audit", "-", "--jobs", "2"],

@@ -58,6 +58,7 @@ def test_the_console_and_otlp_exports_agree(samples):
 
 @pytest.mark.parametrize("policy", ["cautious", "assessed"])
 @pytest.mark.parametrize("name", SPAN_COUNTS)
+@pytest.mark.slow
 def test_capsules_of_real_spans_join_with_no_false_alarm(samples, tmp_path, name, policy):
     path = samples / "traces" / name
     described = [from_export(span) for span in read_spans(path)]
@@ -102,6 +103,7 @@ def test_upstreams_cases_get_upstreams_verdicts(samples, tmp_path):
 
 
 @pytest.mark.parametrize("policy", ["cautious", "assessed"])
+@pytest.mark.slow
 def test_clean_ledgers_of_every_framework_have_no_leak_finding(samples, tmp_path, policy):
     exports = sorted((samples / "agents").glob("*.otlp.jsonl*"))
     for path in exports:
