@@ -10,14 +10,17 @@ from aac_conformance.certify.report import releases
 from aac_conformance.certify.suite.records import Vector
 from aac_conformance.certify.suite.vectors import by_group, digest_of_files, vector_file
 from aac_conformance.profile import tiers
+from aac_conformance.profile.readings import readings
 from aac_conformance.profile.requirements import REQUIREMENTS
 from authoring import cases
 from authoring.core import core_of
+from authoring.coverage import coverage_page
 from authoring.disputed import with_successors
-from authoring.manual import coverage_page, with_readings
 from authoring.released import with_since
 
 ROOT = Path(__file__).parent.parent
+_MARKER = "<!-- `python -m authoring` writes the rest of this page from harness/aac_conformance/profile/readings. -->"
+_HEADINGS = {"V": "Readings for verifiers", "P": "Readings for producers"}
 
 
 def all_vectors() -> list[Vector]:
@@ -61,6 +64,18 @@ def generated_files() -> dict[Path, str]:
         ROOT / "vectors" / "requirements.json": json.dumps(catalogue, indent=1) + "\n",
         ROOT / "vectors" / "tiers.json": json.dumps(tables, indent=1) + "\n",
         ROOT / "vectors" / "core.json": json.dumps(core_of(vectors), indent=0) + "\n",
-        manual: with_readings(manual.read_text("utf-8")),
+        manual: _with_readings(manual.read_text("utf-8")),
         ROOT / "docs" / "coverage.md": coverage_page(vectors),
     }
+
+
+def _with_readings(manual: str) -> str:
+    lines = [manual.partition(_MARKER)[0] + _MARKER]
+    for letter, heading in _HEADINGS.items():
+        lines.append(f"## {heading}")
+        for reading in readings().values():
+            if reading.id.startswith(letter):
+                lines += [f"### {reading.id}", f"**{reading.question}** {reading.answer}", f"*Why:* {reading.reason}"]
+                if reading.example:
+                    lines.append(f"*Example:* {reading.example}")
+    return "\n\n".join(lines) + "\n"

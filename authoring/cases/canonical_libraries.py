@@ -205,7 +205,7 @@ def numbers() -> Iterator[Vector]:
 
 
 def added_after_sealing() -> Iterator[Vector]:
-    """The likely bug is a second try under an earlier rule, which left some members out of the id."""
+    """Any member added after sealing fails. The likely bug is a fallback to an older format's rule for the id."""
     twin = Passing("binding/libraries/untouched", "BASE-ID-SCOPE", "Nothing was added.", PLAIN | {"epoch_id": "e-1"})
     yield from binds(twin)
     value: Any

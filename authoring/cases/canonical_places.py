@@ -108,7 +108,7 @@ def as_items_and_known_members() -> Iterator[Vector]:
 
 
 def far_down() -> Iterator[Vector]:
-    """How deep a verifier goes may be its own choice, but it never passes what it did not look at."""
+    """A verifier may limit nesting, but must not accept a Capsule whose deepest part it left unchecked."""
     for levels in (33, 64, 100):
         path = DATA + "/a" * (levels - 2)
         shows = f"{levels} levels of objects are within the limit of -06."

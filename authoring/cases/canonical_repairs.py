@@ -140,7 +140,7 @@ def cut_short() -> Iterator[Vector]:
 
 
 def lone_surrogates() -> Iterator[Vector]:
-    """Half a pair is no Unicode text. The likely bug is a check for one half, one case or one position."""
+    """A lone surrogate is not Unicode text. The likely bug is a check for one half, one case or one position."""
     for name, (written, hashed_as) in SURROGATES.items():
         capsule = SOUND.sealed.respelled('"plain"', f'"{written}"', f'"{hashed_as}"')
         shows = f"A string is {written}, which is no Unicode text."

@@ -56,7 +56,7 @@ def drawn_values() -> Iterator[Vector]:
 
 
 def valid_times() -> Iterator[Vector]:
-    """Every RFC 3339 time is valid, and no clock has a say. The likely bug is the range or syntax of a date type."""
+    """Every RFC 3339 time is valid, whatever the date today. The likely bug is the range or syntax of a date type."""
     for name, time in (TIMES | ZONED_TIMES).items():
         if name in TIMES:
             body = PLAIN | {"timestamp": time}
@@ -88,7 +88,7 @@ def malformed_times() -> Iterator[Vector]:
 
 
 def times_compared() -> Iterator[Vector]:
-    """Only equal bytes launder a backfill. The likely bug is to compare parsed, rounded or reformatted times."""
+    """A backfill fails only if its two times are the same bytes. The likely bug is to compare parsed, rounded or reformatted times."""
     for name, source, imported in (
         ("a-nanosecond", "2019-05-06T07:08:09.000000001Z", "2019-05-06T07:08:09.000000002Z"),
         ("a-zone", "2019-05-06T07:08:09+02:00", "2019-05-06T07:08:09-02:00"),

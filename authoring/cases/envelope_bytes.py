@@ -34,7 +34,7 @@ TRAITS: dict[str, Callable[[bytes], bool]] = {
 
 
 def any_bytes() -> Iterator[Vector]:
-    """Keys, ids and signatures are raw bytes. The likely bug is a trip through a big integer, or through text."""
+    """Keys, ids and signatures are raw bytes. The likely bug is converting them to a big integer or to text."""
     for name, holds in TRAITS.items():
         envelope = next(envelope for envelope in map(_signed_by_key, count()) if holds(_public(envelope.key)))
         yield envelope_vector(f"bytes/key-{name}", "KEY", f"The key's bytes are unusual ({name}).", envelope, ok=True)
@@ -79,7 +79,7 @@ def lost_zeros() -> Iterator[Vector]:
 
 
 def signatures() -> Iterator[Vector]:
-    """The signature is pure Ed25519 over the Sig_structure. The likely bug is a second try over something else."""
+    """The signature is pure Ed25519 over the Sig_structure. The likely bug is a fallback to other bytes."""
     good, signed = Envelope().signature, to_be_signed(PROTECTED, ID)
     scalar = int.from_bytes(good[32:], "little")
     # A fresh form replaces the first 63 bytes, so a small change to the 64th alone could turn out to be right.

@@ -72,7 +72,7 @@ def header_values() -> Iterator[Vector]:
 
 
 def items() -> Iterator[Vector]:
-    """Each of the four items has its CBOR type. The likely bug is a decoder that converts, or a test of truth."""
+    """Each of the four items has its CBOR type. The likely bug is a decoder that converts, or a falsy value."""
     unprotected: dict[str, Any] = {
         "false": False,
         "zero": 0,

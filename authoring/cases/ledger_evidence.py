@@ -1,4 +1,4 @@
-"""Whole ledgers with evidence beside them that proves less than it seems to: signatures, and the producer's spans."""
+"""Whole ledgers with signatures, which prove no authority, and the producer's spans, which corroborate nothing."""
 
 from collections.abc import Iterator
 from hashlib import sha256
@@ -95,7 +95,7 @@ def advisory_attribute() -> Iterator[Vector]:
 
 
 def spans_are_no_evidence() -> Iterator[Vector]:
-    """A span is the same producer's word. It corroborates nothing, and its absence takes nothing away.
+    """A span comes from the same producer, so it corroborates nothing, and a missing one fails nothing.
 
     Likely bug: a Capsule that joins a span is counted as corroborated, or one that joins none is failed.
     """

@@ -9,8 +9,8 @@ import rfc8785
 
 from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import text_of
-from authoring.kit.revisions import revised_vector
 from authoring.kit.values import mark
+from authoring.kit.vector import revised_vector
 
 ORDER_ID = f"order-{mark('order')}"
 _PLAIN = "digest/whole/plain"
@@ -109,15 +109,18 @@ def depth() -> Iterator[Vector]:
     Likely bug: the limit is enforced only on Capsules.
     """
     deepest = "[" * 128 + f'"{ORDER_ID}"' + "]" * 128
-    yield _digested("depth/128", "BASE-DEPTH", "128 levels are within the limit of -06.", json.loads(deepest))
+    shows = "128 levels are within the limit of -06."
+    yield _digested("depth/128", "BASE-DEPTH", shows, json.loads(deepest), tolerate={"digest": None})
     shows = "129 levels are beyond the limit of -06."
-    yield _vector("depth/129", "BASE-DEPTH", shows, f"[{deepest}]", twin="digest/depth/128")
+    too_deep = f"[{deepest}]"
+    tolerate = {"digest": sha256(too_deep.encode()).hexdigest()}
+    yield _vector("depth/129", "BASE-DEPTH", shows, too_deep, twin="digest/depth/128", tolerate=tolerate)
 
 
-def _digested(name: str, requirement: str, shows: str, value: Any, text: str = "") -> Vector:
+def _digested(name: str, requirement: str, shows: str, value: Any, text: str = "", **members: Any) -> Vector:
     canonical = rfc8785.dumps(value)
     digest, fresh = sha256(canonical).hexdigest(), {"preimages": [canonical.decode()]}
-    return _vector(name, requirement, shows, text or text_of(value), digest, fresh=fresh)
+    return _vector(name, requirement, shows, text or text_of(value), digest, fresh=fresh, **members)
 
 
 def _vector(name: str, requirement: str, shows: str, text: str, digest: str | None = None, **members: Any) -> Vector:

@@ -7,7 +7,7 @@ from typing import Any
 from aac_conformance.certify.suite.records import Vector
 from aac_conformance.profile.requirements import REQUIREMENTS
 from authoring.kit.capsules import Body, Sealed, sealed
-from authoring.kit.revisions import revised_vector
+from authoring.kit.vector import revised_vector
 from authoring.kit.verify import Passing
 
 
@@ -31,7 +31,7 @@ def has_no_id(
 
 
 def may_be_sealed(name: str, shows: str, body: Body, path: str) -> Vector:
-    """A sealer may refuse to vouch for it, but may not change it."""
+    """A sealer may refuse this body, but must not change it."""
     capsule = sealed(body)
     expect = {"sealed": True, "capsule_id": capsule.capsule_id}
     members = {"canonical": capsule.preimage, "path": path, "also": ["BASE-ID-SCOPE"]}

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import PLAIN, sealed
-from authoring.kit.revisions import revised_vector
+from authoring.kit.vector import revised_vector
 
 KEY, OTHER_KEY = (
     Ed25519PrivateKey.from_private_bytes(sha256(f"aac-conformance TEST KEY, not secret: {name}".encode()).digest())

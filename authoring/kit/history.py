@@ -5,8 +5,8 @@ from typing import Any
 
 from aac_conformance.certify.suite.records import Vector
 from authoring.kit.capsules import Body, Sealed, acting, chained
-from authoring.kit.revisions import revised_vector
 from authoring.kit.values import hex_value, mark
+from authoring.kit.vector import revised_vector
 
 ACTION = f"act-{mark('deferred action')}"
 PAYMENT = {"type": "send_payment", "request_digest": hex_value("payment request", 64)}

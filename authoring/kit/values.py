@@ -31,13 +31,13 @@ def redrawn_in_part(value: str, part: str) -> None:
 
 
 def hex_value(label: str, digits: int) -> str:
-    """It has letters at both ends, so that a change of case shows wherever one looks."""
+    """Hex digits with letters at both ends, so that a change of case alters any prefix or suffix."""
     drawn = _draw(label, digits, ["123456789abcdef0"])
     return redrawable(f"{_draw(label, 1, ['abcdef'])}{drawn[2:]}{_draw(drawn, 1, ['abcdef'])}")
 
 
 def mark(label: str) -> str:
-    """No stretch of it reads as hex or as a word."""
+    """A unique text, no part of which reads as hex or as a word."""
     return redrawable(_draw(label, 18, [CONSONANTS, CONSONANTS + "23456789"]))
 
 
@@ -91,7 +91,7 @@ def slug(text: str) -> str:
 
 
 def _longest_first(values: list[str]) -> list[str]:
-    """One may be part of another."""
+    """The redrawable values in it, of which one may be part of another."""
     return sorted(values, key=lambda value: (-len(value), value))
 
 

@@ -10,7 +10,7 @@ from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.profile.revisions import Base
 from aac_conformance.support.pointer import resolve
 from authoring.kit.capsules import Body, Sealed, changed, sealed
-from authoring.kit.revisions import answer, revised_vector
+from authoring.kit.vector import answer, revised_vector
 
 Changes = tuple[tuple[str, str, Any], ...]  # The name of the vector, a path, and the value to put there.
 
@@ -59,7 +59,7 @@ def verify_vector(
 
 @dataclass(frozen=True)
 class Passing:
-    """A Capsule that is ok. Unless `derived` says otherwise, its assurance claims are honest and so are the answer."""
+    """A Capsule that is ok. Unless `derived` is given, the derived modes are those that it claims."""
 
     name: str
     requirement: str
@@ -137,5 +137,5 @@ def fails_under(base: Base, requirement: str, shows: str) -> dict[Base, Any]:
 
 
 def described(value: Any) -> str:
-    """A value for the sentence of a vector."""
+    """A value in words, for a vector's `shows`."""
     return json.dumps(value) if isinstance(value, (str, int, list, dict, type(None))) else "missing"

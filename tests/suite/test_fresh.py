@@ -2,8 +2,7 @@ import json
 from datetime import datetime
 
 from aac_conformance.certify.adapters.builtin.reference import Reference
-from aac_conformance.certify.suite.draws import drawn
-from aac_conformance.certify.suite.fresh import freshen
+from aac_conformance.certify.suite.fresh import drawn, freshen
 from tests.running import bundled
 
 

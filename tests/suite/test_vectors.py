@@ -84,7 +84,7 @@ def test_every_vector_has_a_requirement_and_its_level(base):
         requirement = requirements_for(base)[vector["requirement"]]
         level = requirement.verifier if vector["op"].startswith("verify") else requirement.producer
         assert vector["level"] == level, vector["id"]
-        if vector["op"] in OPS_WITH_TWO_ANSWERS:
+        if vector["op"] in (*OPS_WITH_TWO_ANSWERS, "digest"):
             assert ("tolerate" in vector) == (level != "must"), vector["id"]
 
 

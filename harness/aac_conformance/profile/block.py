@@ -138,7 +138,7 @@ def _check_names(members: JsonObject, container: str, root: str) -> list[Finding
     return findings
 
 
-# A deployment writes the same few names again and again.
+# Cached, since a deployment's Capsules all use the same few names.
 @lru_cache(maxsize=1024)
 def _restriction(container: str, name: str, root: str) -> tuple[Finding | None, Finding | None]:
     """The finding if this name holds a clear value, and the finding if it holds a digest."""

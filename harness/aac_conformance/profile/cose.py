@@ -1,6 +1,6 @@
 """COSE_Sign1 (RFC 9052) with Ed25519, for Producer Envelopes and signed reports.
 
-pycose makes every signature. libsodium checks them: it is the faster, and it refuses keys of small order.
+pycose makes every signature. libsodium checks them: it is faster, and it refuses keys of small order.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Questions about a whole ledger. Each list holds positions in it, and only Capsules that verify are counted."""
+"""Summarises a whole ledger. Each list holds positions in it, and only Capsules that verify are counted."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -64,7 +64,7 @@ class History:
         return defects
 
     def corroborated(self) -> list[int]:
-        """Only a counterparty corroborates. A span is the producer's own word."""
+        """Capsules that a counterparty has acknowledged. A span never counts, since the producer wrote it too."""
         rungs = ("acknowledged_receipt", "full_bilateral")
         return [position for position, result in self._verified() if result.derived.get("cross_party_rung") in rungs]
 

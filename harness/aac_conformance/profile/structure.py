@@ -1,4 +1,4 @@
-"""Findings from the Capsule and block schemas, whose `x-requirement` notes say which rule each keyword states."""
+"""Check 1: validates against the Capsule or block schema, whose `x-requirement` notes name the rule that is broken."""
 
 from functools import cache, lru_cache
 from typing import Any
@@ -23,7 +23,7 @@ def check_structure(value: Any, name: str, root: str = "") -> list[Finding]:
     return list(findings)
 
 
-# A faulty producer makes the same few mistakes again and again.
+# Cached, since a faulty producer repeats the same few mistakes in every Capsule.
 @lru_cache(maxsize=1024)
 def _finding(name: str, keywords: Steps, is_null: bool, root: str, steps: Steps) -> Finding:
     requirement, message = _rule_at(name, keywords, is_null)

@@ -91,7 +91,7 @@ def verify(text: str | bytes, store: Iterable[str | bytes] | None = None, *, bas
         return _unreadable([UNKNOWN_BASE], DEFAULT_BASE)
     if not isinstance(text, _TEXT):
         return _unreadable([Finding("BASE-JSON", "", f"is of type {type(text).__name__}, not str or bytes")], base)
-    result = _check(*_bind(utf8(text), canonical_bytes), base)
+    result = _check(*_parse_and_hash(utf8(text), canonical_bytes), base)
     if store is not None and result.parent is not None:
         try:
             earlier = verify_each([utf8(stored) for stored in store], base)
@@ -104,8 +104,8 @@ def verify(text: str | bytes, store: Iterable[str | bytes] | None = None, *, bas
 
 def verify_each(texts: Sequence[bytes], base: Base = DEFAULT_BASE) -> list[Verification]:
     """`verify` without a store, for bulk work: the results are the same, and the canonicaliser is a faster one."""
-    bound = [_bind(text, bulk_canonical_bytes) for text in texts]
-    return [_check(capsule, capsule_id, findings, base) for capsule, capsule_id, findings in bound]
+    parsed = [_parse_and_hash(text, bulk_canonical_bytes) for text in texts]
+    return [_check(capsule, capsule_id, findings, base) for capsule, capsule_id, findings in parsed]
 
 
 def check_links(results: Sequence[Verification], base: Base) -> Chains:
@@ -121,7 +121,7 @@ def check_links(results: Sequence[Verification], base: Base) -> Chains:
     return chains
 
 
-def _bind(text: bytes, canonicalise: Canonicaliser) -> tuple[JsonObject | None, str | None, list[Finding]]:
+def _parse_and_hash(text: bytes, canonicalise: Canonicaliser) -> tuple[JsonObject | None, str | None, list[Finding]]:
     """The Capsule and its id. For a text that has no id: what an ordinary parser reads in it, and why it has none."""
     try:
         capsule = parse(text)

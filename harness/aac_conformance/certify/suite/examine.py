@@ -155,7 +155,8 @@ def add_no_answer(case: Case, exchange: Exchange) -> None:
 @cache
 def _judge_of(op: Op) -> Callable[[Case], Dialogue[None]]:
     # On demand, for start-up time: the judges of producers load the whole profile and the leak search.
-    judge: Callable[[Case], Dialogue[None]] = import_module(f"aac_conformance.certify.suite.judges.{op}").judge
+    module, name = (op, "judge") if op in ("produce", "export") else ("verifiers" if "verify" in op else "binding", op)
+    judge: Callable[[Case], Dialogue[None]] = getattr(import_module(f"{__package__}.judges.{module}"), name)
     return judge
 
 

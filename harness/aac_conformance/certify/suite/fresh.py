@@ -1,21 +1,24 @@
-"""A vector redrawn from a seed, so that remembered answers do not pass.
+"""Makes a vector's fresh form: the same case with other values, so that remembered answers do not pass.
 
 Values are replaced as text, in the input and in the pinned canonical form alike. The fresh id is then the hash of
-that form, so no canonicaliser of ours has a say in the expected answer.
+that form, so the expected answer does not depend on our canonicaliser.
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime, timedelta
 from functools import cache, lru_cache
 from hashlib import sha256, shake_128
+from itertools import cycle, islice
 from operator import getitem
+from random import Random
 from typing import Any, TypeVar
+from zlib import crc32
 
 import jiter
 import orjson
 
-from aac_conformance.certify.suite.draws import Replacements, drawn
-from aac_conformance.certify.suite.records import Signing, Vector
+from aac_conformance.certify.suite.records import Draw, DrawKind, Signing, Vector
 
 CONSONANTS = "ghjkmnpqrstvwxz"
 
@@ -23,13 +26,30 @@ _ALPHABETS = ("123456789", "abcdef", "ABCDEF", CONSONANTS, CONSONANTS.upper())
 # These hold only the drafts' own words and numbers.
 _NEVER_REDRAWN = frozenset(("ok", "sealed", "otel", "derived", "failed_checks", "policy"))
 
+_YEAR = 365 * 24 * 3600
+_ADJECTIVES = (
+    *("amber", "brisk", "calm", "daily", "east", "final", "green", "high", "inner", "joint", "keen", "late"),
+    *("minor", "north", "outer", "prime", "quiet", "rapid", "south", "tidy", "upper", "vivid", "west", "young"),
+)
+_NOUNS = ("audit", "billing", "cargo", "desk", "estate", "freight", "grid", "harbour", "lab", "orders", "quotes")
+# Printable ASCII without the quote and the backslash, then the rest of Unicode without surrogates and noncharacters.
+_CHARACTER_RANGES = (
+    range(0x23, 0x5C),
+    range(0x5D, 0x800),
+    range(0x800, 0xD800),
+    range(0xE000, 0xFDD0),
+    range(0x10000, 0x1FFFE),
+    range(0x20000, 0x2FFFE),
+)
+
+Replacements = list[tuple[str, str]]
 Json = TypeVar("Json")
 
 
 @lru_cache(maxsize=4096)
 def redraw(value: str, seed: object) -> str:
     """Another value of the same shape: zeros, other digits, hex letters and letter case all stay where they are."""
-    # Two spellings of one id stay two spellings of one id.
+    # An id in upper case gets the same new digits as that id in lower case.
     noise = shake_128(f"{seed} {value.lower()}".encode()).digest(len(value))
     return "".join(map(getitem, map(_stand_ins, value), noise))
 
@@ -111,3 +131,54 @@ def _replace(text: str, replacements: Iterable[tuple[str, str]]) -> str:
     for old, new in replacements:
         text = text.replace(old, new)
     return text
+
+
+def drawn(draws: list[Draw], seed: str) -> Replacements:
+    """New times, names, texts and integers. None needs an escape in JSON, so each can replace text as it is.
+
+    Times and names stay ordinary, so that a vector fails for its own reason whatever the seed.
+    """
+    noise = crc32(seed.encode())
+    replacements = []
+    for draw in draws:
+        replacements += _DRAW_OF_KIND[draw["kind"]](draw["values"], noise)
+    return replacements
+
+
+def _times(values: list[str], noise: int) -> Replacements:
+    """All move back by the same span of up to twenty years, which keeps their order and the gaps between them."""
+    shift = timedelta(0, _YEAR + noise % (19 * _YEAR))
+    return [(value, (datetime.fromisoformat(value) - shift).isoformat()) for value in values]
+
+
+def _names(values: list[str], noise: int) -> Replacements:
+    """Consecutive adjectives keep different names different. A tool keeps its words, which say what it does."""
+    noun = _NOUNS[noise % len(_NOUNS)]
+    return [
+        (value, f"{value}_{adjective}" if "_" in value else f"{adjective}-{noun}")
+        for value, adjective in zip(values, islice(cycle(_ADJECTIVES), noise % len(_ADJECTIVES), None), strict=False)
+    ]
+
+
+def _texts(values: list[str], noise: int) -> Replacements:
+    random = Random(noise)
+
+    def text() -> str:
+        ranges = random.choices(_CHARACTER_RANGES, k=random.randint(1, 80))
+        return "".join(chr(random.choice(characters)) for characters in ranges)
+
+    return [(value, text()) for value in values]
+
+
+def _integers(values: list[str], noise: int) -> Replacements:
+    """From 1 to 2^53-1, each number of bits as likely as any other."""
+    random = Random(noise)
+    return [(value, str(random.randrange(1, 2 ** random.randint(1, 53)))) for value in values]
+
+
+_DRAW_OF_KIND: dict[DrawKind, Callable[[list[str], int], Replacements]] = {
+    "time": _times,
+    "name": _names,
+    "text": _texts,
+    "integer": _integers,
+}

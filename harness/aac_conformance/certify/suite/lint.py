@@ -158,7 +158,7 @@ def _warnings(vector: Vector, base: Base) -> Iterator[str]:
         yield from _disagreements(vector, envelope_vector("", request["capsule_id"], request["envelope"], base))
     elif op == "seal" and "tolerate" not in vector and vector["expect"]["sealed"] != _can_be_sealed(request["body"]):
         yield f"it expects {said('sealed', vector['expect']['sealed'])}, which the reference does not give"
-    elif op == "digest" and bool(vector["expect"]["digest"]) != bool(_digest_of(request["value"])):
+    elif op == "digest" and "tolerate" not in vector and vector["expect"]["digest"] != _digest_of(request["value"]):
         yield "the reference disagrees with it on whether the value has a digest"
     for canary in vector.get("canaries", ()):
         if canary["mark"] not in str([request, vector.get("before")]).lower():

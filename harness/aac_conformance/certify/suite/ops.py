@@ -116,7 +116,7 @@ def sendable_form(vector: Vector, implementation: Implementation) -> tuple[Vecto
 
 
 def _is_about_a_block(vector: Vector) -> bool:
-    """A consumer of the block alone is shown only Capsules that are surely sound."""
+    """A consumer that checks only the block is sent only Capsules that every verifier must accept."""
     expect = vector["expect"]
     is_sound = expect.get("ok") is True and "ok" not in vector.get("tolerate", {})
     return vector["requirement"].startswith("OTEL-") and is_sound and "otel" in expect

@@ -1,6 +1,6 @@
-"""Vectors for inputs that no author has seen: a peer's Capsules, and the fuzzer's.
+"""Makes a vector from any Capsule or envelope, such as a peer's or the fuzzer's, with the reference's answer.
 
-Here the reference must supply the answer. So wherever a reading leaves room, the other answer is tolerated.
+The reference is only one lawful verifier, so wherever a reading leaves room, the other answer is tolerated.
 """
 
 import re
@@ -11,14 +11,14 @@ from aac_conformance.certify.suite.records import Expectation, Tolerance, Vector
 from aac_conformance.privacy.names import never_enters
 from aac_conformance.profile.assurance import is_backfilled, is_sha256, part, references_of
 from aac_conformance.profile.block import ID_FIELDS, is_stray_name
-from aac_conformance.profile.canonical import JsonObject
+from aac_conformance.profile.canonical import JsonObject, utf8
 from aac_conformance.profile.envelope import verify_envelope
 from aac_conformance.profile.findings import Finding, decisive
 from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.requirements import Level, requirements_for
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.profile.tiers import Tier, tier_of
-from aac_conformance.profile.verifier import Verification, verify
+from aac_conformance.profile.verifier import Verification, verify, verify_each
 from aac_conformance.support.pointer import child, leaves, resolve, steps_of
 from aac_conformance.support.schemas import schema
 
@@ -58,18 +58,18 @@ def envelope_vector(name: str, capsule_id: str, envelope: str, base: Base = DEFA
 def _answer(text: str, store: list[str], result: Verification) -> tuple[Finding, Expectation, Tolerance]:
     """The reason for the reference's answer, that answer, and the one to tolerate if the reason is no must."""
     if not result.ok or result.capsule_id is None:
-        reasons = [_as_put_to_verifiers(finding, result, store) for finding in decisive(result.findings)]
-        return _firmest(reasons, result.base), {"ok": False}, {"ok": True}
+        reasons = [_for_verifiers(finding, result, store) for finding in decisive(result.findings)]
+        return _strictest(reasons, result.base), {"ok": False}, {"ok": True}
     expect: Expectation = {"ok": True, "capsule_id": result.capsule_id}
-    # Nothing firm can be said of the block once the verdict is open.
+    # A verifier that may lawfully fail the Capsule need not answer for its block.
     for doubt in _doubts_about_capsule(text, store, result):
         if _level(doubt, result.base) in ("should", "open"):
             return doubt, expect, {"ok": False}
     expect["otel"] = result.otel
     if result.otel == "refused":
-        reasons = [_as_put_to_verifiers(finding, result, store) for finding in decisive(result.block_findings)]
+        reasons = [_for_verifiers(finding, result, store) for finding in decisive(result.block_findings)]
         both_paths = [reason for reason in reasons if reason.requirement == "OTEL-BOTH-PATHS"]
-        return _firmest(both_paths or reasons, result.base), expect, {"otel": "accepted"}
+        return _strictest(both_paths or reasons, result.base), expect, {"otel": "accepted"}
     sound = Finding("OTEL-ACCEPT" if result.blocks else "BASE-VALID", "", "is sound")
     return next(_doubts_about_blocks(result), sound), expect, {"otel": "refused"}
 
@@ -96,11 +96,11 @@ def _level(finding: Finding, base: Base) -> Level | None:
     return requirements_for(base)[finding.requirement].verifier
 
 
-def _firmest(findings: list[Finding], base: Base) -> Finding:
+def _strictest(findings: list[Finding], base: Base) -> Finding:
     return min(findings, key=lambda finding: _level(finding, base) != "must")
 
 
-def _as_put_to_verifiers(finding: Finding, result: Verification, store: list[str]) -> Finding:
+def _for_verifiers(finding: Finding, result: Verification, store: list[str]) -> Finding:
     """The finding under the weaker requirement that a reading gives it, if there is one."""
     if is_stray_name(finding, result.capsule):
         return finding._replace(requirement="OTEL-STRAY-NAME")
@@ -125,14 +125,15 @@ def _doubts_about_capsule(text: str, store: list[str], result: Verification) -> 
         times = [result.capsule["provenance_mode"][name] for name in ("source_asserted_at", "imported_at")]
         if not all(time.isupper() for time in times) or times[0][:_TO_THE_SECOND] == times[1][:_TO_THE_SECOND]:
             yield Finding("BASE-BACKFILL-FORM", "/provenance_mode", "has times in lower case, or of one instant")
-    if not all(verify(stored, base=result.base) for stored in store):
+    earlier = verify_each([utf8(stored) for stored in store], result.base)
+    if not all(earlier):
         yield Finding("BASE-CHAIN-PARENT-INTACT", "", "has a record in its store that is not sound")
+    elif any(each.capsule["operator"] != result.capsule["operator"] for each in earlier):
+        yield Finding("BASE-CHAIN-OTHER-OPERATOR", "", "has a Capsule of another operator in its store")
     if any(reference["digest"] == result.parent for reference in references_of(result.capsule)):
         yield Finding("BASE-REFERENCE-ALGORITHM", "/references", "has the parent's digits under another algorithm")
     if any("log_coordinates" in reference for reference in references_of(result.capsule)):
         yield Finding("BASE-PROOF-INDEX", "/references", "has an inclusion_proof, which has no defined format")
-    if any(verify(stored).capsule.get("operator") != result.capsule["operator"] for stored in store):
-        yield Finding("BASE-CHAIN-OTHER-OPERATOR", "", "has a Capsule of another operator in its store")
     if _NEGATIVE_ZERO.search(text):
         yield Finding("BASE-NEGATIVE-ZERO", "", "may hold -0")
     if len(text) > _SURELY_SMALL:

@@ -44,6 +44,7 @@ class Tolerance(TypedDict, total=False):
     ok: bool
     otel: BlockStatus
     sealed: bool
+    digest: str | None
 
 
 class Canary(TypedDict):

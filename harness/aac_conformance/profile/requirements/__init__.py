@@ -6,16 +6,14 @@ findings whose requirement the chosen revision states. Vectors take their levels
 
 from functools import cache
 
-from aac_conformance.profile.requirements import attested, base, extension, producing, reporting
+from aac_conformance.profile.requirements import base, extension, producing
 from aac_conformance.profile.requirements.model import Level, Requirement
 from aac_conformance.profile.revisions import Base
 
 __all__ = ["REQUIREMENTS", "Level", "Requirement", "requirements_for"]
 
 REQUIREMENTS: dict[str, Requirement] = {
-    requirement.id: requirement
-    for part in (base, extension, reporting, producing, attested)
-    for requirement in part.CATALOGUE
+    requirement.id: requirement for part in (base, extension, producing) for requirement in part.CATALOGUE
 }
 
 

@@ -1,4 +1,4 @@
-"""Testable statements of the extension draft. Columns: id, section, level for verifiers, level for producers."""
+"""The statements of the extension that bind verifiers. Columns: id, section, verifier's level, producer's level."""
 
 from aac_conformance.profile.requirements.base import ADMISSION
 from aac_conformance.profile.requirements.model import Requirement as R
@@ -108,4 +108,20 @@ CATALOGUE = (
       keyword="exclusive MAY", reading="V20", tolerated=True),
     R("OTEL-REPORT", VERIFICATION, "should", None,
       "If a verifier says which members of a block are malformed, it names the right ones."),
+
+    # Only an optional op, feature or reply member shows these. An adapter that lacks it attests them.
+    R("OTEL-REPLAY-APART", REPLAY, "must", None,
+      "Replayed and contemporaneous Capsules are presented separately.",
+      keyword="MUST", needs="verify_ledger"),
+    R("OTEL-SPAN-ADVISORY", REVERSE_JOIN, "must", None,
+      "If a span's aac.capsule_id differs from the recomputed id, the span is at fault and the Capsule is not.",
+      keyword="MUST", reading="P14", needs="verify_ledger"),
+    R("OTEL-NOT-CORROBORATION", VERIFICATION, "must", None,
+      "A span from the same producer is never counted as evidence or independent corroboration.",
+      keyword="MUST NOT", needs="verify_ledger"),
+
+    # No program can test these from outside, so the implementer attests them.
+    R("OTEL-NO-NEW-DEPENDENCY", "Conventions and Definitions", "must", "must",
+      "The extension brings no mandatory identity claim, transport or OAuth dependency.",
+      untestable="It is about how a product is built. No vector carries any of the three.", keyword="MUST NOT"),
 )
