@@ -88,7 +88,7 @@ def malformed_times() -> Iterator[Vector]:
 
 
 def times_compared() -> Iterator[Vector]:
-    """A backfill fails only if its two times are the same bytes. The likely bug is to compare parsed, rounded or reformatted times."""
+    """The two times are compared as bytes. The likely bug is to compare parsed, rounded or reformatted times."""
     for name, source, imported in (
         ("a-nanosecond", "2019-05-06T07:08:09.000000001Z", "2019-05-06T07:08:09.000000002Z"),
         ("a-zone", "2019-05-06T07:08:09+02:00", "2019-05-06T07:08:09-02:00"),

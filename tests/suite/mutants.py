@@ -21,7 +21,7 @@ def size(vector):
 
 
 def first_failure(name, mutant, vectors):
-    """The id of a vector that fails the mutant. To save time, those about its fault and the small ones go first."""
+    """The id of a vector that fails the mutant. Those about its fault go first, and other large ones are left out."""
     about = name.partition(":")[0]
     is_producer = name in PIPELINES or getattr(mutant, "op", "") == "produce"
     is_producer |= mutant.__module__.endswith(("faults_leaks", "faults_truth"))
@@ -32,7 +32,9 @@ def first_failure(name, mutant, vectors):
         return about in requirements_of(vector) or matches(vector["id"], about)
 
     relevant = [vector for vector in vectors if vector["id"].startswith("producer/") == is_producer]
-    for vector in sorted(relevant, key=lambda vector: (not is_about_it(vector), "grow" in vector)):
+    for vector in sorted(relevant, key=lambda vector: not is_about_it(vector)):
+        if "grow" in vector and not is_about_it(vector):
+            continue
         # A mutant may crash on an input that it was not written for, which does not show its fault.
         with suppress(AttributeError, LookupError, TypeError, ValueError):
             if any(result["outcome"] == "fail" for result in results_of(mutant, [vector])):
@@ -44,7 +46,8 @@ def print_additions(mutants, core):
     candidates = sorted((vector for vector in bundled() if size(vector) <= LARGEST), key=size)
     for name, mutant in mutants.items():
         if not first_failure(name, mutant, core):
-            found = first_failure(name, mutant, candidates)
+            shown_by = f"producer/{mutant.shown_by}" if name in PIPELINES else ""
+            found = first_failure(name, mutant, [vector for vector in candidates if vector["id"].startswith(shown_by)])
             print(f"{found}  # {name}" if found else f"# No small vector catches {name}.", flush=True)
             core += [vector for vector in candidates if vector["id"] == found]
 

@@ -72,7 +72,7 @@ def _show(args: argparse.Namespace) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    print(catalogue.export(args.folder or args.out, load_vectors(args.only, core=args.core)))
+    print(catalogue.export(args.folder or args.out, load_vectors(args.only, core=args.core), core=args.core))
 
 
 def _check(args: argparse.Namespace) -> int:

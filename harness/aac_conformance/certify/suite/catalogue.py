@@ -9,11 +9,19 @@ from aac_conformance.certify.adapters.protocol import Op, Request
 from aac_conformance.certify.suite.examine import opening_requests
 from aac_conformance.certify.suite.ops import ops_for
 from aac_conformance.certify.suite.records import Vector
-from aac_conformance.certify.suite.vectors import bundled_files, by_group, suite_digest, vector_file
+from aac_conformance.certify.suite.vectors import (
+    bundled_files,
+    by_group,
+    suite_digest,
+    vector_file,
+    without_fresh_recipe,
+)
 from aac_conformance.support.bundled import SCHEMAS, VECTORS
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.output_folder import write_folder
 from aac_conformance.support.text import as_text, plural, printable
+
+_CORE_SCHEMAS = ("vector", "protocol", "capsule", "block")
 
 
 def listing(vectors: list[Vector], *, whole: bool) -> str:
@@ -35,9 +43,16 @@ def requests_of(vector: Vector, via: Op | None) -> str:
     return "\n".join(json.dumps(fields, separators=(",", ":")) for fields in numbered)
 
 
-def export(folder: Path, vectors: list[Vector]) -> str:
-    """Write the bundled files with only these vectors in them, and all the tables and schemas."""
-    beside = (*VECTORS.glob("*.*"), *SCHEMAS.glob("*.json"), *SCHEMAS.glob("*.md"))
+def export(folder: Path, vectors: list[Vector], *, core: bool) -> str:
+    """Write the bundled files with only these vectors in them, and the tables and schemas.
+
+    The core is for a person to review, so it leaves out what only the harness uses: the recipes for fresh values, and
+    the schemas of its other files.
+    """
+    schemas = [SCHEMAS / f"{name}.schema.json" for name in _CORE_SCHEMAS] if core else SCHEMAS.glob("*.*")
+    beside = (*VECTORS.glob("*.*"), *schemas)
+    if core:
+        vectors = list(map(without_fresh_recipe, vectors))
     files: dict[str, str | bytes] = {f"{path.parent.name}/{path.name}": path.read_bytes() for path in beside}
     bundled = bundled_files()
     for group, members in by_group(vectors).items():

@@ -13,7 +13,14 @@ from aac_conformance.certify.suite.case import said
 from aac_conformance.certify.suite.fresh import freshen
 from aac_conformance.certify.suite.oracle import envelope_vector, verify_vector
 from aac_conformance.certify.suite.records import Vector
-from aac_conformance.certify.suite.vectors import bundled_vectors, for_base, group_of, grown, requirements_of
+from aac_conformance.certify.suite.vectors import (
+    bundled_vectors,
+    for_base,
+    group_of,
+    grown,
+    requirements_of,
+    without_fresh_recipe,
+)
 from aac_conformance.producer.capsules import seal
 from aac_conformance.profile.canonical import derive_id, parse, payload_digest, utf8
 from aac_conformance.profile.findings import Refused
@@ -66,7 +73,8 @@ def lint_files(paths: Iterable[Path]) -> Linted:
     seen = set()
     for path, vector in located:
         remarks = lint(vector)
-        if vector["id"] in seen or bundled.get(vector["id"], vector) != vector:
+        original = bundled.get(vector["id"], vector)
+        if vector["id"] in seen or vector not in (original, without_fresh_recipe(original)):
             remarks.append(("error", "there is already a vector with this id"))
         if "twin" in vector and vector["twin"] not in known:
             remarks.append(("warning", f"its twin {vector['twin']} does not exist"))

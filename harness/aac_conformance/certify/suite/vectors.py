@@ -80,6 +80,12 @@ def vector_file(vectors: Iterable[Vector], version: str = __version__) -> str:
     return json.dumps({"format": FORMAT, "suite": suite, "drafts": drafts, "vectors": list(vectors)}, indent=1) + "\n"
 
 
+def without_fresh_recipe(vector: Vector) -> Vector:
+    pinned = vector.copy()
+    pinned.pop("fresh", None)
+    return pinned
+
+
 def grown(vector: Vector, *, with_copies: bool = True) -> Vector:
     """The vector with its recipe carried out. Pointers into the input that it was written with stay valid."""
     if "grow" not in vector:
