@@ -46,6 +46,7 @@ class Caching(Reference):
         (rejecting(lambda result: "disposition" not in result.capsule), "class1", "when `disposition` is absent"),
         (rejecting(lambda result: result.otel == "refused"), "otel/hex/span*", "when its block is faulty"),
         (rejecting_text(r"\d{10}[,}\]]"), "binding/numbers", "is as large as 1000000000"),
+        (rejecting_text('[\U00010000-\U0010ffff][^"]*":'), "binding/order", "holds a character beyond U+FFFF"),
         (rejecting_text("\t"), "binding/spelling", 'when its text has the white space "\\t"'),
         (rejecting_text("(?s).{5000}"), "binding/strings", "when its text is as long as 5,000 characters"),
         (verifier(lambda r, _: "signature" in r.capsule and {"ok": True}), "*sign*", "when it has a `signature`"),

@@ -15,6 +15,7 @@ from aac_conformance.certify.report.verdict import is_leak
 from aac_conformance.support.pointer import steps_of
 
 _WITHIN_A_SPAN = re.compile(r"^/batches/\d+/spans/\d+")
+_FEW_CASES = 4
 _SPAN_MEMBERS = {"name": "the span's name", "status": "the status message", "tracestate": "the tracestate"}
 _HOLDERS = {
     "attributes": "",
@@ -81,6 +82,8 @@ def _group(failures: list[Failure]) -> Group:
     borrowed = [failure for failure in traced if " of span " in failure.problem["message"].partition(" holds ")[2]]
     if vectors_of(borrowed) == vectors_of(traced):
         observations.append("Each time, the value came from another span than the Capsule's own.")
+    if len(cases := list(split_by(traced, lambda failure: failure.result["shows"]))) <= _FEW_CASES:
+        observations.append(f"The only vectors that show it: {' '.join(cases)}")
     for requirement, alike in split_by(failures, lambda failure: failure.problem["requirement"]).items():
         named = listed(filter(None, map(_source_of, alike)))
         observations.append(f"It breaks {requirement} with {named}." if named else f"It breaks {requirement} there.")

@@ -53,8 +53,8 @@ class _Search:
             self.group.title = f"{self.effect} after {count:,} earlier requests, but not after one fewer"
             return
         self._show_pair(needed[count - 1])
-        if names := self._what_they_must_share(needed[count - 1]):
-            self.group.title = f"{self.effect} after an earlier request that has the same {listed(names, 3)}, {_ALONE}"
+        if link := self._link_to(needed[count - 1]):
+            self.group.title = f"{self.effect} after an earlier request that {link}, {_ALONE}"
 
     def _suspects(self) -> list[list[Request]]:
         """Earlier requests that may bring the wrong answer back: few and likely ones first, and at last all."""
@@ -98,8 +98,8 @@ class _Search:
             *self.alone.as_trials("The second request alone, in a new process", problem),
         ]
 
-    def _what_they_must_share(self, earlier: Request) -> list[str]:
-        """The members that have to keep their values in the earlier request, for the later answer to be wrong."""
+    def _link_to(self, earlier: Request) -> str:
+        """Which values the earlier request has to share with this one, for this one's answer to be wrong."""
         paths = _texts_in(self.request)
         shared = [value for value, path in paths.items() if _CHANGEABLE.search(path) and value in str(earlier)]
         shared = [value for value in shared if redraw(value, "state") != value][: 2 * _FEW]
@@ -110,7 +110,12 @@ class _Search:
                 changed = _sealed_like(earlier, changed)
             return self._is_wrong_after([changed])
 
-        return [f"`{_last_name(paths[value])}`" for value in fewest(shared, is_wrong_sharing)]
+        names = {value: _last_name(paths[value]) for value in fewest(shared, is_wrong_sharing)}
+        its_own = {(_last_name(path), value) for value, path in _texts_in(earlier).items()}
+        # Such as the id of a parent. The other members are then needed only because they make up that id.
+        if cited := [f"`{name}`" for value, name in names.items() if (name, value) not in its_own]:
+            return f"holds what this one has as {listed(cited, 3)}"
+        return f"has the same {listed((f'`{name}`' for name in names.values()), 3)}" if names else ""
 
 
 def _sealed_like(original: Request, changed: Request) -> Request:

@@ -61,7 +61,8 @@ def group_of(symptoms: list[Symptom], passed: Sequence[Vector], base: Base) -> G
         observations += [f"Also: {other.title[0].lower()}{other.title[1:]}.", *list(other.observations())[:2]]
     failures = [failure for symptom in symptoms for failure in symptom.failures]
     trials = first.triggers[0].trials if first.triggers else []
-    rule = general_rule(first.example, first.failures)
+    is_acceptance = symptoms[0].kind == ACCEPTS
+    rule = breach_of(first.example, base).requirement if is_acceptance else general_rule(first.example, first.failures)
     return Group(first.title, failures, first.example, observations, trials, diagnosis_of(first.example), rule=rule)
 
 
@@ -86,6 +87,8 @@ class _Wording:
         triggers = [trigger for trigger in self.triggers if trigger.conditions]
         if self.symptom.kind == ACCEPTS:
             return self._title_of_acceptance(triggers)
+        if not self.triggers and self.symptom.triggers:
+            return f"{self.example.effect.words}, which the same change cures"
         if not self.triggers and self.symptom.kind.startswith("/"):
             return self.example.effect.words
         if not self.triggers:
@@ -142,7 +145,7 @@ class _Wording:
             by_pattern = split_by(self.failures, lambda failure: failure.effect.pattern)
             others = [alike[0] for pattern, alike in by_pattern.items() if pattern != self.example.effect.pattern]
             yield from (f"In other vectors, i{other.effect.words[1:]}." for other in others[:_MOST_LISTED])
-        if not self.triggers:
+        if not self.symptom.triggers:
             shows = list(split_by(self.failures, lambda failure: failure.result["shows"]))
             if shows[1:] and not any(breach.message for breach in self.symptom.breaches):
                 plainest = sorted(shows, key=len)[:_MOST_LISTED]

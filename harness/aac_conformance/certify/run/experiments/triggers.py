@@ -1,6 +1,5 @@
 """The smallest difference between an input that the subject gets right and one that it gets wrong, in words."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -211,11 +210,17 @@ class _Difference:
         return (other for other in others if other is not ABSENT and not is_same(other, value))
 
     def _odd_name(self) -> Condition | None:
-        odd = [step for step in self.steps if isinstance(step, str) and not step.isascii()]
-        if not odd or not self.question.is_right(cured := _in_ascii(self.tree)):
+        odd = [
+            character for step in self.steps if isinstance(step, str) for character in step if not character.isascii()
+        ]
+        if not odd or not self.question.is_right(cured := _with_ascii_names(self.tree)):
             return None
-        words = f"a member's name is not ASCII, as in {self.question.name_of(self.steps, self.tree)}"
-        return Condition(words, cured, _in_ascii, "the names are ASCII", ("odd text",), self.steps)
+
+        def is_wrong_with(character: str) -> bool:
+            return self.question.is_wrong(_renamed(self.tree, lambda name: name.replace(odd[0], character)))
+
+        words = f"a member's name holds {_character(odd[0], is_wrong_with)}"
+        return Condition(words, cured, _with_ascii_names, "the names are ASCII", ("odd text",), self.steps)
 
     def _presence(self) -> Condition | None:
         """No other value helps, so it may be the member itself, or one that it is part of."""
@@ -298,10 +303,15 @@ class _Difference:
         return value, f"is {_shown(value)}", good
 
 
-def _in_ascii(tree: Tree) -> Tree:
-    return json.loads(
-        re.sub(r"[^\x00-\x7f]", lambda found: f"u{ord(found[0]):x}", json.dumps(tree, ensure_ascii=False))
-    )
+def _renamed(tree: Tree, rename: Callable[[str], str]) -> Tree:
+    def change(_: object, value: Any) -> Any:
+        return {rename(name): member for name, member in value.items()} if isinstance(value, dict) else value
+
+    return rewritten(tree, change)
+
+
+def _with_ascii_names(tree: Tree) -> Tree:
+    return _renamed(tree, lambda name: "".join(one if one.isascii() else f"u{ord(one):x}" for one in name))
 
 
 def _character(character: str, is_wrong: Callable[[str], bool]) -> str:
