@@ -216,3 +216,9 @@ class TranslatesOtherConventions(Pipeline):
         result = span["attributes"].get("output.value")
         if result and "tool.name" in span["attributes"] and not has_failed(span):
             confirm(capsule, digest_of(json.dumps(result, ensure_ascii=False)))
+
+
+class DigestsAnyResponseId(Pipeline):
+    def edit(self, capsule, span):
+        if (response_id := span["attributes"].get("gen_ai.response.id")) is not None:
+            capsule[BLOCK_NAME]["semconv"]["gen_ai.response.id"] = response_id and digest_of(str(response_id))

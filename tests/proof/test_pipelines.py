@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from aac_conformance.certify.adapters.builtin.reference import Reference
-from aac_conformance.certify.suite.leaks import subjects
+from aac_conformance.certify.suite.producers import subjects
 from aac_conformance.certify.suite.producers.judging import NOT_JOINED
 from aac_conformance.certify.suite.selection import load_vectors
 from tests.proof import lawful_pipelines, pipeline_lapses, pipeline_leaks, pipeline_losses
@@ -71,6 +71,10 @@ def test_the_faults_from_public_bug_reports_fail(subject, samples, cli):
     only = "producer/odd/non-finite-numbers-cautious" if "nan" in path else "producer/sizes/burst-assessed"
     ran = cli("run", option, f"{samples.parent / 'cases'}/{path}", "--only", only)
     assert (ran.returncode, "No Capsule came back" in ran.stdout) == (1, True)
+
+
+def test_a_digest_of_bytes_and_an_empty_id_are_not_taken_for_a_value_in_clear():
+    assert problems_of(lawful_pipelines.DigestsAnyResponseId, "odd/bytes", "odd/loose-types") == []
 
 
 def test_a_leak_names_both_spans_and_the_attribute():

@@ -70,6 +70,7 @@ VALUE_PLACES = {
 # Where code may have put a value that the trace shows to be a user's.
 NAME_PLACES = {
     "a key": lambda text: span({f"acme.quota.{text}": 1}),
+    "a pod's label": lambda text: span(resource={f"k8s.pod.label.example.com/{text}": "x"}),
     "the middle of a key": lambda text: span({f"acme.{text}.quota": 1}),
     "a key of the resource": lambda text: span(resource={f"acme.seat_{text}": 1}),
     "the agent's id": lambda text: span({"gen_ai.agent.id": f"assistant:{text}"}, name=f"chat assistant:{text}"),
@@ -132,6 +133,8 @@ def test_structure_attribute_names_and_admitted_values_stay():
         "gen_ai.request.model": "claude-sonnet-4-20250514",
         "gen_ai.system_instructions": "You are the Acme assistant.",
         "gen_ai.usage.input_tokens": 82,
+        "gen_ai.tool.call.result": '{"kind": "protocol", "source": "shop"}',
+        **dict.fromkeys(["network.protocol.version", "genkit:isRoot", "acme.shop_region"], "a b"),
         **dict.fromkeys(["acme.ticket.body", "com.acme.oauth2_scope", "k8s.pod.name", "llm.tools.12.tool.name"], "a b"),
     }
     parent = span(span_id="a" * 16, name="invoke_agent", kind="server")

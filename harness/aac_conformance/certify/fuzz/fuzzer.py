@@ -7,7 +7,7 @@ import tempfile
 import time
 from contextlib import suppress
 from hashlib import sha256
-from itertools import chain, count, cycle
+from itertools import chain, count, cycle, zip_longest
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -17,9 +17,12 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import Flaky
 
+from aac_conformance.certify.adapters.exchange import Implementation
 from aac_conformance.certify.adapters.session import Session
 from aac_conformance.certify.fuzz import Cases
-from aac_conformance.certify.fuzz.strategies import FUZZED_OPS, strategies_for
+from aac_conformance.certify.fuzz.blocks import block_strategies
+from aac_conformance.certify.fuzz.capsules import envelope_strategies, seal_strategies, verify_strategies
+from aac_conformance.certify.fuzz.spans import span_strategies
 from aac_conformance.certify.report.verdict import FAILING
 from aac_conformance.certify.run.loop import run_vector
 from aac_conformance.certify.suite.fresh import redraw, substituted
@@ -30,6 +33,8 @@ from aac_conformance.profile.revisions import DEFAULT_BASE
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import check_writable, read_bytes, write_atomically
 from aac_conformance.support.progress import Progress
+
+FUZZED_OPS = ("verify", "verify_block", "produce", "export", "seal", "verify_envelope")
 
 Kind = tuple[str, ...]
 
@@ -173,6 +178,24 @@ class Fuzzer:
         again = run_vector(self._session, vector, self._seed)
         repeats = _kind_of(again) == _kind_of(result) and (again["outcome"] != "error" or again["got"] == result["got"])
         self.failures[-1] = self.failures[-1]._replace(needs_history=not repeats)
+
+
+def strategies_for(implementation: Implementation) -> list[st.SearchStrategy[Cases]]:
+    """The roles take turns, so that a short run reaches them all."""
+    ops, features = set(implementation["ops"]), implementation["features"]
+    base = implementation.get("base", DEFAULT_BASE)
+    by_role = []
+    if "verify" in ops:
+        by_role.append(verify_strategies(base, features))
+    if ops & {"verify", "verify_block"}:
+        by_role.append(block_strategies(base))
+    if ops & {"produce", "export"}:
+        by_role.append(span_strategies(features, implementation.get("cannot_send", [])))
+    if "seal" in ops:
+        by_role.append(seal_strategies(base))
+    if "verify_envelope" in ops:
+        by_role.append(envelope_strategies(base))
+    return [strategy for turn in zip_longest(*by_role) for strategy in turn if strategy is not None]
 
 
 def _with_new_ids(vector: Vector, salt: str) -> Vector:

@@ -81,7 +81,8 @@ def span_strategies(features: Collection[str], cannot_send: Collection[str]) -> 
     common = (st.sampled_from(settings), spans)
     private = (st.integers(0), _private_attributes("baggage" not in cannot_send))
     listed = names(tiers.SEMCONV, Tier.CLEAR, Tier.CONDITIONAL)
-    odd = st.sampled_from([[], *(one for name, some in _ODD_VALUES.items() if name not in cannot_send for one in some)])
+    sendable = (value for name, values in _ODD_VALUES.items() if name not in cannot_send for value in values)
+    odd: st.SearchStrategy[Any] = st.sampled_from([[], *sendable])
     bursts = st.integers(0, 70) | st.builds(int.__add__, st.sampled_from(_DEFAULT_LIMITS), st.integers(-1, 8))
     return [
         st.builds(_with_private_values, *common, *private),

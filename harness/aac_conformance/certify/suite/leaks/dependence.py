@@ -14,9 +14,9 @@ from math import lgamma, log
 from typing import NamedTuple
 
 from aac_conformance.certify.suite.case import Case, Dialogue
-from aac_conformance.certify.suite.leaks import subjects
 from aac_conformance.certify.suite.leaks.search import ENVELOPE_PATH, Leak
 from aac_conformance.certify.suite.leaks.trials import Trial, canaries_in, mark_in_set
+from aac_conformance.certify.suite.producers import subjects
 from aac_conformance.certify.suite.producers.delivery import Written
 from aac_conformance.certify.suite.producers.scenario import Scenario
 from aac_conformance.certify.suite.records import Canary

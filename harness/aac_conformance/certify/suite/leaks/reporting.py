@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from aac_conformance.certify.suite.case import Case
 from aac_conformance.certify.suite.leaks.dependence import Dependence
 from aac_conformance.certify.suite.leaks.search import Leak, Sought, find_leaks
-from aac_conformance.certify.suite.leaks.subjects import HINT, could_be_a_handle
 from aac_conformance.certify.suite.producers.delivery import Written
 from aac_conformance.certify.suite.producers.faults import Fault, report_in
 from aac_conformance.certify.suite.producers.scenario import Scenario
+from aac_conformance.certify.suite.producers.subjects import HINT
 from aac_conformance.certify.suite.records import Canary
 from aac_conformance.profile.block import digest_of, within_block
 from aac_conformance.profile.tiers import Tier, tier_of
@@ -40,6 +40,11 @@ def report_dependence(case: Case, scenario: Scenario, found: list[Dependence]) -
     for written, leak, is_coarse in found:
         with case.finding(by_chance=is_coarse):
             report_leak(case, scenario, written, leak, hint=HINT if could_be_a_handle(leak) else "")
+
+
+def could_be_a_handle(leak: Leak) -> bool:
+    """The block itself may hold no identifier in any form."""
+    return leak.requirement == "OTEL-NO-IDENTITY" and within_block(leak.path) is None
 
 
 def report_leak(case: Case, scenario: Scenario, written: Written, leak: Leak, hint: str = "") -> None:

@@ -152,7 +152,7 @@ def _check_attributes(carried: JsonObject, container: str, sent: SentSpan, cauti
         if true is None:
             yield _default(path) if name in _FILLED_IN_BY_SDKS else _untrue(path, source, None)
         elif is_same(value, true):
-            if requirement := _broken_in_clear(tier, cautious):
+            if value != "" and (requirement := _broken_in_clear(tier, cautious)):
                 yield Fault(requirement, path, "is the span's value in clear", "a digest, or nothing there", source)
         elif not is_stand_in(value, true, on_span, in_any_form=tier is not Tier.CLEAR):
             yield _untrue(path, source, true)

@@ -8,7 +8,7 @@ from aac_conformance.certify.adapters.exchange import Exchange
 from aac_conformance.certify.adapters.protocol import Request
 from aac_conformance.certify.suite.case import Case, Dialogue
 from aac_conformance.certify.suite.producers.scenario import Scenario, SentSpan, settings_of
-from aac_conformance.profile.assurance import part
+from aac_conformance.profile.assurance import is_backfilled, part
 from aac_conformance.profile.canonical import JsonObject, utf8
 from aac_conformance.profile.revisions import Base
 from aac_conformance.profile.verifier import Verification, verify_each
@@ -34,6 +34,10 @@ class Written:
     @cached_property
     def block(self) -> JsonObject | None:
         return next((block for block in self.verification.blocks.values() if isinstance(block, dict)), None)
+
+    @property
+    def is_import(self) -> bool:
+        return is_backfilled(self.capsule)
 
     @property
     def is_boundary(self) -> bool:

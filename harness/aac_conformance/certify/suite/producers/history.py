@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from aac_conformance.certify.suite.producers.delivery import Written
 from aac_conformance.certify.suite.producers.faults import Fault
-from aac_conformance.certify.suite.producers.matching import Matches, are_apart
+from aac_conformance.certify.suite.producers.matching import Matches, have_nothing_in_common
 from aac_conformance.certify.suite.producers.scenario import Action
 from aac_conformance.certify.suite.producers.times import seconds_of
-from aac_conformance.profile.assurance import is_backfilled, part
+from aac_conformance.profile.assurance import part
 from aac_conformance.support.text import quote
 
 LedgerFaults = Iterator[tuple[Written, Fault]]
@@ -66,11 +66,11 @@ def _relation_fault(matches: Matches, written: Written, parent: Written) -> Faul
     named = parent.span.label if parent.span else "another span"
     if relation != "duplicates":
         message = f"says that it {relation} the Capsule of {named}, in another trace"
-        is_unrelated = are_apart(ours.trace_ids, theirs.trace_ids)
+        is_unrelated = have_nothing_in_common(ours.trace_ids, theirs.trace_ids)
         return Fault("BASE-RELATION-TRUE", "/chain/relation", message, "follows") if is_unrelated else None
-    if are_apart(ours.actions, theirs.actions):
+    if have_nothing_in_common(ours.actions, theirs.actions):
         return Fault("BASE-RELATION-TRUE", _PARENT, f"calls it a duplicate of {named}, so the two would count as one")
-    if _is_import(parent) or not _is_import(written):
+    if parent.is_import or not written.is_import:
         message = "is duplicates, which is for an import that cites a live Capsule"
         return Fault("BASE-RELATION-TRUE", "/chain/relation", message, "follows", is_certain=False)
     return None
@@ -79,7 +79,7 @@ def _relation_fault(matches: Matches, written: Written, parent: Written) -> Faul
 def repeat_faults(capsules: list[Written]) -> LedgerFaults:
     """Capsules that record the same step of one action twice. Different steps, such as a confirmation, are lawful."""
     repeats = list(_live_repeats(capsules))
-    # If it also repeats spans that came only once, a repeat does not prove that it took an import for a live span.
+    # A repeat suggests that an import was sealed as live, unless the producer also repeats spans that came only once.
     repeats_anyway = any(len(written.candidates) == 1 for written, _ in repeats)
     for written, ordinal in repeats:
         live_deliveries = sum(not sent.backfill for sent in written.candidates)
@@ -96,7 +96,7 @@ def _live_repeats(capsules: list[Written]) -> Iterator[tuple[Written, int]]:
     """Each with its number among the live Capsules that record the same step of the same action."""
     seen: Counter[tuple[Action, str]] = Counter()
     for written in capsules:
-        if written.span and not (_is_import(written) or written.is_boundary):
+        if written.span and not (written.is_import or written.is_boundary):
             capsule = written.capsule
             status, verdict = part(capsule, "effect").get("status"), part(capsule, "disposition").get("verdict_class")
             step = written.span.action, f"{capsule.get('action_type')} {status} {verdict}"
@@ -117,7 +117,7 @@ def unlinked_duplicates(capsules: list[Written]) -> LedgerFaults:
     for written in capsules:
         if not written.span:
             continue
-        if not _is_import(written):
+        if not written.is_import:
             live[written.span.action] = written
         elif (original := live.get(written.span.action)) and written.verification.relation != "duplicates":
             message = "does not link the import to the span's live Capsule"
@@ -131,7 +131,7 @@ def _imports_linked_into_the_past(matches: Matches) -> LedgerFaults:
     for index, written in enumerate(capsules):
         parent_id = written.verification.parent
         position = positions.get(parent_id) if parent_id else None
-        if position is None or position == index - 1 or not _is_import(written):
+        if position is None or position == index - 1 or not written.is_import:
             continue
         # A link to a Capsule of the same action, such as duplicates, may reach back.
         if matches.are_different_calls(written, capsules[position]) and written.verification.relation != "duplicates":
@@ -158,7 +158,7 @@ def _imports_that_replace_live_capsules(matches: Matches) -> LedgerFaults:
         sent = written.span
         if not (sent and sent.backfill) or written.candidates[0].backfill:
             continue
-        has_a_live_capsule = any(not _is_import(other) for group in matches.groups_for(sent.action) for other in group)
+        has_a_live_capsule = any(not other.is_import for group in matches.groups_for(sent.action) for other in group)
         batch = part(written.capsule, "provenance_mode").get("import_batch")
         if not has_a_live_capsule and batch == sent.backfill["import_batch"]:
             message = "is from the import, and the Capsule of the span's earlier, live delivery is gone"
@@ -167,15 +167,11 @@ def _imports_that_replace_live_capsules(matches: Matches) -> LedgerFaults:
 
 def _shared_source_refs(matches: Matches) -> LedgerFaults:
     first_with_digest: dict[str, Written] = {}
-    for written in filter(_is_import, matches.capsules):
+    for written in (written for written in matches.capsules if written.is_import):
         digest = part(part(written.capsule, "provenance_mode"), "source_ref").get("digest")
         first = first_with_digest.setdefault(str(digest), written)
         if first is not written and matches.are_different_calls(first, written):
             yield written, Fault("OTEL-SOURCE-REF", "/provenance_mode/source_ref", "is the same for another span")
-
-
-def _is_import(written: Written) -> bool:
-    return is_backfilled(written.capsule)
 
 
 def shared_epoch_faults(capsules: list[Written]) -> LedgerFaults:

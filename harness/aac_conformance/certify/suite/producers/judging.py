@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from aac_conformance.certify.suite.case import Case
-from aac_conformance.certify.suite.leaks import subjects
-from aac_conformance.certify.suite.producers import history
+from aac_conformance.certify.suite.producers import history, subjects
 from aac_conformance.certify.suite.producers.action import Names, decoding_faults, outcome_faults, unfounded_claims
 from aac_conformance.certify.suite.producers.block import block_faults, fact_faults
 from aac_conformance.certify.suite.producers.delivery import Ledger, Written
@@ -27,7 +26,7 @@ from aac_conformance.support.pointer import child, leaves
 
 NOT_JOINED = "its Capsules could not be joined to their spans"
 
-# A verifier takes any value that is no SHA-256 for a clear one. Here the span shows whether it is.
+# A verifier assumes that any value other than a SHA-256 is in clear. We have the span, and so need not assume.
 _SETTLED_BY_THE_SPAN = {"OTEL-DIGEST-ONLY": None, "OTEL-MACHINE-CLEAR": "OTEL-MACHINE-DIGEST"}
 
 
@@ -162,7 +161,7 @@ class _CapsuleChecks:
         if f'"{BLOCK_NAME}"' in written.text:
             yield Fault("OTEL-PLACEMENT", "", "has its block at neither of the two paths")
         elif self._case.vector["expect"].get("sealed") and any(sent.is_owed for sent in written.candidates):
-            # A plain span must get a block, or nothing of the extension has been shown.
+            # A plain tool call must get a block. Otherwise a producer that ignores the extension would pass.
             requirement = "OTEL-PLACEMENT" if "OTEL-PLACEMENT" in self._case.checked else "OTEL-BLOCK-KEPT"
             yield Fault(requirement, "", "has no block at either path")
 

@@ -32,8 +32,8 @@ class KnownIds:
         self._ids = set(scenario.ids())
         self._by_usual_form = {form: known for known in self._ids for form in (known, digest_of(known))}
 
-    def behind(self, carried: object) -> str | None:
-        """The id that a Capsule's value is, or is an unkeyed digest of."""
+    def id_for(self, carried: object) -> str | None:
+        """The id that a Capsule's value gives, in clear or as an unkeyed digest."""
         if not isinstance(carried, str):
             return None
         return self._by_usual_form.get(carried) or self._by_other_digest.get(carried[:_SHORTEST_ID])
@@ -84,7 +84,7 @@ class Matches:
 
     def are_different_calls(self, one: Written, other: Written) -> bool:
         """Whether they are for different tool calls, whichever of their candidates they are for."""
-        return are_apart(self.candidates_of(one).calls, self.candidates_of(other).calls)
+        return have_nothing_in_common(self.candidates_of(one).calls, self.candidates_of(other).calls)
 
     @cached_property
     def _groups_by_action(self) -> dict[Action, list[list[Written]]]:
@@ -95,7 +95,7 @@ class Matches:
         return found
 
 
-def are_apart(one: frozenset[object], other: frozenset[object]) -> bool:
+def have_nothing_in_common(one: frozenset[object], other: frozenset[object]) -> bool:
     return bool(one and other) and one is not other and one.isdisjoint(other)
 
 
@@ -119,7 +119,7 @@ def match_capsules(capsules: list[Written], scenario: Scenario) -> None:
     uncovered = [sent for sent in scenario.spans if not matches.groups_for(sent.action)]
     for written in blockless:
         written.candidates = uncovered
-    # It could be a record of the pipeline's own, unless a span that is owed a Capsule has no other.
+    # A Capsule with no block may be for no span at all. We assume that it has one only if an owed span lacks its own.
     if len(blockless) == 1 and all(sent.is_owed for sent in uncovered):
         blockless[0].span = _only_span(blockless[0])
 
@@ -135,15 +135,15 @@ class _Matcher:
     def candidates(self, block: JsonObject) -> list[SentSpan]:
         if len(self._scenario.spans) == 1:
             return self._scenario.spans
-        named = self._by_span_id.get(self._scenario_ids.behind(block.get("span_id")), [])
+        named = self._by_span_id.get(self._scenario_ids.id_for(block.get("span_id")), [])
         if len(named) == 1:
             return named
-        trace_id = self._scenario_ids.behind(block.get("trace_id"))
+        trace_id = self._scenario_ids.id_for(block.get("trace_id"))
         if named:
             return _best_fitting(block, trace_id, [[sent] for sent in named])
         facts = repr([trace_id, "parent_span_id" in block, *(block.get(name) for name in _FACTS)])
         if facts not in self._by_facts:
-            self._by_facts[facts] = _best_fitting(block, trace_id, self._lookalikes)
+            self._by_facts[facts] = _best_fitting(block, trace_id, self._groups_of_alike_spans)
         return self._by_facts[facts]
 
     @cached_property
@@ -151,7 +151,7 @@ class _Matcher:
         return KnownIds(self._scenario)
 
     @cached_property
-    def _lookalikes(self) -> list[list[SentSpan]]:
+    def _groups_of_alike_spans(self) -> list[list[SentSpan]]:
         """Spans that differ only in their ids and times are compared once, which keeps a large batch quick."""
         groups = defaultdict(list)
         for sent in self._scenario.spans:
@@ -170,7 +170,7 @@ def _best_fitting(block: JsonObject, trace_id: str | None, groups: list[list[Sen
 
 
 def _only_span(written: Written) -> SentSpan | None:
-    """None if the candidates are of several actions. Of a span sent more than once, the delivery that fits best."""
+    """The Capsule's span, or None if it is uncertain. If the span was sent twice, the delivery that fits best."""
     spans = written.candidates
     if not spans or any(sent.action != spans[0].action for sent in spans):
         return None
@@ -187,29 +187,29 @@ class StandIns:
 
     def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
-        self._first_meanings: dict[str, str] = {}
+        self._true_value_of: dict[str, str] = {}
 
     def faults(self, written: Written, sent: SentSpan) -> Iterator[Fault]:
         for root, block in written.verification.blocks.items():
             for path, carried, true in _stand_ins_in(block, sent):
-                meaning = self._ids.behind(carried) or self._digested.get(carried)
-                meaning = meaning or self._first_meanings.setdefault(carried, true)
-                if meaning != true:
-                    message = f"stands for {quote(meaning)}, which is not this span's value"
+                stands_for = self._ids.id_for(carried) or self._digested.get(carried)
+                stands_for = stands_for or self._true_value_of.setdefault(carried, true)
+                if stands_for != true:
+                    message = f"stands for {quote(stands_for)}, which is not this span's value"
                     yield Fault("OTEL-TRUE-TO-SPAN", root + path, message, f"{quote(true)}, or a stand-in for it")
 
     def foreign_ids(self, written: Written, candidates: Candidates) -> Iterator[Fault]:
         """For a Capsule whose span is not certain: ids that are known to belong to none of its candidates."""
         for root, block in written.verification.blocks.items():
             for name in ID_FIELDS:
-                meaning = self._ids.behind(block.get(name)) if isinstance(block, dict) else None
-                if meaning and (name, meaning) not in candidates.ids:
-                    message = f"stands for {meaning}, which is not the {name} of a span that the block fits"
+                stands_for = self._ids.id_for(block.get(name)) if isinstance(block, dict) else None
+                if stands_for and (name, stands_for) not in candidates.ids:
+                    message = f"stands for {stands_for}, which is not the {name} of a span that the block fits"
                     yield Fault("OTEL-TRUE-TO-SPAN", f"{root}/{name}", message)
 
     def can_be_joined(self, written: Written) -> bool:
         """Whether someone who holds the spans, and no key, can find the Capsule's span from its block."""
-        return written.block is not None and self._ids.behind(written.block.get("span_id")) is not None
+        return written.block is not None and self._ids.id_for(written.block.get("span_id")) is not None
 
     @cached_property
     def _ids(self) -> KnownIds:

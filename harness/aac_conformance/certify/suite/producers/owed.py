@@ -16,7 +16,7 @@ from aac_conformance.certify.suite.producers.matching import Matches
 from aac_conformance.certify.suite.producers.scenario import OPERATION, TOOL_NAME, Scenario, SentSpan
 from aac_conformance.support.text import plural
 
-# What a producer may go by in choosing the kinds of span that it seals.
+# The attributes by which a producer may choose which kinds of span it seals.
 _KIND_ATTRIBUTES = (OPERATION, TOOL_NAME, "gen_ai.provider.name", "gen_ai.request.model", "gen_ai.agent.name")
 
 

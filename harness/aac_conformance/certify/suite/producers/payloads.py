@@ -53,7 +53,7 @@ class Payloads:
             return
         if effect.get("status") == "confirmed":
             yield from self._response_faults(effect["response_digest"], sent)
-        elif other := self._mistaken_for(str(response), sent, _RESPONSE):
+        elif other := self._other_payload_behind(str(response), sent, _RESPONSE):
             message, expected = f"is the digest of {other}", "that of the span's response"
             yield Fault("BASE-TRUE-TO-ACTION", "/effect/response_digest", message, expected)
 
@@ -62,7 +62,7 @@ class Payloads:
         if is_sha256(carried):
             if carried in own:
                 return
-            if other := self._mistaken_for(carried, sent, _REQUEST):
+            if other := self._other_payload_behind(carried, sent, _REQUEST):
                 yield Fault("BASE-TRUE-TO-ACTION", path, f"is the digest of {other}", "that of the span's request")
             elif twin := self._ignores_the_end(carried, sent):
                 message = f"is the same as for {twin.sent.label}, whose request ends differently"
@@ -88,7 +88,7 @@ class Payloads:
     def _wrong_response(self, carried: str, sent: SentSpan) -> str | None:
         """Why the digest cannot be the canonical digest of the whole response, if that is plain."""
         payloads = _payloads_of(sent, _RESPONSE)
-        if other := self._mistaken_for(carried, sent, _RESPONSE):
+        if other := self._other_payload_behind(carried, sent, _RESPONSE):
             return f"is the digest of {other}"
         if carried in _DIGESTS_OF_NOTHING and not any(_is_empty(payload.value) for payload in payloads):
             return "is the digest of an empty value"
@@ -97,7 +97,7 @@ class Payloads:
             return "confirms a tool call whose trace holds no response" if is_unseen else None
         if form := _uncanonical_digests(payloads[0].value).get(carried):
             return f"is over {payloads[0].name} {form}, not over its canonical form"
-        if twin := self._shared_with(carried, payloads[0]):
+        if twin := self._other_with_same_digest(carried, payloads[0]):
             return f"is the same as for {twin.sent.label}, whose response is different"
         if _form_of(payloads[0]) in self._forms_digested_rightly:
             return f"is not over the canonical form of {payloads[0].name}, as those of plainer responses are"
@@ -106,18 +106,18 @@ class Payloads:
     def _ignores_the_end(self, carried: str, sent: SentSpan) -> Payload | None:
         """A different request that has the same digest, and the same long start."""
         for payload in _payloads_of(sent, _REQUEST)[:1]:
-            twin = self._shared_with(carried, payload)
+            twin = self._other_with_same_digest(carried, payload)
             if twin and str(twin.value)[:_LONG_START] == str(payload.value)[:_LONG_START]:
                 return twin
         return None
 
-    def _shared_with(self, carried: str, payload: Payload) -> Payload | None:
+    def _other_with_same_digest(self, carried: str, payload: Payload) -> Payload | None:
         """An earlier span's payload that has the same digest in the ledger, and another value."""
         first = self._first_with_digest.setdefault((payload.name, carried), payload)
         is_same = first.value == payload.value or as_value(first.value) == as_value(payload.value)
         return None if is_same else first
 
-    def _mistaken_for(self, carried: str, sent: SentSpan, wanted: tuple[str, ...]) -> str | None:
+    def _other_payload_behind(self, carried: str, sent: SentSpan, wanted: tuple[str, ...]) -> str | None:
         """The payload that the digest is really of, if that cannot be the wanted payload of this span."""
         payloads = self._by_digest.get(carried, [])
         if not payloads or any(_may_serve(payload, sent, wanted) for payload in payloads):
@@ -145,7 +145,7 @@ class Payloads:
 
     @cached_property
     def _forms_digested_rightly(self) -> set[tuple[str, type] | None]:
-        """A producer that gets one response right does not wrap it, so a wrong digest of another is a bug."""
+        """A producer with one canonical digest has no recipe of its own, so its other digests must be canonical too."""
         return {
             _form_of(payload)
             for written in self._capsules

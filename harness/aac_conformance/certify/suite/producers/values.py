@@ -22,7 +22,7 @@ def is_same(carried: Any, true: Any) -> bool:
         return carried == true or _is_mended(carried, true)
     if special_value(true) is not None:
         # Languages spell NaN, infinities and bytes in too many ways for us to call any text wrong.
-        return isinstance(carried, str)
+        return isinstance(carried, str) and not _DIGEST_SHAPED.fullmatch(carried)
     if isinstance(true, list):
         if isinstance(carried, str):
             joined = [separator.join(map(str, true)) for separator in (",", ", ", " ")]

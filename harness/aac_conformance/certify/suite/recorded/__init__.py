@@ -105,6 +105,7 @@ class _Sample:
 def _features_of(span: Span) -> Iterator[tuple[object, ...]]:
     """Each attribute name, together with the kind of span that has it."""
     kind = (span.scope.name, span.kind, span.failed, str(span.attributes.get("gen_ai.operation.name")))
-    holders = [span.attributes, span.resource, *(part.attributes for part in (*span.events, *span.links))]
+    holders = [span.attributes, span.resource, *(event.attributes for event in span.events)]
+    holders += [link.attributes for link in span.links]
     yield kind
     yield from ((*kind, without_indices(name)) for attributes in holders for name in attributes)

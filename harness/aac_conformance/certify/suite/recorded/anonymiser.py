@@ -152,7 +152,7 @@ class Anonymiser:
             return kind
         by_name = kind_of_name(name, event)
         if by_name in (*PERSONAL_KINDS, Kind.MACHINE, Kind.RESPONSE_ID, Kind.BAGGAGE, Kind.TRACESTATE):
-            return cast(Kind, by_name).value
+            return by_name.value
         found = [piece for one in self._classifier.classify([(part, {name: value}, event)]) for piece in one.values]
         kinds = {piece.kind for piece in found if piece.text not in name}
         # A tool's description is the developer's text, and only an allow-list keeps it out.
@@ -233,7 +233,9 @@ def _labels_of(span: traces.Span) -> Iterator[str]:
 
 def _varied(parts: Sequence[Part]) -> list[Part]:
     """The first few events or links, and each later one that has other attribute names."""
-    first_alike = {frozenset(part.attributes): index for index, part in reversed(list(enumerate(parts)))}
+    first_alike: dict[frozenset[str], int] = {
+        frozenset(part.attributes): index for index, part in reversed(list(enumerate(parts)))
+    }
     indices = {*range(min(len(parts), _MOST_ITEMS)), *first_alike.values()}
     return [parts[index] for index in sorted(indices)]
 

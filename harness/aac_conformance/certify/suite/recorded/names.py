@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from aac_conformance.certify.suite.canaries import private_attributes
 from aac_conformance.certify.suite.producers.scenario import READING_TOOL
 from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind, Value
+from aac_conformance.privacy.names import is_registered
 from aac_conformance.profile import tiers
 from aac_conformance.support.files import read_toml
 from aac_conformance.traces.conventions.convention import built_in_files
@@ -27,6 +28,7 @@ _LABEL_FROM_CODE = re.compile(r"@?[A-Za-z0-9][A-Za-z0-9_./:-]{0,63}")
 # A long number other than a date, a run of hex digits, a telephone number, an IP address or a URL.
 _IDENTIFIER = re.compile(r"(?<!\d)(?!20\d{6}\b)(\d{5}|(?=[a-f]*\d)[0-9a-f]{8})|\d{3}-\d{3}|(\d+\.){3}\d|://", re.I)
 _PROPER_NOUN = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
+_SEPARATOR = re.compile("[.:/]")
 _INDEX = re.compile(r"(?<=\.)\d+(?=\.|$)")
 _SHORTEST_PRIVATE_VALUE = 3
 
@@ -84,15 +86,17 @@ class Names:
         return is_public(text) and not _repeats(text, self._personal)
 
     def attribute(self, name: str) -> str:
-        segments = name.split(".")
-        if not re.fullmatch(r"[\w.-]*", name):
+        # The registry has templates too, whose last part is anyone's.
+        if is_registered(name) and not re.search(r"\.(label|annotation)", name):
+            return name
+        segments, separators = _SEPARATOR.split(name), [*_SEPARATOR.findall(name), ""]
+        if not re.fullmatch(r"[\w.:/-]*", name) or "://" in name:
             # An address or a phrase may have dots of its own, so nothing after the public start is trusted.
             kept = next((index for index, segment in enumerate(segments) if not is_public(segment)), len(segments))
             return name if kept == len(segments) else ".".join([*segments[:kept], self.stand_in(name)])
-        has_an_identifier = _IDENTIFIER.search(name) is not None
         # A prompt may well name the company whose namespace this is.
         namespace_length = 2 if segments[0] in ("com", "org", "io", "net") else 1
-        is_personal = _repeats(name, self._personal)
+        is_personal, has_an_identifier = _repeats(name, self._personal), _IDENTIFIER.search(name)
 
         def may_stay(index: int, segment: str) -> bool:
             if is_public(segment):
@@ -101,9 +105,13 @@ class Names:
                 return False
             if index < namespace_length < len(segments):
                 return not _repeats(segment, self._personal)
-            return not (is_personal or _repeats(segment, self._said) or (has_an_identifier and segment.isdigit()))
+            # Code that builds a key from data puts the data last, as in cart_ann.
+            words = words_of(segment)
+            ends_in_content = len(segment) > 2 and any(words[start:] in self._said for start in range(len(words)))
+            return not (is_personal or ends_in_content or (has_an_identifier and segment.isdigit()))
 
-        return ".".join(one if may_stay(index, one) else self.stand_in(one) for index, one in enumerate(segments))
+        new = (one if may_stay(index, one) else self.stand_in(one) for index, one in enumerate(segments))
+        return "".join(map(str.__add__, new, separators))
 
     def label(self, text: str) -> str:
         """A value that the draft admits, such as the name of a tool, model or service."""

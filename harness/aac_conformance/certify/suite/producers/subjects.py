@@ -13,10 +13,8 @@ import uuid
 from collections.abc import Iterable, Iterator
 from itertools import permutations, product
 
-from aac_conformance.certify.suite.leaks.search import Leak
 from aac_conformance.certify.suite.producers.scenario import Scenario
 from aac_conformance.certify.suite.records import Canary
-from aac_conformance.profile.block import within_block
 from aac_conformance.profile.canonical import OUTSIDE_THE_ID, JsonObject, utf8
 from aac_conformance.support.pointer import leaves
 
@@ -33,11 +31,6 @@ _NAMESPACES = (uuid.NAMESPACE_DNS, uuid.NAMESPACE_URL, uuid.NAMESPACE_OID, uuid.
 _BYTES_COMPARED = 6
 _TOKEN = re.compile(r"[A-Za-z0-9+/_-]{8,}")
 _HEX = re.compile(r"(?:[0-9a-f]{2}){4,}")
-
-
-def could_be_a_handle(leak: Leak) -> bool:
-    """The block itself may hold no identifier in any form."""
-    return leak.requirement == "OTEL-NO-IDENTITY" and within_block(leak.path) is None
 
 
 class Guesses:
