@@ -99,7 +99,7 @@ class JoinedLedger:
 
     def _ids_in(self, written: Written) -> tuple[str, str]:
         block = written.block or {}
-        trace_id, span_id = (self._known_ids.behind(block.get(member.name)) for member in (TRACE_ID, SPAN_ID))
+        trace_id, span_id = (self._known_ids.id_for(block.get(member.name)) for member in (TRACE_ID, SPAN_ID))
         return trace_id or "", span_id or ""
 
     def _join(self, written: Written, question: Question) -> None:
