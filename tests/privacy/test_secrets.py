@@ -125,9 +125,16 @@ def test_personal_data_and_content(name, value):
         ("@jaeger@warnings", ["clock skew adjustment disabled; not applying calculated delta of 1.2ms"]),
         ("haystack.agent.state_schema", '{"messages": {"type": "list[a.b.C]", "handler": "a.b.merge_lists"}}'),
         ("spring.ai.tool.definition.description", "Look up."),
+        ("haystack.component.input_spec", '{"messages": {"type": "list[a.b.C] | None", "senders": []}}'),
+        ("logfire.msg", "Turn 1 for agent support"),
+        ("exception.message", "RuntimeError('no payments')Traceback (most recent call last):\n  File \"a.py\", line 3"),
         ("exception.message", "Connection reset by peer"),
         ("error.message", "Rate limit exceeded. Please try again in 20s."),
     ],
 )
 def test_what_is_not_private(name, value):
     assert exposed(name, value) == []
+
+
+def test_a_literal_after_a_very_long_word():
+    assert exposed("db.query.text", f"SELECT {'a' * 200_000} FROM visits WHERE name = 'Wren Quill'") == ["identity"]

@@ -128,7 +128,13 @@ def _kind_by_form(name: str, value: Any) -> Kind | None:
     # Prose is no sign of content under a name that is known to describe the system, such as os.description.
     if names.describes_the_system(name):
         return Kind.UNLISTED
+    if names.is_a_log_line(name) and type(value) is str:
+        return Kind.CONTENT if _is_said(value) else Kind.UNLISTED
     return Kind.CONTENT if names.suggests_content(name) else None
+
+
+def _is_said(line: str) -> bool:
+    return shapes.is_spoken(line) or shapes.is_long_prose(line)
 
 
 def _of_name(name: str) -> Values:

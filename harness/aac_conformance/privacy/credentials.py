@@ -61,9 +61,9 @@ _NAMED = (
     rf"([\w.-]{{0,40}}{_SECRET_WORD})(?: ?= ?|: +)\\?['\"]?({_PASSWORD})",
 )
 # Each of the above has one of these, in lower case.
-_SIGNS = (
-    *("pass", "pwd", "secret", "token", "key", "auth", "credential", "bearer", "basic", "sig", "@"),
-    *("curl", "mysql", "redis-cli", "login", "hook", "/reset", "/invite"),
+_SIGN = re.compile(
+    r"pass|pwd|secret|token|key|auth|credential|bearer|basic|sig(?:nature)?=|curl|mysql|redis-cli|login|hook|/reset"
+    r"|/invite|@(?:tcp|unix)|://[^ @]{0,400}@|jdbc:"
 )
 
 _IN_CONTEXT = re.compile("|".join(_CONTEXTS))
@@ -85,7 +85,7 @@ def may_hold_a_key(text: str) -> bool:
 
 
 def may_hold_a_credential(text: str) -> bool:
-    return any(map(text.lower().__contains__, _SIGNS))
+    return _SIGN.search(text.lower()) is not None
 
 
 def keys_in(text: str) -> Iterator[str]:

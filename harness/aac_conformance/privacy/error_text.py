@@ -21,6 +21,8 @@ _FAILURE = re.compile(
 )
 _STARTS_AS_AN_ERROR = re.compile(r"[\w.]*(?:Error|Exception)\b|Tool (?:\w+ ){1,2}(?:failed|error)")
 _QUOTATION = re.compile(r"""(?<!\w)['"“](?![a-z_.]+['"”])\w""")  # Of anything but a name from code.
+# Those of an error body's members, and of a repr such as RuntimeError('disk full').
+_OWN_QUOTES = re.compile(rf"""{_MEMBER.pattern}|(?<!Key)(?:Error|Exception)\(['"]""")
 _MEASURE = re.compile(r"\b(?:[1-5]\d\d|\d+(?:\.\d+)? ?(?:ms|s|seconds|bytes|tokens))\b")  # Or an HTTP status.
 _MAX_FIXED_LENGTH = 300
 _MAX_SUCCESS_LENGTH = 40
@@ -54,7 +56,7 @@ def is_fixed_success(text: str) -> bool:
 
 def _is_fixed(message: str) -> bool:
     """Whether it has nothing that a request could have put there: no quotation, id, date or name."""
-    if len(message) > _MAX_FIXED_LENGTH or not message.isascii() or _QUOTATION.search(_MEMBER.sub("", message)):
+    if len(message) > _MAX_FIXED_LENGTH or not message.isascii() or _QUOTATION.search(_OWN_QUOTES.sub("", message)):
         return False
     if shapes.has_serial(_MEASURE.sub("", message)) or shapes.is_spoken(message):
         return False
@@ -64,7 +66,7 @@ def _is_fixed(message: str) -> bool:
 def _split_at_frames(text: str) -> tuple[str, str]:
     if "\n" not in text:
         return "", text.strip()
-    pieces = _FRAMES.split(f"\n{text}")
+    pieces = _FRAMES.split(f"\n{text}".replace(")Traceback (", ")\nTraceback ("))
     return "".join(pieces[1::2]), "".join(pieces[::2]).strip()
 
 

@@ -43,7 +43,7 @@ _MAX_REMEMBERED_LENGTH = 1000
 
 # A literal, with the column that it is compared with or given to. Double quotes elsewhere are around an identifier.
 _LITERAL = re.compile(
-    r"""(?:(\w+)["`\]]?\s*(?:[=:<>!]{1,2}|\bI?LIKE\b|\bIN\s*\(|\bBY\b|(?=\s'))\s*)?"""
+    r"""(?:\b(\w{1,64})["`\]]?\s*(?:[=:<>!]{1,2}|\bI?LIKE\b|\bIN\s*\(|\bBY\b|(?=\s'))\s*)?"""
     r"""(?:'((?:[^']|'')*)'|(?(1)(?:"([^"]*)"(?!\.)|(\d+)\b)|(?!)))""",
     re.IGNORECASE,
 )

@@ -100,7 +100,7 @@ _ERROR_TEXT = _phrases("exception error err failure status", "message msg descri
     _phrases("stacktrace traceback warnings")
 )
 _DEFINITION = _phrases("tool tools function functions", "description definition definitions schema") | _phrases(
-    "schema definitiondescription requestfunctions functionsparameters functionsarguments"
+    "schema inputspec outputspec definitiondescription requestfunctions functionsparameters functionsarguments"
 )
 _STATEMENT = _phrases("dbquerytext dbstatement graphqldocument sql sqlquery sqlstatement")
 _MACHINE = _phrases("clientaddress clientip ipaddress hostname") | _phrases("device machine installation", "id")
@@ -110,7 +110,7 @@ _COMPONENT = (
     | _phrases("model agent provider", "name id")
     | _phrases("genaisystem llmsystem errortype exceptiontype")
 )
-_SYSTEM_TEXT = _phrases("agent skill workflow server", "description") | _phrases("useragent")
+_SYSTEM_TEXT = _phrases("agent skill workflow server", "description") | _phrases("useragent msgtemplate")
 _REGISTERED_FREE_TEXT = ("log.record.original", "gen_ai.evaluation.explanation")
 _ID = _phrases("id uuid hash digest seed nonce key ref time timestamp ns")
 
@@ -253,6 +253,10 @@ def holds_an_id(name: str) -> bool:
 @_remembered
 def holds_instructions(name: str, event: str) -> bool:
     return event == "gen_ai.system.message" or _ends(_words(name), _INSTRUCTIONS)
+
+
+def is_a_log_line(name: str) -> bool:
+    return name.endswith((".msg", "log.message"))
 
 
 def is_statement(name: str) -> bool:

@@ -42,6 +42,7 @@ _ID = re.compile(
     rf"(?<![A-Za-z0-9])([0-9a-f]{{64}}|{UUID_PATTERN}|[0-9a-f]{{16}}(?:[0-9a-f]{{16}}|[0-9a-f]{{24}})?)(?![A-Za-z0-9])"
 )
 _FINGERPRINT = re.compile(rb".{8}", re.DOTALL)
+_LETTERS = re.compile(r"[A-Za-z]+")
 _HEX_RUN = re.compile(r"[0-9a-f]{8,}")
 _GROUPED_HEX = re.compile(r"(?<![0-9a-z])[0-9a-f]{2,8}(?:[-: ][0-9a-f]{2,12}){2,}")
 _HEX_BYTES = re.compile(r"(?:[0-9a-fA-F]{2})+")
@@ -214,7 +215,7 @@ class Patterns:
             self.outline.parties.update(rows_of)
         # Ids differ in every Capsule, but the words around them seldom do.
         wordings: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
-        id_lengths = set()
+        id_lengths: set[int] = set()
         for text, rows in rows_of.items():
             pieces = _ID.split(text)
             ids = [written.replace("-", "") for written in pieces[1::2]]
@@ -338,19 +339,26 @@ def _runs(view: View) -> Iterator[tuple[str, int, bool]]:
     for clause in {text, *_CLAUSE_BREAK.split(text)}:
         in_clause = words_of(clause)
         # An excerpt may have been cut in mid-word at its start.
-        for run in (in_clause, in_clause[1:]) if len(in_clause) > _SHORT_RUN else (in_clause,):
-            if letters := "".join(run):
-                yield letters, IN_SLUG if is_slug else WHOLE, len(run) == 1 and letters.isalpha()
+        for some in (in_clause, in_clause[1:]) if len(in_clause) > _SHORT_RUN else (in_clause,):
+            if letters := "".join(some):
+                yield letters, IN_SLUG if is_slug else WHOLE, len(some) == 1 and letters.isalpha()
     extent = IN_SLUG if is_slug else INSIDE
+    is_an_address, as_written = "@" in text, set(_LETTERS.findall(text))
     for start, word in enumerate(words):
         has_excerpt = False
         for count, run in enumerate(accumulate(words[start : start + 2 * EXCERPT_WORDS]), 1):
             is_excerpt = not has_excerpt and count >= EXCERPT_WORDS and size_of(run) >= EXCERPT_SIZE
             has_excerpt |= is_excerpt
+            if count <= _SHORT_RUN and are_stock(words[start : start + count]) and not is_an_address:
+                continue  # Or "tool call" would match ToolCall, which is no word.
             if count <= _SHORT_RUN or is_excerpt or not (word.isalpha() and words[start + 1].isalpha()):
                 is_one_word = count == 1 and word.isalpha()
                 # In lower case, "rose" and "hill" are no names.
-                yield run, IN_SLUG if is_one_word and len(word) <= _START and word in text else extent, is_one_word
+                yield (
+                    run,
+                    IN_SLUG if is_one_word and len(word) <= _START and word in as_written else extent,
+                    is_one_word,
+                )
         if not word.isalpha():
             yield from ((end, INSIDE, False) for end in _ends_of(word))
     for written, day in shapes.dates_in(text):

@@ -57,12 +57,12 @@ _DATE = re.compile(
     rf"|\b(?P<month2>{_MONTH})[ .]+(?P<day2>\d\d?)(?:st|nd|rd|th)?[ ,]+(?P<year2>\d{{4}}))(?!\.?\d)",
     re.IGNORECASE,
 )
-_TIME = re.compile(r"20[2-9]\d-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?")
 _ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
 _REGION = r"(?i:(?:north|south)?(?:east|west)?(?:ern)?|central|europe|asia|america|pacific|africa|[a-z]{2}|\d\d?)"
 _SETTING = re.compile(
-    rf"(?=.{{6}}){_REGION}(?:[ -]{_REGION}){{0,2}}|(?:Europe|Asia|America|Africa|Australia|Pacific)/\w+"
-    r"|(?:[A-Z\d][\w.-]* )*(?:Polic(?:y|ies)|Rules?|Article|Regulation|Guidelines?|Terms|Standard)\b[\w .()-]*"
+    r"20[2-9]\d-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?|[A-Z]{3,5}"
+    rf"|(?=.{{6}}){_REGION}(?:[ -]{_REGION}){{0,2}}|(?:Europe|Asia|America|Africa|Australia|Pacific)/\w+"
+    r"|(?:[A-Z\d][\w.-]* )*(?P<policy>Polic(?:y|ies)|Rules?|Article|Regulation|Guidelines?|Standard)\b[\w .()-]*"
 )
 _MAY_HOLD_A_DATE = re.compile(r"19\d\d|20\d\d|\d[-/.]\w{1,3}[-/.]\d\d")
 
@@ -102,13 +102,11 @@ def has_long_serial(text: str) -> bool:
     return has_serial(text) and sum(map(str.isdecimal, text)) > 3 and not dates_in(text)
 
 
-def is_a_time(text: str) -> bool:
-    return _TIME.fullmatch(text) is not None
-
-
 def is_a_setting(text: str) -> bool:
-    """Whether it is, by its own words, the name of a policy, a region or a time zone."""
-    return len(text) <= _MAX_SETTING_LENGTH and _SETTING.fullmatch(text) is not None and not has_long_serial(text)
+    """Whether it is, by its own look, a time, a constant such as EMEA, a region, a time zone or a policy's name."""
+    if len(text) > _MAX_SETTING_LENGTH or not (found := _SETTING.fullmatch(text)):
+        return False
+    return not (found["policy"] and has_long_serial(text))
 
 
 def is_random(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -19,8 +20,8 @@ Result = TypeVar("Result")
 
 _MAX_DEPTH = 100
 _MAX_SETTING_WORDS = 6
-_MAX_CONSTANT_LENGTH = 5
 _PRIVATE_KINDS = CONTENT_KINDS | PERSONAL_KINDS
+_MAY_BE_SETTINGS = frozenset((Kind.CONTENT, Kind.UNLISTED))
 _WITHOUT_PRIVATE_NUMBERS = frozenset((None, Kind.UNLISTED, Kind.DEFINITION, Kind.ADMITTED))
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.{12,2000}?)\1(?!\w)""")
 _STATEMENT = re.compile(
@@ -42,7 +43,7 @@ _MESSAGE_TYPE = re.compile(
 class Memo(dict[Hashable, Result]):
     """Recent results, within a fixed amount of memory. Spans repeat their tools, users and the conversation so far."""
 
-    _MAX_BYTES, _ENTRY_BYTES = 4 * 2**20, 300
+    _MAX_BYTES, _ENTRY_BYTES = 2 * 2**20, 300
     _bytes = 0
 
     def keep(self, key: Hashable, result: Result, size: int) -> Result:
@@ -63,6 +64,9 @@ class _KeyRule(Struct, eq=False, gc=False):
     of_object: Kind | None
     of_other: Kind | None
     in_key: Values = ()  # Of a key that is data, as where orders are listed by their numbers.
+
+
+_shared_rule = lru_cache(maxsize=4096)(_KeyRule)  # Values are remembered by their rule, so equal rules must be one.
 
 
 class Splitter:
@@ -184,7 +188,7 @@ class Splitter:
             return _alike(key, Kind.ADMITTED)
         of_structure = Kind.CONTENT if kind is None and names.suggests_content(key) else kind
         if personal := names.personal_kind(path) or names.personal_kind(key):
-            return _KeyRule(key, of_label=personal, of_object=of_structure, of_other=personal)
+            return _shared_rule(key, personal, of_structure, personal)
         if names.names_a_call(path) or (kind is None and names.names_a_component(key)):
             of_label: Kind | None = Kind.ADMITTED
         elif kind is Kind.CONTENT and names.is_message_form(key, in_message):
@@ -193,7 +197,7 @@ class Splitter:
             of_label = kind
         # In {"policy": {"name": ...}}, it is the outer key that says what the value is.
         nearest = f"{parent.rpartition('.')[2]}.{key}" if key in ("name", "id", "code") else key
-        return _KeyRule(nearest, of_label, of_object=of_structure, of_other=of_structure)
+        return _shared_rule(nearest, of_label, of_structure, of_structure)
 
 
 def as_instructions(values: Iterable[Value]) -> Values:
@@ -205,7 +209,7 @@ def holds_content(values: Values) -> bool:
 
 
 def _alike(key: str, kind: Kind) -> _KeyRule:
-    return _KeyRule(key, kind, kind, kind)
+    return _shared_rule(key, kind, kind, kind)
 
 
 def _is_definition(keys: set[str], declared: str) -> bool:
@@ -230,34 +234,29 @@ def _of_leaf(text: str, kind: Kind | None, key: str) -> Values:
         return inside
     if kind in (None, Kind.CONTENT) and names.may_be_personal(key):
         kind = names.personal_kind_of(key, text) or kind
-    if kind is not Kind.CONTENT:
+    if "?" in text and kind is not Kind.CONTENT:
         inside += query_values_in(text)
     if kind is None and _STATEMENT.match(text):
         return (*inside, *literals_in(text), Value(Kind.DEFINITION, text))
-    is_setting = (
-        names.names_a_setting(key) and text.count(" ") < _MAX_SETTING_WORDS and not shapes.has_long_serial(text)
-    )
-    is_setting = is_setting and not shapes.is_persons_name(text)
-    if kind is None:
+    is_setting = names.names_a_setting(key) and _could_be_a_setting(text)
+    if kind is Kind.CONTENT:
+        if shapes.is_reference(text):
+            kind = Kind.UNLISTED
+        elif not inside and is_fixed_error(text, among_content=True):
+            kind = Kind.ERROR_TEXT
+    elif kind is None:
         kind = _kind_of_text(text, is_setting)
-    elif kind is Kind.CONTENT and shapes.is_reference(text):
-        kind = Kind.UNLISTED
-    elif kind is Kind.CONTENT and not inside and is_fixed_error(text, among_content=True):
-        kind = Kind.ERROR_TEXT
     elif kind in PERSONAL_KINDS and names.suggests_content(key) and shapes.is_prose(text):
         kind = Kind.CONTENT
-    if kind is Kind.CONTENT and names.names_a_personal_detail(key) and shapes.is_slug(text):
-        text = " ".join(words_of(text))  # As a slug, it would be taken for a setting.
-    if kind in (Kind.CONTENT, Kind.UNLISTED):
-        return (*inside, Value(kind, text, is_setting or _is_fixed_by_shape(text, key)))
-    return (*inside, Value(kind, text, kind is Kind.ERROR_TEXT and not inside))
+    if kind not in _MAY_BE_SETTINGS:
+        return (*inside, Value(kind, text, not inside and kind is Kind.ERROR_TEXT))
+    if names.names_a_personal_detail(key):  # As a slug, it would be taken for a setting.
+        return (*inside, Value(kind, " ".join(words_of(text)) if shapes.is_slug(text) else text))
+    return (*inside, Value(kind, text, is_setting or shapes.is_a_setting(text) or is_fixed_success(text)))
 
 
-def _is_fixed_by_shape(text: str, key: str) -> bool:
-    """A time, a constant such as EMEA, a region, a policy, or a program's report of success."""
-    is_constant = 3 <= len(text) <= _MAX_CONSTANT_LENGTH and text.isalpha() and text.isupper()
-    is_fixed = is_constant or shapes.is_a_time(text) or shapes.is_a_setting(text) or is_fixed_success(text)
-    return is_fixed and not names.names_a_personal_detail(key)
+def _could_be_a_setting(text: str) -> bool:
+    return text.count(" ") < _MAX_SETTING_WORDS and not (shapes.has_long_serial(text) or shapes.is_persons_name(text))
 
 
 def _kind_of_text(text: str, is_setting: bool) -> Kind:
