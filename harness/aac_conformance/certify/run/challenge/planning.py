@@ -33,8 +33,11 @@ TAG = re.compile(f"aacx[{_TAG_LETTERS}]{{{_TAG_LENGTH}}}")
 _PLAINEST_VECTOR = "producer/plain/tool-call-assessed"
 _SPANS_PER_LINE = 64
 _LARGEST_EXPERIMENT = 12  # In spans.
-# Seven sets show a digest. A value as coarse as one bit takes many more, so only spans rich in canaries get those.
-_FEW_SETS, _MANY_SETS, _RICH = 7, 48, 3
+# Which set of values each trial gets. Seven sets, twice each, show a digest. A value as coarse as one bit takes many
+# more trials, so only a span with several new canaries gets those.
+_FEW_SETS = [*range(7)] * 2
+_MANY_SETS = Random(0).sample([*range(1, 16)] * 4 + [0] * 3, 63)
+_SEVERAL = 3
 _LONGEST_SPAN_SECONDS = 120
 _YEAR = 365 * 24 * 3600
 _VERSION = "service.version"
@@ -138,8 +141,8 @@ def _experiments(vectors: list[Vector], policy: Policy) -> Iterator[tuple[str, T
             if not news:
                 continue
             covered |= news
-            sets = range(_MANY_SETS if is_single and len(news) >= _RICH else _FEW_SETS)
-            for trial in trials.plan(group, scenario, [*sets, *sets], has_operators=False):
+            sets = [0, *_MANY_SETS] if is_single and len(news) >= _SEVERAL else _FEW_SETS
+            for trial in trials.plan(group, scenario, sets, has_operators=False):
                 if is_single or trial.change not in ("removed", "one", "one removed"):
                     yield name, trial, trials.scenario_for(trial, scenario)
 
