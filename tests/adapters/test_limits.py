@@ -45,7 +45,6 @@ NEEDS = [
     (holding([[1]]), {"mixed_arrays"}),
     (holding("\ud83d"), {"lone_surrogates"}),
     (export([span()]) | {"batches": [{"spans": [span()], "backfill": {}}]}, {"backfill"}),
-    (export([span()], operator="another"), {"second_operator"}),
     (export([span(parent_span_id="", tracestate="a=1,t@v=a b", end_time="2026-11-05T09:29:58.25Z")]), set()),
     (holding(["\\ud83d", "\U0001f600"]), set()),
     (holding(2**53 - 1), set()),

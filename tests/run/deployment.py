@@ -4,6 +4,7 @@ import base64
 import json
 import shlex
 import sys
+from contextlib import suppress
 from datetime import datetime, timezone
 
 from google.protobuf.json_format import MessageToDict
@@ -42,7 +43,9 @@ def _span(span, read_id):
         "start_time": _time(span.get("startTimeUnixNano", 0)),
         "end_time": _time(span.get("endTimeUnixNano", 0)),
         "attributes": _attributes(span),
-        "events": [{"name": event.get("name", ""), "attributes": _attributes(event)} for event in span.get("events", ())],
+        "events": [
+            {"name": event.get("name", ""), "attributes": _attributes(event)} for event in span.get("events", ())
+        ],
         "links": [ids_of(link) | {"attributes": _attributes(link)} for link in span.get("links", ())],
         "status": status | {"code": ("UNSET", "OK", "ERROR")[status.get("code", 0)]},
     }
@@ -70,11 +73,24 @@ def _value(value):
     return next(iter(value.values()), None)
 
 
+def _started(kind):
+    """Some mutants' faults assume the attributes of their own vectors. They leave other spans alone."""
+    pipeline = kind()
+    edit = pipeline.edit
+
+    def edit_if_it_can(capsule, span):
+        with suppress(KeyError, TypeError):
+            edit(capsule, span)
+
+    pipeline.edit = edit_if_it_can
+    return pipeline
+
+
 def ledger_for(pipeline, folder, policy="cautious"):
     """The lines of its answer to the challenge in the folder."""
     lines = (folder / "spans.jsonl").read_bytes().splitlines()
     batches = [{"spans": list(spans_in(json.loads(line)))} for line in lines]
-    reply = pipeline().export({"batches": batches, "policy": policy, **PARTIES})
+    reply = _started(pipeline).export({"batches": batches, "policy": policy, **PARTIES})
     return [f"{text}\n" for text in reply["capsules"]]
 
 
@@ -92,7 +108,7 @@ def by_file(pipeline, vectors, policy, folder, seed=SEED):
 
 def by_otlp(pipeline, vectors, policy, folder):
     folder.mkdir(parents=True, exist_ok=True)
-    with running(_Endpoint(pipeline(), policy, folder / "ledger.jsonl")) as endpoint:
+    with running(_Endpoint(_started(pipeline), policy, folder / "ledger.jsonl")) as endpoint:
         options = {"otlp": endpoint.url, "ledger": str(endpoint.ledger), "policy": policy, "base": pipeline.base}
         if pipeline.shutdown is not Pipeline.shutdown:
             stop = f"import http.client as h; c = h.HTTPConnection('127.0.0.1', {endpoint.server_port}); "

@@ -118,10 +118,6 @@ def _has_a_lone_surrogate(span: Span) -> bool:
     return "\\ud" in repr(span) and any(type(part) is str and _SURROGATE.search(part) for part in _parts_of(span))
 
 
-def _names_other_parties(request: Request) -> bool:
-    return "operator" in request and any(request.get(name) != usual for name, usual in USUAL_PARTIES.items())
-
-
 LIMITS = {
     "unsampled_spans": Limit("unsampled spans", _in_a_span(lambda span: not _flags_of(span) & 1)),
     "random_trace_flag": Limit("the trace flag random", _in_a_span(lambda span: _flags_of(span) & 2)),
@@ -159,7 +155,8 @@ LIMITS = {
         "a backfill",
         lambda request: any("backfill" in holder for holder in (request, *request.get("batches", ()))),
     ),
-    "second_operator": Limit("a second operator", _names_other_parties),
+    # No single request needs it, since such a subject is sent its own parties. See `ops.limit_met`.
+    "second_operator": Limit("a second operator", lambda request: False),
 }
 
 

@@ -86,7 +86,7 @@ TRANSPORTS = {
 }
 
 # The others are about members of a request or a reply, which only an adapter has.
-_FEATURES = ("assessed_only", "pairwise_subjects", "selective_disclosure")
+PRODUCER_FEATURES = ("assessed_only", "pairwise_subjects", "selective_disclosure")
 
 SETTINGS = {
     "python": Setting("EXE", "the interpreter that runs --import, --adapter or --exporter"),
@@ -99,7 +99,10 @@ SETTINGS = {
     "developer": Setting("NAME", f"the developer that it names (default: {USUAL_PARTIES['developer']})"),
     "policy": Setting("cautious|assessed", "its policy (default: cautious)", ("cautious", "assessed")),
     "feature": Setting(
-        "NAME", f"a feature of a subject that cannot answer hello: {', '.join(_FEATURES)}", _FEATURES, repeats=True
+        "NAME",
+        f"a feature of a subject that cannot answer hello: {', '.join(PRODUCER_FEATURES)}",
+        PRODUCER_FEATURES,
+        repeats=True,
     ),
 }
 

@@ -46,7 +46,7 @@ class Examiner:
         if not sendable:
             return _skipped(vector, "inexpressible", LIMITS[limits[0]].phrase, "not sent")
         ops = [op for op in ops if op in self._implementation["ops"]]
-        cases = yield from self._cases(sendable, ops)
+        cases = yield from self._cases(self._for_these_parties(sendable), ops)
         asked = [(form, case) for form, case in cases if not case.evidence.was_not_asked]
         if not asked:
             return _skipped(vector, "inexpressible", "vectors that the challenge did not have", "not sent")
@@ -84,7 +84,7 @@ class Examiner:
         return case
 
     def _for_these_parties(self, vector: Vector) -> Vector:
-        """A fresh form has new names for the operator and the developer, which a pipeline set up once cannot take."""
+        """A pipeline that was set up before the run has one operator and one developer, whatever the vector names."""
         parties = self._implementation.get("parties")
         if not (parties and "operator" in vector["input"]):
             return vector

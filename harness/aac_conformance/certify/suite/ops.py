@@ -25,6 +25,8 @@ VERIFYING_OPS = ("verify", "verify_block", "verify_envelope")
 _CARRIERS = {"baggage": "/baggage/", "scope_attributes": "/scope/attributes/"}
 _BAGGAGE_RULES = ("OTEL-NO-BAGGAGE", "OTEL-BAGGAGE-OUTSIDE")
 
+_SET_UP = ("policy", "operator", "developer")
+
 # Not a feature that is declared, but one that the feature assessed_only takes away.
 _CAUTIOUS = "cautious"
 
@@ -79,7 +81,7 @@ def limit_met(vector: Vector, implementation: Implementation) -> str | None:
     if not (cannot_send := implementation.get("cannot_send")):
         return None
     request, before = grown(vector, with_copies=False)["input"], vector.get("before", {})
-    if "second_operator" in cannot_send and before.get("policy") not in (None, request.get("policy")):
+    if "second_operator" in cannot_send and any(before.get(name) not in (None, request.get(name)) for name in _SET_UP):
         return "second_operator"
     return unsendable(request, cannot_send) or unsendable(before, cannot_send)
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import time
 import zlib
 from collections.abc import Iterator
@@ -116,6 +117,8 @@ def read_challenge(folder: Path) -> Challenge:
     if not (folder / HEADER).is_file():
         raise CannotRun(f"{folder} has no {HEADER}; --challenge takes a folder that `aac-conformance challenge` wrote")
     header: Header = checked(read_json(folder / HEADER), "challenge", folder / HEADER, "a challenge")
+    if _numbers_in(header["suite"]) > _numbers_in(__version__):
+        raise CannotRun(f"release {header['suite']} wrote this challenge; judge it with that release or a later one")
     try:
         stored = gzip.decompress(read_bytes(folder / QUESTIONS))
     except (OSError, EOFError, zlib.error):
@@ -124,6 +127,10 @@ def read_challenge(folder: Path) -> Challenge:
         raise CannotRun(f"{folder / QUESTIONS} is damaged, or belongs to another challenge than {HEADER}")
     content = json.loads(stored)
     return Challenge(header, list(map(_from_stored, content["questions"])), content["first_ids"])
+
+
+def _numbers_in(version: str) -> list[int]:
+    return list(map(int, re.findall(r"\d{1,9}", version)[:3]))
 
 
 def _requests_for(vector: Vector, seed: int) -> Iterator[list[Request]]:

@@ -1,14 +1,13 @@
 """Finds the question of a challenge that each Capsule of the ledger answers, whatever their order."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from functools import cached_property
 
 from aac_conformance.certify.adapters.exchange import Exchange
 from aac_conformance.certify.run.challenge.planning import TAG, Question, seconds_in
 from aac_conformance.certify.suite.producers.delivery import Written, written_from
 from aac_conformance.certify.suite.producers.matching import KnownIds
-from aac_conformance.certify.suite.producers.scenario import OPERATION, Scenario, SentSpan
+from aac_conformance.certify.suite.producers.scenario import Scenario
 from aac_conformance.certify.suite.producers.times import seconds_of
 from aac_conformance.profile.revisions import Base
 from aac_conformance.profile.tiers import SPAN_ID, TRACE_ID
@@ -23,7 +22,6 @@ class JoinedLedger:
         self.earlier_ids: set[str] = set()  # Of Capsules that the ledger had before the challenge.
         self.rejections: dict[Question, str] = {}  # What an endpoint said of a question's spans.
         self._actions_sealed: dict[Question, set[object]] = defaultdict(set)
-        self._kinds_sealed: set[object] = set()
         self._joined_by_id = 0
         self._spans = {sent.action: sent for question in questions for sent in question.scenario.spans}
         self._known_ids = KnownIds(
@@ -63,14 +61,9 @@ class JoinedLedger:
         """How many Capsules it is owed beyond those that are joined to it."""
         return max(0, question.owed - len(self._actions_sealed[question]))
 
-    def awaited(self, questions: list[Question]) -> int:
-        """How many Capsules are still to come: the owed ones, and those for each kind of span that was ever sealed."""
-        missing = 0
-        for question in questions:
-            due = sum(count for kind, count in self._kinds[question].items() if kind in self._kinds_sealed)
-            missing += max(0, max(due, question.owed) - len(self._actions_sealed[question]))
-        # Where ids do not join, we cannot tell which of the questions so far the other Capsules are for.
-        return max(0, missing - len(self.anonymous()))
+    def owed(self, questions: list[Question]) -> int:
+        """How many Capsules these are still owed. One that joins no span may be for any of them."""
+        return max(0, sum(map(self.lacks, questions)) - len(self.anonymous()))
 
     def anonymous(self) -> list[Written]:
         """The Capsules that record some action, and may be for any span that lacks one.
@@ -109,17 +102,5 @@ class JoinedLedger:
             return  # A record of the pipeline's own, such as a checkpoint.
         action, spans = self._ids_in(written), question.scenario.spans
         sent = self._spans.get(action) or (spans[0] if len(spans) == 1 else None)
-        if sent:
-            self._kinds_sealed.add(_kind_of(sent))
-        self._actions_sealed[question].add(sent.action if sent else str(written.capsule.get("action_id")))
-
-    @cached_property
-    def _kinds(self) -> dict[Question, Counter[object]]:
-        return {
-            question: Counter({sent.action: _kind_of(sent) for sent in question.scenario.spans}.values())
-            for question in self.questions
-        }
-
-
-def _kind_of(sent: SentSpan) -> object:
-    return str(sent.attributes.get(OPERATION)), sent.is_owed, sent.failed
+        if sent is None or sent.is_owed:
+            self._actions_sealed[question].add(sent.action if sent else str(written.capsule.get("action_id")))

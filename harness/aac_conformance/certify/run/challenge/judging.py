@@ -16,11 +16,13 @@ from aac_conformance.certify.suite.leaks.reporting import leaks_in, report_depen
 from aac_conformance.certify.suite.leaks.search import Leak, Sought
 from aac_conformance.certify.suite.leaks.trials import GROUPS, Trial
 from aac_conformance.certify.suite.producers.delivery import Ledger, Written
+from aac_conformance.certify.suite.producers.faults import Fault, report_fault
 from aac_conformance.certify.suite.producers.judging import judge_ledger
 from aac_conformance.certify.suite.producers.scenario import Scenario
 from aac_conformance.certify.suite.records import Canary, Form, Vector
 from aac_conformance.privacy.digests import digests
 from aac_conformance.profile.tiers import TRACE_FLAGS
+from aac_conformance.support.text import plural
 
 ONE_ROUND = (
     "one round through one pipeline cannot show a fault at a restart, or a keyed digest of a private value that also "
@@ -141,9 +143,22 @@ class LedgerJudge:
         case = Case(vector, self._implementation, "export")
         no_spans = Scenario({**like.request, "batches": []}, [], is_single=False)
         judge_ledger(case, no_spans, Ledger(self._ledger.unjoined, {}), sent_at=self._sent_at)
+        if self._only_counts:
+            self._count_action_ids(case)
         if any(written.block is not None for written in self._ledger.unjoined):
             case.caveats.add(ONLY_COUNTED)
         return case
+
+    def _count_action_ids(self, case: Case) -> None:
+        """Capsules that join no span still need as many action ids as there were tool calls."""
+        anonymous = self._ledger.anonymous()
+        unanswered = [question for question in self._ledger.questions if not self._ledger.of_question[question]]
+        calls = {sent.call[1] for question in unanswered for sent in question.scenario.spans if sent.is_owed}
+        if len({str(written.capsule.get("action_id")) for written in anonymous}) < len(calls):
+            fault = Fault(
+                "BASE-ACTION-ID", "/action_id", f"is shared between some of {plural(len(calls), 'tool call')}"
+            )
+            report_fault(case, anonymous[-1], fault)
 
     def _scenario_of(self, question: Question) -> Scenario:
         scenario = question.scenario

@@ -171,10 +171,11 @@ class _Planner:
             name="execute_tool issue_refund",
             trace_id=f"{self.random.getrandbits(127) + 1:032x}",
             span_id=f"{self.random.getrandbits(63) + 1:016x}",
+            parent_span_id=f"{self.random.getrandbits(63) + 1:016x}",
             trace_flags="01",
             start_time="2026-01-01T00:00:00Z",
             end_time="2026-01-01T00:00:01Z",
-            attributes={OPERATION: "execute_tool", TOOL_NAME: "issue_refund"},
+            attributes={OPERATION: "execute_tool", TOOL_NAME: "issue_refund", "gen_ai.agent.name": "warm-up"},
             resource={"service.name": "aac-conformance"},
         )
         scenario = Scenario({"batches": [{"spans": [span]}], "policy": policy}, [], is_single=True)

@@ -9,7 +9,6 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import cast
 from uuid import uuid4
 
 from aac_conformance.certify.adapters import PROTOCOL
@@ -21,6 +20,7 @@ from aac_conformance.certify.adapters.protocol import Parties, Policy, Reply, Re
 from aac_conformance.certify.adapters.replies import AdapterFault, ErrorReply, decode_reply
 from aac_conformance.certify.adapters.target import Target
 from aac_conformance.certify.adapters.timeouts import start_timeout
+from aac_conformance.certify.adapters.transports import PRODUCER_FEATURES
 from aac_conformance.certify.report.verdict import base_of
 from aac_conformance.certify.run.challenge.files import ASKED_OPS, key_of, pipeline_of, read_challenge
 from aac_conformance.certify.run.challenge.joining import JoinedLedger
@@ -38,6 +38,7 @@ from aac_conformance.support.streams import to_stderr
 from aac_conformance.support.text import as_text, plural
 
 _POLL_SECONDS = 0.02
+_LAST_READS = 5  # A pipeline with a heartbeat never falls silent.
 _CLOCK_SKEW_SECONDS = 3600
 # Vectors about time have the same times in every challenge, so a few Capsules of any answer join.
 _LEAST_SHARE_JOINED = 0.05
@@ -61,6 +62,8 @@ class StoredAnswers(OneRoundSession):
         self.parties = Parties(operator=header["operator"], developer=header["developer"])
         self._source = _LedgerSource.of(target, timeout)
         self._replies = Path(target.folder or "", target.settings["replies"]) if "replies" in target.settings else None
+        if self._source and header["policy"] == "cautious" and "assessed_only" in target.repeated.get("feature", ()):
+            raise CannotRun("this challenge is for the policy cautious; write one with `challenge --policy assessed`")
         if not (self._source or self._replies):
             raise CannotRun("--challenge needs its answers: --ledger, --ledger-cmd or --replies")
 
@@ -99,7 +102,9 @@ class StoredAnswers(OneRoundSession):
             ledger.anonymous(),
             [sent for question in ledger.questions for sent in question.scenario.spans],
         )
-        if any(TAG.search(one.text) or (seconds_of(one.capsule.get("timestamp")) or 0) < earliest for one in anonymous):
+        # One early time may be a stopped clock. Many are the times of other spans.
+        early = {time for one in anonymous if (time := seconds_of(one.capsule.get("timestamp")) or 0) < earliest}
+        if len(early) > 1 or any(TAG.search(one.text) for one in anonymous):
             raise CannotRun(f"{self._source.name} answers another challenge: {none_joins}")
         # Only its length can tie such a ledger to the challenge.
         selections = (
@@ -169,7 +174,8 @@ class PostedChallenge(OneRoundSession):
             operator=settings.get("operator", USUAL_PARTIES["operator"]),
             developer=settings.get("developer", USUAL_PARTIES["developer"]),
         )
-        self._policy = cast(Policy, settings.get("policy", "cautious"))
+        is_assessed = settings.get("policy") == "assessed" or "assessed_only" in target.repeated.get("feature", ())
+        self._policy: Policy = "assessed" if is_assessed else "cautious"
         self._target, self._timeout, self._patience = target, timeout, start_timeout(timeout)
         self._endpoint = Endpoint(target.subject, target.repeated.get("header", ()), self._patience)
         source = _LedgerSource.of(target, timeout)
@@ -208,6 +214,7 @@ class PostedChallenge(OneRoundSession):
         _output_of("stop-cmd", self._target, self._patience)
         # The command may only have asked the pipeline to stop.
         self._await(ledger, ledger.questions)
+        self._await_the_rest(ledger, self._timeout / 5)
         if not ledger.capsules:
             raise CannotRun(f"{self._source.name} gained no Capsule within {self._patience:g} s of --stop-cmd")
 
@@ -226,18 +233,21 @@ class PostedChallenge(OneRoundSession):
             )
         self._post(ledger, asked[len(opening) :])
         self._await(ledger, asked)
-        awaited = ledger.awaited(ledger.questions)
         self._post(ledger, [closing])
-        if awaited and not self._await(ledger, ledger.questions, until=awaited - 1):
+        missing = ledger.owed(ledger.questions)
+        if missing and not self._await(ledger, ledger.questions, until=missing - 1):
             raise CannotRun(
                 f"the pipeline at {self._endpoint.name} stopped writing: a last, plain tool span got no Capsule within "
-                f"{self._patience:g} s, and {plural(awaited, 'Capsule')} never came. Silence is no answer, so nothing "
+                f"{self._patience:g} s, and {plural(missing, 'Capsule')} never came. Silence is no answer, so nothing "
                 "was judged; if the pipeline is only slow, raise --timeout"
             )
-        # A span may get a second Capsule after its first.
-        quiet = min(max(1.5 * self._longest_gap, 0 if is_brief else self._timeout / 5), self._patience)
-        for _ in range(3):
-            time.sleep(quiet)
+        self._await_the_rest(ledger, 0 if is_brief else self._timeout / 5)
+
+    def _await_the_rest(self, ledger: JoinedLedger, least_seconds: float) -> None:
+        """Capsules that are not owed, and second ones for a span. The owed ones showed how long a pause can be."""
+        pause = min(max(1.5 * self._longest_gap, least_seconds), self._patience)
+        for _ in range(_LAST_READS):
+            time.sleep(pause)
             if not self._read(ledger):
                 break
 
@@ -248,10 +258,10 @@ class PostedChallenge(OneRoundSession):
 
     def _await(self, ledger: JoinedLedger, questions: list[Question], until: int = 0) -> bool:
         """Whether no more than `until` Capsules are missing, before the ledger has stood still for too long."""
-        missing, since = ledger.awaited(questions), time.monotonic()
+        missing, since = ledger.owed(questions), time.monotonic()
         while missing > until:
             began = time.monotonic()
-            now_missing = ledger.awaited(questions) if self._read(ledger) else missing
+            now_missing = ledger.owed(questions) if self._read(ledger) else missing
             if now_missing != missing:
                 self._longest_gap = max(self._longest_gap, began - since)
                 missing, since = now_missing, time.monotonic()
@@ -333,9 +343,11 @@ def _output_of(setting: str, target: Target, timeout: float) -> bytes:
 
 
 def _with_pipeline(hello: Reply, pipeline: Implementation) -> Reply:
+    """What an adapter declares of its own producer says nothing about the pipeline."""
+    features = [name for name in hello.get("features") or () if name not in ("backfill", *PRODUCER_FEATURES)]
     return {
         **hello,
         "ops": [*hello["ops"], *pipeline["ops"]],
-        "features": [name for name in [*(hello.get("features") or ()), *pipeline["features"]] if name != "backfill"],
-        "cannot_send": [*(hello.get("cannot_send") or ()), *pipeline["cannot_send"]],
+        "features": [*features, *pipeline["features"]],
+        "cannot_send": pipeline["cannot_send"],
     }
