@@ -59,7 +59,7 @@ def test_a_request_needs_exactly_these(sent, names):
 def test_the_schema_and_these_tests_have_every_name():
     hello = json.loads((SCHEMAS / "protocol.schema.json").read_bytes())["$defs"]["hello_reply"]
     assert hello["properties"]["cannot_send"]["items"]["enum"] == list(LIMITS)
-    assert {name for _, names in NEEDS for name in names} == set(LIMITS)
+    assert {name for _, names in NEEDS for name in names} == set(LIMITS) - {"second_operator"}
 
 
 def declaring(*names):

@@ -38,7 +38,7 @@ def _span(span, read_id):
     return ids_of(span) | {
         "name": span.get("name", ""),
         "trace_flags": f"{span.get('flags', 0) & 0xFF:02x}",
-        "tracestate": span.get("traceState", ""),
+        **({"tracestate": span["traceState"]} if "traceState" in span else {}),
         "kind": ("INTERNAL", "SERVER", "CLIENT", "PRODUCER", "CONSUMER")[span["kind"] - 1],
         "start_time": _time(span.get("startTimeUnixNano", 0)),
         "end_time": _time(span.get("endTimeUnixNano", 0)),
