@@ -22,7 +22,7 @@ def test_a_pair_explains_its_count_and_leads_to_its_evidence(site, width):
         ours, strict = (page.locator(f'td:has([href="verifier-{key}.html#ours"])') for key in ("ours", "strict"))
         assert re.search(r"\d Capsules and [\d,]+ envelopes$", ours.inner_text())
         assert strict.inner_text().endswith(" Capsules\nBoth are allowed by OTEL-DIGESTED-IDS")
-        follow(page, strict.get_by_role("link"))
+        follow(page, strict.get_by_role("link").first)
         page.click("summary")
         assert '"trace_id"' in page.inner_text("details[open] mark")
         follow(page, page.get_by_role("link", name="The producer's report").first)

@@ -115,7 +115,10 @@ class _Search:
         # Such as the id of a parent. The other members are then needed only because they make up that id.
         if cited := [f"`{name}`" for value, name in names.items() if (name, value) not in its_own]:
             return f"holds what this one has as {listed(cited, 3)}"
-        return f"has the same {listed((f'`{name}`' for name in names.values()), 3)}" if names else ""
+        same = ["`capsule_id`"] if "capsule_id" in names.values() else [f"`{name}`" for name in names.values()]
+        differing = list(dict.fromkeys(_differing_members(earlier, self.request)))
+        another = f" and another {differing[0]}" if len(differing) == 1 else ""
+        return f"has the same {listed(same, 3)}{another}" if same else ""
 
 
 def _sealed_like(original: Request, changed: Request) -> Request:
