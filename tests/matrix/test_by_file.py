@@ -31,6 +31,7 @@ def small(cli, tmp_path):
     return read(tmp_path / "r.json")
 
 
+@pytest.mark.slow
 def test_a_verifier_is_matched_to_a_producers_later_run_by_name(cli, tmp_path):
     run = ("run", "--only", "producer/plain")
     cli(*run, "--only", "producer/ids", "--json", "first.json")
@@ -40,6 +41,7 @@ def test_a_verifier_is_matched_to_a_producers_later_run_by_name(cli, tmp_path):
     assert (pair["outcome"], pair["earlier_run"]) == ("pass", True)
 
 
+@pytest.mark.slow
 def test_an_entry_names_the_answers_to_a_challenge(cli, tmp_path):
     team = tmp_path / "team"
     team.mkdir()
@@ -92,12 +94,14 @@ def refuses_all():
     return report_of(Variant("verify", lambda request, reply: {"ok": False}, features=()), ["class1"])
 
 
+@pytest.mark.slow
 def test_a_rule_that_a_whole_run_breaks_is_one_line_and_its_claim_is_qualified(refuses_all):
     text = markdown(build_matrix("", {"old": Participant("old", report=refuses_all)}))
     assert text.count("requirements for bug 1: ") == 1
     assert ("| fail |" in text, "| fail (scope of the test: without a store) |" in text) == (False, True)
 
 
+@pytest.mark.slow
 def test_a_refusal_whose_twin_was_refused_shows_nothing_even_in_a_report_that_counts_it(refuses_all):
     old = json.loads(json.dumps(refuses_all))
     for result in old["results"]:
@@ -112,6 +116,7 @@ def test_a_refusal_whose_twin_was_refused_shows_nothing_even_in_a_report_that_co
     assert all(row["outcomes"]["old"] == row["outcomes"]["new"] for row in matrix["requirements"])
 
 
+@pytest.mark.slow
 def test_a_site_is_written_again_but_never_over_anothers_file(cli, tmp_path, small):
     first, second = (cli("matrix", ".", "--out", "site") for _ in range(2))
     assert (second.returncode, second.stdout) == (0, first.stdout)

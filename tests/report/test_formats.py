@@ -77,6 +77,7 @@ def test_a_damaged_or_newer_report_is_called_so(cli, tmp_path, report, spoil, sa
     assert (done.returncode, said in done.stderr) == (2, True), done.stderr
 
 
+@pytest.mark.slow
 def test_the_badge_qualifies_each_claim():
     report = report_of(Variant("verify", lambda request, reply: reply, features=["otel"]))
     message = ElementTree.fromstring(badge.render(report)).findall(".//{*}text")[1].text

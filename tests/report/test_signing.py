@@ -14,6 +14,9 @@ from aac_conformance.certify.report.certificates import sign_report, verify_repo
 from tests.proof.variants import overlooking
 from tests.running import report_of
 
+# Only a whole run verifies. test_stored.py verifies signed reports in the default tests.
+pytestmark = pytest.mark.slow
+
 
 def write_keys(folder, name, key):
     private = key.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption())
