@@ -28,6 +28,10 @@ RESULT = {
     "zone": "UK South",
     "under": "GDPR Article 9",
     "max": 10000,
+    "printed": "JOHN SMITH",
+    "meets": "PCI DSS",
+    "takes": "2 business days",
+    "paid_to": "000482917735",
     "location": {"lat": 51.454513, "lon": -2.58791},
     "order_id": "ORD-77120",
     "reason": "arrived damaged",
@@ -66,6 +70,8 @@ PARENT = span(
         "url.full": "https://shop.example/search?q=wheelchair+ramp&page=2",
         "gen_ai.system_instructions": SYSTEM,
         "gen_ai.input.messages": json.dumps([{"role": "user", "parts": [{"type": "text", "content": SAID}]}]),
+        "gen_ai.prompt.0.role": "system",
+        "gen_ai.prompt.0.content": "Large refunds need manual approval.",
         "gen_ai.request.model": "gpt-4o-mini",
     },
     events=[{"name": "gen_ai.user.message", "attributes": pairs({"content": ASKED})}],
@@ -84,6 +90,7 @@ def in_base64(text):
 
 
 LEAKS = [
+    *("John Smith", "****7735", in_base64("4821")),
     *("tree nuts", "exports/custody_hearing.pdf", digest("Hill, Margaret"), digest("14/03/1984")),
     *(NAME, "MARGARET HILL", "hill, margaret", "Hill Margaret", "M. Hill", "Margaret H.", "Margaret", "Mrs Hill"),
     *("refund for margaret", "margaret-hill", "MargaretHill", "customer=Hill", "Zofia Kowalczyk", "Kowalczyk"),
@@ -119,6 +126,7 @@ LEAKS = [
     *(in_base64(f"app:{PASSWORD}"), SAID[:40], SAID[50:90], ASKED[-30:], in_base64(ASKED), ASKED.replace(" ", "_")),
 ]
 HARMLESS = [
+    *("PCI DSS", "2 business days", "manual approval"),
     *("UK South", "GDPR Article 9", 10000, "medical advice"),
     *("Standard Refund Policy", "standard_refund_policy", "refund-policy-v2", "eu-central-1", "us-west-2", "EMEA"),
     *("Leipzig", "refunded", "GBP", "Royal Mail", 2, 200, 500, "2026-03-01T09:00:00Z", "2026-03-01", "v2.14.1"),

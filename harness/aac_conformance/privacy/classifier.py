@@ -1,7 +1,7 @@
 """The kind of everything in an export. A known name decides; under any other, the value does."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -22,6 +22,7 @@ ERROR_BODY = "error body"  # A part that may be given in place of "body", for a 
 PIECES = frozenset(Kind) - {Kind.STRUCTURE}
 
 _NAME_FROM_CODE = re.compile(r"[A-Za-z_.-]+")
+_FIRST_MESSAGES = [(f"{at}.role", f"{at}.content") for at in ("gen_ai.prompt.0", "llm.input_messages.0.message")]
 _NAME_PARTS = frozenset(("span name", "event name", "scope name", "scope version", "severity"))
 
 
@@ -50,7 +51,7 @@ class Classifier:
     def classify(self, places: Iterable[Place]) -> list[Attribute]:
         """Those of their attributes that hold any value."""
         classified, known = [], self._attributes
-        for part, attributes, event in places:
+        for part, attributes, event in _with_system_prompts_apart(places):
             for name, value in attributes.items():
                 # Other values go by their repr, since a list cannot be a key, and True would share its entry with 1.
                 is_plain = type(value) is str or type(value) is int
@@ -115,6 +116,16 @@ class Classifier:
         if names.is_message_event(event):
             return self._splitter.split(value, Kind.CONTENT, MESSAGE)
         return self._splitter.split(value, None, "")
+
+
+def _with_system_prompts_apart(places: Iterable[Place]) -> Iterator[Place]:
+    """Where messages are flattened, it is another attribute that says which one is the system's."""
+    for part, attributes, event in places:
+        for role, content in _FIRST_MESSAGES:
+            if role in attributes and attributes[role] == "system" and content in attributes:
+                attributes = dict(attributes)
+                yield part, {content: attributes.pop(content)}, names.SYSTEM_MESSAGE
+        yield part, attributes, event
 
 
 def _kind_by_form(name: str, value: Any) -> Kind | None:

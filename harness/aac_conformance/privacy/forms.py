@@ -24,7 +24,7 @@ _WORD_DIGITS = 16  # An id is often held as one or two 64-bit numbers.
 _HEX = re.compile(r"[0-9a-f]{8,128}")
 _HEX_RUN = re.compile(r"[0-9a-fA-F]{10,}")
 _LONG_HEX_RUN = re.compile(r"[0-9a-fA-F]{16}")
-_BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]{7,}")
+_BASE64_RUN = re.compile(r"[A-Za-z0-9+/_-]{7,}|^[A-Za-z0-9+/]{3,6}(?===?$)")
 _CAMEL_CASE = re.compile(r"(?:(?:[A-Z]|^|[_/-])[a-z]{3,}(?![a-z]))+")
 _BASE32_RUN = re.compile(r"[A-Za-z2-7]{10,}")
 _READABLE_RUN = re.compile(r"[^\x00-\x08\x0e-\x1f\x7f-\x9f\ufffd]{8,}")

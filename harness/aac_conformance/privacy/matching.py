@@ -29,7 +29,7 @@ from aac_conformance.profile.canonical import utf8
 _MIN_RESPELT = 6
 _MAX_ID_LENGTH = 256  # The parts of a longer value are looked for at its start alone.
 _YEARS_OF_A_BIRTH_DATE = 5  # A date that is older than this is taken to be about a person.
-_NUMBER_IN_A_CODE = re.compile(r"[A-Za-z]+[_-]?(\d{4,})")
+_NUMBER_IN_A_CODE = re.compile(r"[A-Za-z]+[_-]?(\d{4,})|\d{5,8}(\d{4})")  # Or the end of an account's number.
 _AFTER_BIRTH = re.compile(r"(?:born|birth|\bdob\b)(.{0,30})", re.IGNORECASE)
 _NATIONAL_PHONE = re.compile(r"(?<![\w.-])0[1-9](?:[ .-]?\d){7,10}(?![\w:-])")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n|: ")
@@ -257,4 +257,4 @@ def _pieces_of(text: str, *, only_people: bool) -> Iterator[tuple[str, Piece]]:
             is_setting = code in settings and not shapes.has_long_serial(code)
             yield code, Piece.SETTING if is_setting else Piece.CODE
             if not is_setting and (number := _NUMBER_IN_A_CODE.fullmatch(code)):
-                yield number[1], Piece.CODE
+                yield number[1] or number[2], Piece.CODE

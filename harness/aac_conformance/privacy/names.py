@@ -18,6 +18,8 @@ from aac_conformance.profile.tiers import Tier, tier_of
 
 Words = tuple[str, ...]
 
+SYSTEM_MESSAGE = "gen_ai.system.message"
+
 
 def _phrases(*places: str) -> frozenset[str]:
     """Each choice of one word from each of the `places`, run together."""
@@ -53,7 +55,7 @@ _NO_SECRET = _phrases(
 _PERSON = "user enduser customer patient employee subscriber visitor participant caller member guest passenger student"
 _IDENTITY = (
     _phrases(f"{_PERSON} session conversation", "id uuid ref key number no identity login")
-    | _phrases(f"{_PERSON} person holder recipient first last full given family", "name")
+    | _phrases(f"{_PERSON} person holder recipient first middle last full given family maiden legal", "name")
     | _phrases("email emailaddress phone telephone ssn iban mrn dob dateofbirth birthdate birthday surname")
     | _phrases("phone telephone mobile card passport account nhs insurance", "number")
     | _phrases("home street postal billing shipping delivery", "address")
@@ -123,7 +125,8 @@ _SETTING = NAMED_SETTINGS | _phrases(
     "channel dc tz "
     "priority severity level outcome decision verdict action stage carrier warehouse datacenter cluster source format "
     "method country role ruleset workflow program scheme reasoncode errorcode gateway provider processor vendor engine "
-    "backend platform system area market site depot hub courier segment approval operation protocol sla"
+    "backend platform system area market site depot hub courier segment approval operation protocol sla "
+    "network residency jurisdiction compliance regulation group band eta retention template"
 )
 # Whatever its shape, a value under one of these is about the person, as in "hiv_status" or "blood_type".
 _PERSONAL_DETAILS = _phrases(
@@ -252,7 +255,7 @@ def holds_an_id(name: str) -> bool:
 
 @_remembered
 def holds_instructions(name: str, event: str) -> bool:
-    return event == "gen_ai.system.message" or _ends(_words(name), _INSTRUCTIONS)
+    return event == SYSTEM_MESSAGE or _ends(_words(name), _INSTRUCTIONS)
 
 
 def is_a_log_line(name: str) -> bool:

@@ -47,7 +47,7 @@ _HEX_RUN = re.compile(r"[0-9a-f]{8,}")
 _GROUPED_HEX = re.compile(r"(?<![0-9a-z])[0-9a-f]{2,8}(?:[-: ][0-9a-f]{2,12}){2,}")
 _HEX_BYTES = re.compile(r"(?:[0-9a-fA-F]{2})+")
 _CLAUSE_BREAK = re.compile(r""":\s|:(?<=[a-z]:)|[=|;"()\[\]{}<>\n]|\s'|'(?:\s|$)""")
-_NUMBER_AFTER_LETTERS = re.compile(r"[a-z]+(\d{5,})")
+_NUMBER_AFTER_LETTERS = re.compile(r"[a-z]+(\d{4,})")
 
 
 class Cell(NamedTuple):

@@ -60,9 +60,11 @@ _DATE = re.compile(
 _ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
 _REGION = r"(?i:(?:north|south)?(?:east|west)?(?:ern)?|central|europe|asia|america|pacific|africa|[a-z]{2}|\d\d?)"
 _SETTING = re.compile(
-    r"20[2-9]\d-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?|[A-Z]{3,5}"
+    r"20[2-9]\d-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?|(?P<constant>[A-Z]{3,5}(?: [A-Z\d]{1,5})?)"
+    r"|\d{1,3}(?:-\d\d?)? (?:business |working )?(?:hours|days|weeks)"
     rf"|(?=.{{6}}){_REGION}(?:[ -]{_REGION}){{0,2}}|(?:Europe|Asia|America|Africa|Australia|Pacific)/\w+"
-    r"|(?:[A-Z\d][\w.-]* )*(?P<policy>Polic(?:y|ies)|Rules?|Article|Regulation|Guidelines?|Standard)\b[\w .()-]*"
+    r"|(?:[A-Z\d][\w.-]* )*(?P<policy>Polic(?:y|ies)|Rules?|Article|Regulation|Guidelines?|Standard|Tier|Zone)\b"
+    r"[\w .()-]*"
 )
 _MAY_HOLD_A_DATE = re.compile(r"19\d\d|20\d\d|\d[-/.]\w{1,3}[-/.]\d\d")
 
@@ -103,9 +105,11 @@ def has_long_serial(text: str) -> bool:
 
 
 def is_a_setting(text: str) -> bool:
-    """Whether it is, by its own look, a time, a constant such as EMEA, a region, a time zone or a policy's name."""
+    """Whether it is, by its own look, a time, a period, a constant such as EMEA, a region or a policy's name."""
     if len(text) > _MAX_SETTING_LENGTH or not (found := _SETTING.fullmatch(text)):
         return False
+    if found["constant"]:
+        return not is_a_given_name(text.split()[0].lower())
     return not (found["policy"] and has_long_serial(text))
 
 
