@@ -3,7 +3,9 @@
 It prints its URL, and is a subject for `aac-conformance run --otlp`. Port 0 takes any free port.
 """
 
+import base64
 import gzip
+import json
 import sys
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timezone
@@ -11,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
 
+from google.protobuf import json_format
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
     ExportTraceServiceRequest,
     ExportTraceServiceResponse,
@@ -30,19 +33,23 @@ class Receiver(HTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1/traces"
 
     def consume(self, spans: list[dict[str, Any]]) -> ExportTraceServiceResponse:
-        response = ExportTraceServiceResponse()
-        with self.ledger.open("a", encoding="utf-8") as ledger:
-            for span in spans:
-                action = span["trace_id"], span["span_id"]
-                if action in self.sealed:
-                    continue
-                try:
-                    ledger.write(api.produce(span, operator=OPERATOR, developer=DEVELOPER) + "\n")
-                    self.sealed.add(action)
-                except api.Refused as refusal:
-                    response.partial_success.rejected_spans += 1
-                    response.partial_success.error_message = str(refusal)
+        response, capsules = ExportTraceServiceResponse(), []
+        for span in spans:
+            action = span["trace_id"], span["span_id"]
+            if action in self.sealed:
+                continue
+            try:
+                capsules.append(api.produce(span, operator=OPERATOR, developer=DEVELOPER))
+                self.sealed.add(action)
+            except api.Refused as refusal:
+                response.partial_success.rejected_spans += 1
+                response.partial_success.error_message = str(refusal)
+        self.append(capsules)
         return response
+
+    def append(self, capsules: list[str]) -> None:
+        with self.ledger.open("a", encoding="utf-8") as ledger:
+            ledger.writelines(f"{capsule}\n" for capsule in capsules)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -52,16 +59,29 @@ class Handler(BaseHTTPRequestHandler):
         sent = self.rfile.read(int(self.headers["Content-Length"]))
         if self.headers["Content-Encoding"] == "gzip":  # As the Collector sends by default.
             sent = gzip.decompress(sent)
-        request = ExportTraceServiceRequest.FromString(sent)
-        body = self.server.consume(list(spans_in(request))).SerializeToString()
+        is_json = self.headers.get_content_type() == "application/json"
+        request = from_json(sent) if is_json else ExportTraceServiceRequest.FromString(sent)
+        response = self.server.consume(list(spans_in(request)))
+        body = json_format.MessageToJson(response).encode() if is_json else response.SerializeToString()
         self.send_response(200)
-        self.send_header("Content-Type", "application/x-protobuf")
+        self.send_header("Content-Type", "application/json" if is_json else "application/x-protobuf")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
 
     def log_message(self, format: str, *args: Any) -> None:
         """A run makes thousands of requests."""
+
+
+def from_json(body: bytes) -> ExportTraceServiceRequest:
+    """OTLP/JSON has ids in hex, where protobuf's own JSON has base64."""
+
+    def with_base64_ids(members: dict[str, Any]) -> dict[str, Any]:
+        ids = members.keys() & {"traceId", "spanId", "parentSpanId"}
+        return members | {name: base64.b64encode(bytes.fromhex(members[name])).decode() for name in ids}
+
+    parsed = json.loads(body, object_hook=with_base64_ids)
+    return json_format.ParseDict(parsed, ExportTraceServiceRequest(), ignore_unknown_fields=True)
 
 
 def spans_in(request: ExportTraceServiceRequest) -> Iterator[dict[str, Any]]:

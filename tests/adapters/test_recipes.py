@@ -2,17 +2,18 @@
 
 import os
 import re
-import shlex
 import shutil
 import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from tests.conftest import ROOT, needs_span_naming
+from tests.running import wait_for
 
 RECIPES = dict(
     re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", (ROOT / "docs" / "subjects.md").read_text("utf-8"), re.M | re.S)
@@ -29,23 +30,51 @@ def free_port():
         return server.getsockname()[1]
 
 
-@pytest.mark.parametrize("title", RECIPES)
+# Stands in for Docker: the image is the example receiver, and the container's folder is the current one.
+DOCKER = """#!/bin/sh
+if [ "$1" = exec ]; then shift 2; exec "$@"; fi
+touch ledger.jsonl
+exec python examples/otlp_receiver/receiver.py ledger.jsonl 4318
+"""
+MARKS = {"A JavaScript exporter": pytest.mark.deployed}
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.mark.parametrize("title", [pytest.param(title, marks=MARKS.get(title, pytest.mark.slow)) for title in RECIPES])
 def test_a_recipe_gets_to_a_result(title, tmp_path):
-    recipe = RECIPES[title].replace("4318", str(free_port()))
-    if "init node" in recipe and not shutil.which("node"):
-        pytest.skip("node is not on PATH")
-    shutil.copytree(ROOT / "examples" / "otlp_receiver", tmp_path / "examples" / "otlp_receiver")
-    for code in blocks(recipe, "python"):
+    ports = {"4318": free_port(), "4319": free_port()}
+
+    def on_free_ports(text):
+        return re.sub("431[89]", lambda usual: str(ports[usual[0]]), text)
+
+    [script] = blocks(on_free_ports(RECIPES[title]), "console")
+    for program in ("node", "npm", "otelcol", "sqlite3"):
+        if f"{program} " in script and not shutil.which(program):
+            pytest.skip(f"{program} is not on PATH")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    config = tmp_path / "examples" / "otlp_receiver" / "collector.yaml"
+    config.write_text(on_free_ports(config.read_text()))
+    (tmp_path / "docker").write_text(on_free_ports(DOCKER))
+    (tmp_path / "docker").chmod(0o755)
+    for code in blocks(on_free_ports(RECIPES[title]), "python"):
         (tmp_path / code.split()[1]).write_text(code)
-    [script] = blocks(recipe, "console")
+    options = {"shell": True, "cwd": tmp_path}
+    options["env"] = ENVIRONMENT | {"PATH": f"{tmp_path}{os.pathsep}{ENVIRONMENT['PATH']}", "no_proxy": "*"}
     with ExitStack() as background:
-        for command in script.replace("\\\n", " ").splitlines():
-            argv = shlex.split(command.removeprefix("$ ").removesuffix(" &"), comments=True)
+        for command in script.replace("\\\n", " ").replace("$ ", "").splitlines():
             if command.endswith("&"):
-                server = background.enter_context(subprocess.Popen(argv, cwd=tmp_path, env=ENVIRONMENT))
+                server = background.enter_context(subprocess.Popen(f"exec {command.removesuffix('&')}", **options))
                 background.callback(server.terminate)
+                port = ports["4319" if str(ports["4319"]) in command else "4318"]
+                assert wait_for(partial(is_listening, port))
                 continue
-            done = subprocess.run(argv, cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True, check=False)
+            # One test is enough for a whole run through an endpoint.
+            core = " --core" if "--otlp" in command else ""
+            done = subprocess.run(command + core, capture_output=True, text=True, check=False, **options)
             assert done.returncode == (1 if "# fails" in command else 0), done.stdout + done.stderr
     assert re.search(r"live cases +[\d,]+ (pass|error)", done.stdout)
 

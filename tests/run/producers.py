@@ -1,5 +1,6 @@
 """A producer with a harmless fault, and the same one after it began to leak."""
 
+from tests.proof.producer_mutants import keyed
 from tests.proof.variants import producer
 
 
@@ -17,3 +18,11 @@ def _crashing(capsule, block, request):
 
 
 untidy, leaky_and_untidy, crashing = map(producer, (_untidy, _leaky_and_untidy, _crashing))
+
+
+def _one_bit(capsule, block, request):
+    if user := request["span"]["attributes"].get("user.id"):
+        capsule["com.example.cohort"] = int(keyed(str(user)), 16) % 2
+
+
+one_bit = producer(_one_bit)

@@ -39,3 +39,13 @@ def test_requirements_may_be_in_any_case_but_must_exist(run, tmp_path):
     (tmp_path / "known.toml").write_text(entry.format("BASE-TIMESTAMPS"))
     done = run("untidy", "--known-failures", "known.toml")
     assert (done.returncode, "BASE-TIMESTAMPS is neither" in done.stderr) == (2, True)
+
+
+@pytest.mark.slow
+def test_a_leak_of_one_bit_gets_the_same_ci_result_whatever_the_seed(run, cli):
+    identity = ["--only", "producer/identity/user-*"]
+    run("one_bit", *identity, "--seed", 1, "--write-known-failures", "known.toml", "--json", "1.json")
+    for seed in (2, 3):
+        done = run("one_bit", *identity, "--seed", seed, "--known-failures", "known.toml", "--json", f"{seed}.json")
+        assert (done.returncode, "OTEL-NO-IDENTITY" in done.stdout) == (0, True), done.stdout
+        assert cli("report", "diff", "1.json", f"{seed}.json").returncode == 0
