@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from aac_conformance.certify.adapters.breakdowns import MAX_HANGS
+from aac_conformance.certify.adapters.session import MAX_HANGS
 from aac_conformance.certify.adapters.target import Target
 from aac_conformance.certify.adapters.transports import open_session
 from tests.running import outcomes, read

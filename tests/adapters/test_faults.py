@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from aac_conformance.certify.adapters.breakdowns import MAX_RESTARTS
+from aac_conformance.certify.adapters.session import MAX_RESTARTS
 from tests.running import is_running, outcomes, read, unruly, wait_for
 
 BAD, GOOD = "otel/hex/trace-id-uppercase", "otel/accept/minimal*"

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from aac_conformance.certify.adapters import pipes, process
+from aac_conformance.certify.adapters import process
+from aac_conformance.certify.adapters.session import reply_timeout
 from aac_conformance.certify.adapters.target import Target
-from aac_conformance.certify.adapters.timeouts import reply_timeout
 from aac_conformance.certify.adapters.transports import SETTINGS, TRANSPORTS, open_session, target_from
 from aac_conformance.support.errors import CannotRun
 from tests.adapters.spans import export, span
@@ -81,12 +81,12 @@ def test_a_bare_interpreter_is_looked_up_on_the_path(tmp_path):
 
 
 def test_a_silent_start_suggests_building_first(monkeypatch):
-    monkeypatch.setattr("aac_conformance.certify.adapters.timeouts.start_timeout", lambda timeout: 0.1)
+    monkeypatch.setattr("aac_conformance.certify.adapters.session.start_timeout", lambda timeout: 0.1)
     with pytest.raises(CannotRun, match="build it beforehand"):
         name_of(Target("cmd", shlex.join([sys.executable, "-c", "import time; time.sleep(60)"])))
 
 
-@pytest.mark.parametrize("kind", [pipes.PolledPipes, pipes.ThreadedPipes])
+@pytest.mark.parametrize("kind", [process.PolledPipes, process.ThreadedPipes])
 def test_both_kinds_of_pipe_carry_any_text_of_any_size(kind, monkeypatch, tmp_path):
     monkeypatch.setattr(process, "Pipes", kind)
     (tmp_path / "adapter.py").write_text(NAMED_BY.format('"echo"'))
@@ -96,7 +96,7 @@ def test_both_kinds_of_pipe_carry_any_text_of_any_size(kind, monkeypatch, tmp_pa
             assert session.ask({"op": "verify", "capsule": text}).reply["detail"] == text
 
 
-@pytest.mark.parametrize("kind", [pipes.PolledPipes, pipes.ThreadedPipes])
+@pytest.mark.parametrize("kind", [process.PolledPipes, process.ThreadedPipes])
 @pytest.mark.parametrize(("then", "said"), [("time.sleep(60)", "no reply line came"), ("exit(4)", "code 4")])
 def test_an_adapter_that_stops_reading_cannot_block_a_large_request(kind, then, said, monkeypatch):
     monkeypatch.setattr(process, "Pipes", kind)

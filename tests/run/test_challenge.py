@@ -96,7 +96,7 @@ def test_the_replies_to_another_challenge_are_named(judge, folders):
 
 
 @pytest.mark.parametrize(
-    ("kept", "said"), [(slice(-1), "cut short"), (slice(80), "cut short"), (slice(1, None), "start of the ledger")]
+    ("kept", "said"), [(slice(-1), "cut short"), (slice(20), "cut short"), (slice(1, None), "start of the ledger")]
 )
 def test_a_ledger_that_was_cut_does_not_pass_and_is_not_blamed_for_losses(judge, ledger, kept, said):
     report = judge(ledger=ledger[kept])
@@ -105,9 +105,8 @@ def test_a_ledger_that_was_cut_does_not_pass_and_is_not_blamed_for_losses(judge,
 
 
 def test_replies_that_were_cut_do_not_pass(judge, folders):
-    report = judge(replies=replies_to(folders[0])[:-1])
-    assert report["verdict"] == "non-conformant"
-    assert all("cut short" in problem["got"] for problem in problems_in(report))
+    with pytest.raises(CannotRun, match="cut short"):
+        judge(replies=replies_to(folders[0])[:-1])
 
 
 @pytest.mark.parametrize("form", [str, lambda user: sha256(user.encode()).hexdigest()])

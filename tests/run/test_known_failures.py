@@ -47,5 +47,5 @@ def test_a_leak_of_one_bit_gets_the_same_ci_result_whatever_the_seed(run, cli):
     run("one_bit", *identity, "--seed", 1, "--write-known-failures", "known.toml", "--json", "1.json")
     for seed in (2, 3):
         done = run("one_bit", *identity, "--seed", seed, "--known-failures", "known.toml", "--json", f"{seed}.json")
-        assert (done.returncode, "OTEL-NO-IDENTITY" in done.stdout) == (0, True), done.stdout
+        assert (done.returncode, "`user.id` leaks" in done.stdout) == (0, True), done.stdout
         assert cli("report", "diff", "1.json", f"{seed}.json").returncode == 0

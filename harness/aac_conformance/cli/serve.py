@@ -16,6 +16,6 @@ def execute(args: argparse.Namespace) -> int:
     if spec not in BUILT_IN_EXPORTERS.values():
         return host.serve(spec, host.load, args.base)
     # For start-up time: the reader of ledgers would double that of every other adapter.
-    from aac_conformance.certify.adapters.relay import Relay
+    from aac_conformance.certify.adapters.exporter import Relay
 
     return host.serve(spec, Relay, args.base)

@@ -6,14 +6,12 @@ import time
 from pathlib import Path
 
 from aac_conformance.certify.adapters import PROTOCOL
-from aac_conformance.certify.adapters.child import Child, how_it_ended
+from aac_conformance.certify.adapters.child import Child, how_it_ended, launch_command
 from aac_conformance.certify.adapters.exchange import Exchange
-from aac_conformance.certify.adapters.launch import launch_command
 from aac_conformance.certify.adapters.protocol import Request
 from aac_conformance.certify.adapters.replies import AdapterFault
-from aac_conformance.certify.adapters.session import InlineSession
+from aac_conformance.certify.adapters.session import InlineSession, start_timeout
 from aac_conformance.certify.adapters.target import Target
-from aac_conformance.certify.adapters.timeouts import start_timeout
 from aac_conformance.support.errors import CannotRun
 
 PLACEHOLDER = "{capsule}"

@@ -10,9 +10,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any, cast
 
+from aac_conformance.certify.adapters import DEFAULT_TIMEOUT, PROTOCOL
+from aac_conformance.certify.adapters.child import Launch, launch, launch_host
 from aac_conformance.certify.adapters.exchange import Exchange
-from aac_conformance.certify.adapters.launch import Launch, launch, launch_host
-from aac_conformance.certify.adapters.protocol import Request
+from aac_conformance.certify.adapters.protocol import Reply, Request
 from aac_conformance.certify.adapters.supervisor import ProcessSession
 from aac_conformance.certify.adapters.target import Target
 from aac_conformance.ledger.texts import capsule_texts
@@ -83,3 +84,25 @@ def _with_capsules(exchange: Exchange, ledger: Path) -> Exchange:
         cause = str(error).replace(str(ledger), ledger.name)
         return Exchange(exchange.request, {}, exchange.stderr, f"the ledger cannot be read: {cause}")
     return exchange
+
+
+class Relay:
+    """An adapter in front of an SDK exporter, so that `serve` can speak for a built-in one."""
+
+    def __init__(self, factory: str) -> None:
+        self._session = ExporterSession(Target("exporter", factory), DEFAULT_TIMEOUT).__enter__()
+        self._declared = self._session.implementation
+
+    def hello(self, request: Request) -> Reply:
+        declared = self._declared
+        return Reply(
+            protocol=PROTOCOL,
+            name=declared["name"],
+            version=declared["version"],
+            ops=declared["ops"],
+            cannot_send=declared["cannot_send"],
+        )
+
+    def export(self, request: Request) -> Reply:
+        exchange = self._session.ask(request)
+        return Reply(error=exchange.fault) if exchange.fault else exchange.reply

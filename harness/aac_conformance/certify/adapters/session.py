@@ -1,20 +1,64 @@
-"""A conversation with one adapter, which answers its requests in order."""
+"""A conversation with one adapter, which answers in order, and the limits on its time and its crashes."""
 
+import math
 from abc import ABC, abstractmethod
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
 from typing import Any
 
 from aac_conformance.certify.adapters import PROTOCOL, host
-from aac_conformance.certify.adapters.breakdowns import Breakdowns
 from aac_conformance.certify.adapters.exchange import Driver, Exchange, Implementation
 from aac_conformance.certify.adapters.limits import USUAL_PARTIES
 from aac_conformance.certify.adapters.protocol import Parties, Reply, Request
 from aac_conformance.certify.adapters.replies import AdapterFault, ErrorReply, checked_reply
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 from aac_conformance.support.errors import CannotRun
+
+SPANS_PER_TIMEOUT = 50
+
+
+def start_timeout(timeout: float) -> float:
+    """Starting may mean compiling, or loading large libraries."""
+    return max(timeout * 3, 5)
+
+
+def reply_timeout(request: Request, timeout: float) -> float:
+    if request["op"] == "hello":
+        return start_timeout(timeout)
+    if request["op"] != "export":
+        return timeout
+    # A pipeline may sync each Capsule to disk, and some requests hold hundreds of spans.
+    spans = sum(len(batch["spans"]) for batch in request["batches"])
+    return timeout * max(1, math.ceil(spans / SPANS_PER_TIMEOUT))
+
+
+MAX_RESTARTS = 25
+MAX_HANGS = 4
+
+
+class Breakdowns:
+    """Counts crashes and hangs for each op, so that one broken op does not cost the claims of the others."""
+
+    def __init__(self) -> None:
+        self._all: Counter[str] = Counter()
+        self._hangs: Counter[str] = Counter()
+        self._given_up: set[str] = set()
+
+    def count(self, op: str, *, hung: bool) -> None:
+        self._all[op] += 1
+        if hung:
+            self._hangs[op] += 1
+        if self._all[op] >= MAX_RESTARTS or self._hangs[op] >= MAX_HANGS:
+            self._given_up.add(op)
+
+    def refusal(self, request: Request) -> Exchange | None:
+        """What stands for the answer, if the request is not to be sent."""
+        op = request["op"]
+        if op not in self._given_up:
+            return None
+        return Exchange(request, {}, fault=f"not sent: the adapter already broke down {self._all[op]} times on {op}")
 
 
 class Session(ABC):

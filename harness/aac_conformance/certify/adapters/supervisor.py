@@ -1,10 +1,11 @@
-"""A session with an adapter process that may crash, hang or babble."""
+"""Sessions with adapters that speak the protocol themselves. One that crashes or hangs is started again."""
 
 from itertools import islice
 
-from aac_conformance.certify.adapters.child import CAN_DIVIDE_STDERR
+from aac_conformance.certify.adapters import host
+from aac_conformance.certify.adapters.builtin import BUILT_IN, import_spec
+from aac_conformance.certify.adapters.child import CAN_DIVIDE_STDERR, Launch, launch_command, launch_host
 from aac_conformance.certify.adapters.exchange import Exchange
-from aac_conformance.certify.adapters.launch import Launch
 from aac_conformance.certify.adapters.process import Process
 from aac_conformance.certify.adapters.protocol import Reply, Request
 from aac_conformance.certify.adapters.replies import (
@@ -14,8 +15,8 @@ from aac_conformance.certify.adapters.replies import (
     encode_request,
     stderr_bytes_in,
 )
-from aac_conformance.certify.adapters.session import Session
-from aac_conformance.certify.adapters.timeouts import reply_timeout
+from aac_conformance.certify.adapters.session import ObjectSession, Session, reply_timeout
+from aac_conformance.certify.adapters.target import Target
 from aac_conformance.profile.revisions import Base
 from aac_conformance.support.errors import CannotRun
 
@@ -131,3 +132,15 @@ class ProcessSession(Session):
         """What lies beyond the end belongs to the requests that were sent ahead, if there are any."""
         assert self._process
         return self._process.take_stderr(end if self._written else None)
+
+
+def open_program(target: Target, timeout: float) -> Session:
+    return ProcessSession(launch_command(target), target.base, timeout)
+
+
+def open_object(target: Target, timeout: float) -> Session:
+    spec = import_spec(target.subject)
+    # Our own code needs no guarding against, and a second interpreter would double a short run.
+    if spec == BUILT_IN["reference"] and "python" not in target.settings:
+        return ObjectSession(host.load(spec), target.base)
+    return ProcessSession(launch_host(target, spec), target.base, timeout)

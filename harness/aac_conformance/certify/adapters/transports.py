@@ -36,19 +36,19 @@ TRANSPORTS = {
     "cmd": Transport(
         metavar="'PROGRAM ARGS'",
         help="a program that speaks the protocol; no shell runs it",
-        opener="adapters.direct:open_program",
+        opener="adapters.supervisor:open_program",
     ),
     "import": Transport(
         metavar="MODULE:OBJECT",
         help="a Python object with a method for each op; FILE.py:OBJECT works too",
-        opener="adapters.direct:open_object",
+        opener="adapters.supervisor:open_object",
         takes=("python",),
         value_is="name",
     ),
     "adapter": Transport(
         metavar="NAME",
         help=f"a built-in adapter: {', '.join(BUILT_IN)}",
-        opener="adapters.direct:open_object",
+        opener="adapters.supervisor:open_object",
         takes=("python",),
         value_is="name",
     ),

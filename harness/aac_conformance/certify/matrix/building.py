@@ -25,7 +25,7 @@ from aac_conformance.certify.report.formatting import BLAME, attester, name_of
 from aac_conformance.certify.report.records import CrossCheck, Report
 from aac_conformance.certify.report.verdict import OPS_OF_CLAIM, base_of, count_refusals, ran_whole
 from aac_conformance.certify.run.cross_check import capsules_digest
-from aac_conformance.certify.run.twins import with_twin_considered
+from aac_conformance.certify.run.loop import with_twin_considered
 from aac_conformance.certify.suite.records import Problem, Result, Vector
 from aac_conformance.certify.suite.vectors import bundled_vectors, for_base, suite_digest
 from aac_conformance.pages.readings import reading_of

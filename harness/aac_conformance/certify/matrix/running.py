@@ -6,8 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
-from aac_conformance.certify.adapters.child import Child, how_it_ended
-from aac_conformance.certify.adapters.launch import launch_command
+from aac_conformance.certify.adapters.child import Child, how_it_ended, launch_command
 from aac_conformance.certify.adapters.target import Target
 from aac_conformance.certify.adapters.transports import TRANSPORTS, open_session
 from aac_conformance.certify.matrix.ledgers import read_capsules, without_content

@@ -8,8 +8,7 @@ from aac_conformance.certify.adapters.session import ObjectSession
 from aac_conformance.certify.report.formatting import explain, why_skipped
 from aac_conformance.certify.report.verdict import base_of, counts_against
 from aac_conformance.certify.run.known_failures import Entry, KnownFailures, read_known_failures
-from aac_conformance.certify.run.loop import run_vector
-from aac_conformance.certify.run.twins import with_twin_considered
+from aac_conformance.certify.run.loop import run_vector, with_twin_considered
 from aac_conformance.certify.suite import random_seed
 from aac_conformance.certify.suite.examine import bare_result
 from aac_conformance.certify.suite.ops import features_for, ops_for, undeclared

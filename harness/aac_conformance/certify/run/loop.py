@@ -1,10 +1,12 @@
-"""The run loop. Two groups of dialogues take turns: one is judged while the adapter answers the other."""
+"""The run loop. It keeps two groups of vectors open, and judges one while the adapter answers the other."""
 
 from abc import abstractmethod
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from hashlib import sha256
 from itertools import count
+from queue import SimpleQueue
 from threading import Event
 from typing import NamedTuple
 
@@ -109,3 +111,51 @@ def run_vectors(session: Session, vectors: Iterable[Vector], seed: int) -> Itera
 def run_vector(session: Session, vector: Vector, seed: int) -> Result:
     [result] = run_vectors(session, [vector], seed)
     return result
+
+
+def converse_with_copies(sessions: Sequence[Session], dialogues: Iterable[Dialogue[Result]]) -> Iterator[Result]:
+    """For `--jobs`. Each copy of the subject takes the next dialogue when it is free, and keeps it to its end."""
+    unopened = iter(list(dialogues))  # Threads can share the iterator of a list.
+    finished: SimpleQueue[Result | Future[None]] = SimpleQueue()
+    stop = Event()
+
+    def work(session: Session) -> None:
+        # A copy that took many dialogues at once would still be busy when the others had finished.
+        for result in converse(session, unopened, stop, largest_group=1):
+            finished.put(result)
+
+    with ThreadPoolExecutor(len(sessions)) as threads:
+        try:
+            for session in sessions:
+                threads.submit(work, session).add_done_callback(finished.put)
+            working = len(sessions)
+            while working:
+                item = finished.get()
+                if isinstance(item, Future):
+                    item.result()
+                    working -= 1
+                else:
+                    yield item
+        finally:
+            stop.set()
+
+
+def with_twin_considered(result: Result, vector: Vector, twin: Result | None) -> Result:
+    """A refusal counts only if its twin, the same input without the fault, was accepted. Else it is inconclusive."""
+    if result["outcome"] != "pass" or twin is None or not _was_refused_alike(vector, twin):
+        return result
+    inconclusive = result.copy()
+    del inconclusive["checked"]
+    inconclusive["outcome"], inconclusive["skipped"] = "skip", "inconclusive"
+    inconclusive["expected"], inconclusive["got"] = f"its valid twin {twin['vector']} accepted", "both refused"
+    return inconclusive
+
+
+def _was_refused_alike(vector: Vector, twin: Result) -> bool:
+    """Only a twin with a problem has its reply in the result."""
+    expect, reply = vector["expect"], twin.get("reply", {})
+    if expect.get("ok") is False:
+        return reply.get("ok") is False
+    if expect.get("otel") == "refused":
+        return reply.get("otel") == "refused"
+    return expect.get("sealed") is False and reply.get("refused") is not None

@@ -11,8 +11,14 @@ from aac_conformance.certify.adapters.protocol import Request
 from aac_conformance.certify.adapters.session import Session
 from aac_conformance.certify.report.records import FORMAT, Cause, Report
 from aac_conformance.certify.report.verdict import FAILING, base_of, decide, requirement_outcomes
-from aac_conformance.certify.run.loop import OneRoundSession, converse, examiner_for, shuffled
-from aac_conformance.certify.run.twins import with_twin_considered
+from aac_conformance.certify.run.loop import (
+    OneRoundSession,
+    converse,
+    converse_with_copies,
+    examiner_for,
+    shuffled,
+    with_twin_considered,
+)
 from aac_conformance.certify.suite.case import Dialogue
 from aac_conformance.certify.suite.records import Result, Vector
 from aac_conformance.certify.suite.vectors import for_base, suite_digest
@@ -100,10 +106,6 @@ def _results(
     if not copies:
         yield from converse(session, dialogues)
         return
-    from aac_conformance.certify.run.copies import (
-        converse_with_copies,  # For start-up time: thread pools bring logging.
-    )
-
     if any(copy.implementation != session.implementation for copy in copies):
         raise CannotRun("the copies of the adapter do not all give the same answer to hello")
     yield from converse_with_copies([session, *copies], dialogues)

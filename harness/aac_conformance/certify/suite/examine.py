@@ -23,7 +23,7 @@ from aac_conformance.certify.suite.records import (
 )
 from aac_conformance.support.text import quote
 
-# Stands for a requirement where the adapter crashed, hung or babbled.
+# Stands for a requirement where the adapter crashed, hung or sent a malformed reply.
 NO_ANSWER = "ERROR"
 
 _MAX_REQUEST_CHARACTERS = 2**20  # `vectors show --request` prints one that is too long for a report.

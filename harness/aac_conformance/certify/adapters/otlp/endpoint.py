@@ -20,7 +20,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 from aac_conformance import __version__
 from aac_conformance.certify.adapters.otlp.encoding import as_json, as_protobuf
 from aac_conformance.certify.adapters.protocol import Span
-from aac_conformance.certify.adapters.timeouts import SPANS_PER_TIMEOUT
+from aac_conformance.certify.adapters.session import SPANS_PER_TIMEOUT
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.text import plural, shorten
 

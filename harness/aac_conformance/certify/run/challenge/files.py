@@ -59,6 +59,7 @@ class Challenge:
     # For requests that are sent back to back, the id of the first. They are known by their content, so a later release
     # finds the answer to whatever it would ask in the same words.
     first_ids: dict[str, int]
+    last_ids: dict[str, int]  # Of each op, which show whether the replies are whole.
 
 
 def pipeline_of(name: str, parties: Parties, policy: Policy) -> Implementation:
@@ -90,7 +91,8 @@ def write_challenge(
     for key, group in groups:
         first_ids[key] = hello["id"] + len(requests)
         requests += [{"id": first_ids[key] + offset, **request} for offset, request in enumerate(group)]
-    stored = ascii_json({"first_ids": first_ids, "questions": list(map(_as_stored, questions))})
+    last_ids: dict[str, int] = {request["op"]: request["id"] for request in requests}
+    stored = ascii_json({"first_ids": first_ids, "last_ids": last_ids, "questions": list(map(_as_stored, questions))})
     header = Header(
         format=FORMAT,
         suite=__version__,
@@ -110,7 +112,7 @@ def write_challenge(
     write_atomically(folder / REQUESTS, b"".join(map(encode_request, requests)))
     write_atomically(folder / QUESTIONS, gzip.compress(stored, compresslevel=3, mtime=0))
     write_atomically(folder / HEADER, json.dumps(header, indent=1) + "\n")
-    return Challenge(header, questions, first_ids)
+    return Challenge(header, questions, first_ids, last_ids)
 
 
 def read_challenge(folder: Path) -> Challenge:
@@ -126,7 +128,7 @@ def read_challenge(folder: Path) -> Challenge:
     if sha256(stored).hexdigest() != header["questions_digest"]:
         raise CannotRun(f"{folder / QUESTIONS} is damaged, or belongs to another challenge than {HEADER}")
     content = json.loads(stored)
-    return Challenge(header, list(map(_from_stored, content["questions"])), content["first_ids"])
+    return Challenge(header, list(map(_from_stored, content["questions"])), content["first_ids"], content["last_ids"])
 
 
 def _numbers_in(version: str) -> list[int]:

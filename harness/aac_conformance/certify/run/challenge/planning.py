@@ -23,7 +23,7 @@ from aac_conformance.certify.suite.producers.scenario import OPERATION, TOOL_NAM
 from aac_conformance.certify.suite.producers.times import seconds_of
 from aac_conformance.certify.suite.records import Vector
 
-# The vector itself, and the plain spans before and after all others, which show whether a ledger is whole.
+# The vector itself, and the controls: plain spans before and after all others, which show whether a ledger is whole.
 MAIN, OPENING, CLOSING = Trial("vector", ""), Trial("opening", ""), Trial("closing", "")
 FOLLOWS = "follows"
 # No canary has these letters, so no part of a tag is ever taken for a leak.
@@ -51,7 +51,7 @@ class Question:
     tag: str
 
     @property
-    def is_bookend(self) -> bool:
+    def is_control(self) -> bool:
         return self.trial in (OPENING, CLOSING)
 
     @cached_property
@@ -68,7 +68,7 @@ class Line(NamedTuple):
     @property
     def as_old_sdk(self) -> bool:
         """So that a pipeline which refuses the flags of today's SDKs is failed for that, and not taken for dead."""
-        return self.questions[0].is_bookend
+        return self.questions[0].is_control
 
 
 def plan_questions(
@@ -92,12 +92,12 @@ def plan_questions(
     experiments.sort(key=lambda experiment: len(experiment[2].spans) > 1)
     # Their number follows the seed, so that even a ledger that joins no span has a length that fits one challenge.
     openings = range(planner.random.randint(1, _SPANS_PER_LINE))
-    early = [planner.bookend(home, OPENING, policy) for _ in openings]
+    early = [planner.control(home, OPENING, policy) for _ in openings]
     early += [planner.next_trial(*experiment) for experiment in experiments]
     own = [question for vector in sendable for question in planner.own_questions(vector)]
     own.sort(key=lambda question: max(sent.span["end_time"] for sent in question.scenario.spans))
     planner.clock = datetime(2026, 1, 1) + timedelta(seconds=planner.random.randrange(_YEAR // 2))
-    return [*early, *own, planner.bookend(home, CLOSING, policy)]
+    return [*early, *own, planner.control(home, CLOSING, policy)]
 
 
 def lines_of(questions: list[Question]) -> Iterator[Line]:
@@ -105,7 +105,7 @@ def lines_of(questions: list[Question]) -> Iterator[Line]:
     shared = Line([], [])
     for question in questions:
         can_share = question.trial != MAIN and len(question.scenario.spans) == 1
-        is_alike = can_share and all(other.is_bookend == question.is_bookend for other in shared.questions[:1])
+        is_alike = can_share and all(other.is_control == question.is_control for other in shared.questions[:1])
         if shared.spans and not (is_alike and len(shared.spans) < _SPANS_PER_LINE):
             yield shared
             shared = Line([], [])
@@ -166,7 +166,7 @@ class _Planner:
         self._seconds: set[int] = set()
         self._actions: set[Action] = set()
 
-    def bookend(self, home: str, trial: Trial, policy: Policy) -> Question:
+    def control(self, home: str, trial: Trial, policy: Policy) -> Question:
         span = Span(
             name="execute_tool issue_refund",
             trace_id=f"{self.random.getrandbits(127) + 1:032x}",

@@ -12,14 +12,13 @@ from pathlib import Path
 from uuid import uuid4
 
 from aac_conformance.certify.adapters import PROTOCOL
-from aac_conformance.certify.adapters.child import Child, how_it_ended
+from aac_conformance.certify.adapters.child import Child, how_it_ended, launch, split_command
 from aac_conformance.certify.adapters.exchange import Exchange, Implementation
-from aac_conformance.certify.adapters.launch import launch, split_command
 from aac_conformance.certify.adapters.limits import USUAL_PARTIES
 from aac_conformance.certify.adapters.protocol import Parties, Policy, Reply, Request
 from aac_conformance.certify.adapters.replies import AdapterFault, ErrorReply, decode_reply
+from aac_conformance.certify.adapters.session import start_timeout
 from aac_conformance.certify.adapters.target import Target
-from aac_conformance.certify.adapters.timeouts import start_timeout
 from aac_conformance.certify.adapters.transports import PRODUCER_FEATURES
 from aac_conformance.certify.report.verdict import base_of
 from aac_conformance.certify.run.challenge.files import ASKED_OPS, key_of, pipeline_of, read_challenge
@@ -74,6 +73,11 @@ class StoredAnswers(OneRoundSession):
             if greeting.fault:
                 raise CannotRun(f"{self._replies} does not answer hello: {greeting.fault}")
             hello = {**greeting.reply, "ops": [op for op in greeting.reply["ops"] if op in ASKED_OPS]}
+            last = max(number for number in self._lines_by_id if number <= max(self._challenge.last_ids.values()))
+            if any(self._challenge.last_ids.get(op, 0) > last for op in hello["ops"]):
+                raise CannotRun(
+                    f"{self._replies} was cut short, or the adapter stopped: no request after id {last} has a reply"
+                )
         if self._source:
             assert self.parties
             hello = _with_pipeline(hello, pipeline_of("", self.parties, self._challenge.header["policy"]))
@@ -132,9 +136,7 @@ class StoredAnswers(OneRoundSession):
         if len(lines) > 1:
             return Exchange(request, {}, fault=f"{len(lines)} replies have this request's id")
         if not lines:
-            is_cut = request["id"] > max(self._lines_by_id)
-            why = "the replies were cut short before this request" if is_cut else "no reply has this request's id"
-            return Exchange(request, {}, fault=why)
+            return Exchange(request, {}, fault="no reply has this request's id")
         try:
             return Exchange(request, decode_reply(lines[0], request))
         except (AdapterFault, ErrorReply) as fault:
@@ -153,7 +155,7 @@ class StoredAnswers(OneRoundSession):
             raise CannotRun(f"{self._replies} is empty, so it answers nothing")
         if not found:
             raise CannotRun(f"{self._replies} has no reply: no line of it is a JSON object in UTF-8 with an id")
-        ids = range(self._challenge.header["hello_id"], max(self._challenge.first_ids.values(), default=0) + 2)
+        ids = range(self._challenge.header["hello_id"], max(self._challenge.last_ids.values()) + 1)
         if not any(number in ids for number in found):
             raise CannotRun(f"{self._replies} answers another challenge: no reply has the id of a request of this one")
         return found
