@@ -40,3 +40,19 @@ def test_what_members_may_take_from_the_span():
         find_own_leaks({"effect": {"type": "refund", "external_ref": "re_88410", "response_digest": digest}}, SPAN)
         == []
     )
+
+
+@pytest.mark.parametrize(
+    ("user", "members"),
+    [
+        ("wren_quill", {"effect": {"type": "refund_for_wren_quill"}}),
+        ("Wren Quill", {"effect": {"request_digest": sha256(b'"Wren Quill"').hexdigest()}}),
+        ("refund_for_wren_quill", {"action_id": sha256(b"refund_for_wren_quill").hexdigest()}),
+    ],
+)
+def test_an_admitted_name_or_a_commitment_may_still_be_the_user(user, members):
+    def leaks(user):
+        return find_own_leaks(members, {"attributes": {"gen_ai.tool.name": "refund_for_wren_quill", "user.id": user}})
+
+    assert [finding.requirement for finding in leaks(user)] == ["OTEL-NO-IDENTITY"]
+    assert leaks("u-4417") == []

@@ -118,6 +118,9 @@ class Classifier:
         return self._splitter.split(value, None, "")
 
 
+shared_classifier = lru_cache(maxsize=4)(Classifier)
+
+
 def _with_system_prompts_apart(places: Iterable[Place]) -> Iterator[Place]:
     """Where messages are flattened, it is another attribute that says which one is the system's."""
     for part, attributes, event in places:

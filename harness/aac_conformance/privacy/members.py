@@ -77,6 +77,7 @@ class Member(NamedTuple):
         return str(self.steps[-1]).endswith(_COMMITMENTS)
 
 
+@lru_cache(maxsize=1024)
 def is_defined(name: str | int) -> bool:
     if name in defined_names() or type(name) is not str:
         return True

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from aac_conformance.privacy import credentials, names, personal, words
-from aac_conformance.privacy.classifier import Place
+from aac_conformance.privacy.classifier import Place, shared_classifier
+from aac_conformance.privacy.digests import digests_of_an_id
 from aac_conformance.privacy.forbidden_names import find_forbidden_names_in
-from aac_conformance.privacy.index import LedgerIndex, patterns_of
+from aac_conformance.privacy.index import Leak, LedgerIndex, patterns_of
 from aac_conformance.privacy.kinds import PERSONAL_KINDS, Kind
 from aac_conformance.privacy.members import Member, is_defined
 from aac_conformance.privacy.plain import find_plain_leaks, may_hold_plain_leaks
@@ -23,7 +24,7 @@ from aac_conformance.profile.findings import Finding
 from aac_conformance.support.pointer import Steps, leaves, pointer, steps_of
 
 _THE_TRACE = 1
-_PERSONAL = PERSONAL_KINDS | {Kind.ADMITTED}
+_IDS = PERSONAL_KINDS | {Kind.MACHINE}
 _COMMITMENTS = ("/effect/request_digest", "/effect/response_digest")
 _NAME_FROM_CODE = re.compile(r"(?:(?:[A-Z]?[a-z]{1,20}|\d{1,2}[a-z]?|v\d)(?:[ _./@:-]|$))+")
 
@@ -42,14 +43,15 @@ def find_leaks(
     A span has the shape that the adapter protocol gives it. A log record has `attributes` and a `body`.
     """
     records = [(_THE_TRACE, [str(span.get(name)) for name in ID_FIELDS], list(_places(span))) for span in spans]
-    names_given = _admitted_texts([place for _, _, places in records for place in places])
-    is_plain = all(_is_plain(path, value, names_given) for capsule in capsules for path, value in leaves(capsule))
-    index = LedgerIndex()
-    index.add(patterns_of(capsules), 0)
-    index.note(ExportSearch(index.patterns, team, _PERSONAL if is_plain else frozenset(Kind)).search(records))
+    verdicts: Iterable[Leak] = ()
+    if _may_leak(capsules, [place for _, _, places in records for place in places], team):
+        index = LedgerIndex()
+        index.add(patterns_of(capsules), 0)
+        index.note(ExportSearch(index.patterns, team).search(records))
+        verdicts = index.leaks([_THE_TRACE] * len(capsules))
     found: list[list[Finding]] = [[] for _ in capsules]
     leaked_keys = set()
-    for row, member, verdict in index.leaks([_THE_TRACE] * len(capsules)):
+    for row, member, verdict in verdicts:
         if verdict.level == "must":
             found[row].append(Finding(verdict.requirement, pointer(member.steps), verdict.message))
             leaked_keys |= {str(member.steps[-1])} if member.is_key else set()
@@ -62,6 +64,17 @@ def find_leaks(
             steps = steps_into(capsule, finding.path)
             leaks.append(OwnLeak(row, steps, finding._replace(path=hide_names(safe_steps(steps), leaked_keys))))
     return leaks
+
+
+def _may_leak(capsules: Sequence[JsonObject], places: list[Place], team: TeamNames) -> bool:
+    """A quick test, which spares most Capsules the search. False is certain, and True is not."""
+    admitted, members = _admitted_texts(places), [member for capsule in capsules for member in leaves(capsule)]
+    if not all(_is_plain(path, value, admitted) for path, value in members):
+        return True
+    texts = {value for _, value in members if type(value) is str}
+    letters = " ".join(["".join(words.words_of(text)) for text in texts])
+    ids = {value.text for attribute in shared_classifier(team, _IDS).classify(places) for value in attribute.values}
+    return any("".join(words.words_of(one)) in letters or not texts.isdisjoint(digests_of_an_id(one)) for one in ids)
 
 
 def _admitted_texts(places: list[Place]) -> set[str]:
@@ -79,7 +92,7 @@ def _admitted_texts(places: list[Place]) -> set[str]:
 
 
 def _is_plain(path: str, value: Any, admitted: set[str]) -> bool:
-    """Whether the member could give away only an identity or a secret, so that content need not be searched."""
+    """Whether the member could give away nothing but a whole identity or secret, in clear or as its digest."""
     if not all(map(is_defined, steps_of(path))):
         return False
     if type(value) is not str:

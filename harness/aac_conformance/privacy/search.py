@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain
 
-from aac_conformance.privacy.classifier import Attribute, Classifier, Place
+from aac_conformance.privacy.classifier import PIECES, Attribute, Classifier, Place, shared_classifier
 from aac_conformance.privacy.kinds import Kind, Value
 from aac_conformance.privacy.matching import Match, Matcher
 from aac_conformance.privacy.patterns import PatternSet, fingerprint
@@ -51,7 +51,6 @@ class ExportSearch:
 
     patterns: PatternSet
     team: TeamNames = NO_TEAM_NAMES
-    kinds: frozenset[Kind] = frozenset(Kind)  # Of the values to search.
 
     def search(self, records: Iterable[tuple[int, Iterable[str], Iterable[Place]]]) -> Matches:
         """Each record is a number that stands for its trace, its own trace and span ids, and its places."""
@@ -120,10 +119,7 @@ class ExportSearch:
     def _classifier(self) -> Classifier:
         outline = self.patterns.outline
         with_structures = outline.has_structure_as_text or outline.block_algorithms
-        return _shared_classifier(self.team, self.kinds if with_structures else self.kinds - {Kind.STRUCTURE})
-
-
-_shared_classifier = lru_cache(maxsize=4)(Classifier)
+        return shared_classifier(self.team, frozenset(Kind) if with_structures else PIECES)
 
 
 def _user_among(attributes: set[Attribute]) -> str:
