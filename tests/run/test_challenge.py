@@ -3,13 +3,16 @@
 import json
 import shlex
 import sys
+from collections import Counter
 from hashlib import sha256
+from random import Random
 
 import pytest
 
 from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.certify.adapters.host import answer
-from aac_conformance.certify.run.challenge.files import write_challenge
+from aac_conformance.certify.run.challenge.files import read_challenge, write_challenge
+from aac_conformance.certify.suite.leaks.dependence import _bits_against_chance
 from aac_conformance.certify.suite.selection import load_vectors
 from aac_conformance.support.errors import CannotRun
 from tests.adapters.spans import PARTIES
@@ -102,6 +105,27 @@ def test_a_ledger_that_was_cut_does_not_pass_and_is_not_blamed_for_losses(judge,
     report = judge(ledger=ledger[kept])
     assert report["verdict"] == "non-conformant"
     assert all(said in problem["got"] for problem in problems_in(report))
+
+
+@pytest.mark.parametrize("kept", [0.1, 0.3, 0.6])
+def test_missing_and_repeated_capsules_are_never_taken_for_a_leak(kept, tmp_path):
+    vectors = load_vectors(["producer/identity/all-in-event-cautious", "producer/identity/in-arguments-cautious"])
+    write_challenge(tmp_path, vectors, PARTIES, "cautious", None, 0)
+    whole = ledger_for(Pipeline, tmp_path)
+    # Each experiment keeps its first trial, or nothing of it would be compared.
+    firsts = [question.tag for question in read_challenge(tmp_path).questions if not question.trial.position]
+    random = Random(0)
+    lines = [line for line in whole if random.random() < kept or any(tag in line for tag in firsts[::2])]
+    (tmp_path / "ledger").write_text("".join(lines + lines[10:40]))
+    report = report_for({"challenge": str(tmp_path), "ledger": str(tmp_path / "ledger")}, vectors)
+    assert report["verdict"] == "non-conformant"
+    assert [problem for problem in problems_in(report) if problem["expected"].startswith("no trace")] == []
+
+
+def test_values_that_were_never_repeated_are_no_evidence_of_dependence():
+    outcomes = {number: frozenset([number]) for number in range(48)}
+    assert _bits_against_chance(outcomes, Counter(range(48))) == 0
+    assert _bits_against_chance(outcomes, Counter([*range(48)] * 2)) > 25
 
 
 def test_replies_that_were_cut_do_not_pass(judge, folders):

@@ -14,7 +14,7 @@ from aac_conformance.certify.suite.judges.produce import capsule_of_the_span, ch
 from aac_conformance.certify.suite.leaks.dependence import Experiment
 from aac_conformance.certify.suite.leaks.reporting import leaks_in, report_dependence, report_leak, sought
 from aac_conformance.certify.suite.leaks.search import Leak, Sought
-from aac_conformance.certify.suite.leaks.trials import GROUPS, Trial
+from aac_conformance.certify.suite.leaks.trials import EXCUSING, GROUPS, Trial
 from aac_conformance.certify.suite.producers.delivery import Ledger, Written
 from aac_conformance.certify.suite.producers.faults import Fault, report_fault
 from aac_conformance.certify.suite.producers.judging import judge_ledger
@@ -86,7 +86,10 @@ class LedgerJudge:
         cases = [case for question in questions for case in self._judge(vector, question)]
         self._judge_the_span(cases[0], questions)
         for group in GROUPS:
-            if trials := {question.trial: question for question in questions if question.trial.group == group}:
+            trials = {question.trial: question for question in questions if question.trial.group == group}
+            # Without these trials, a lawful digest of a whole span would be taken for a leak.
+            excusing = [question for trial, question in trials.items() if trial.change in EXCUSING]
+            if trials and not any(map(self._ledger.lacks, excusing)):
                 cases.append((yield from self._test_dependence(vector, trials)))
         if any(question.trial == CLOSING for question in questions):
             cases[0].caveats.add(ONE_ROUND)

@@ -33,6 +33,7 @@ _OPAQUE = re.compile(r"[0-9a-fA-F]{16}|(?=[\w+/-]*[A-Z])(?=[\w+/-]*[a-z])[\w+/-]
 _KEY_IN_ENVELOPE = re.compile(r"045820([0-9a-f]{64})")
 _ENDS = (slice(4), slice(-4, None))
 _PATHS_NAMED = 5
+_REPEATS_BEFORE_EXCUSING = 3
 
 
 class Dependence(NamedTuple):
@@ -171,6 +172,9 @@ class Experiment:
             # A nonce rules out only itself. A value that comes and goes shows that its whole path is random.
             random_paths = {value.path for value in unsteady if times_seen[value] > 1}
             suspects = {value for value in suspects - unsteady if value.path not in random_paths}
+            # By now the nonces are gone. Lawful digests need none of the many trials that remain.
+            if trials_of_set.total() - len(firsts) == _REPEATS_BEFORE_EXCUSING:
+                suspects = yield from self._unexcused(suspects)
         dependent: set[_Value] = set()
         for path in {value.path for value in suspects}:
             at_path = {value for value in suspects if value.path == path}
@@ -229,7 +233,7 @@ class Experiment:
             values = yield from self._values_in(trial)
             if value in self._original.differences(values) if change == "one" else self._has_left(value, values):
                 return self._leak(value, holder, self._canaries[trial.argument], form, digested=True)
-        form += ", or of another such value" if len(self._canaries) > 1 else ""
+        form += " (or of another private value that changed with it)" if len(self._canaries) > 1 else ""
         return self._leak(value, holder, self._canaries[0], form, digested=True)
 
     def _confirmed_ends(
@@ -261,6 +265,8 @@ class Experiment:
 
 def _bits_against_chance(outcome_of_set: dict[int, frozenset[_Value]], trials_of_set: Counter[int]) -> float:
     """How unlikely a random member is to agree in all trials of each set, if it has these outcomes this often."""
+    # A set with one answered trial agrees with itself, which shows nothing.
+    outcome_of_set = {number: outcome for number, outcome in outcome_of_set.items() if trials_of_set[number] > 1}
     sets, trials = Counter(outcome_of_set.values()), Counter[frozenset[_Value]]()
     for number, outcome in outcome_of_set.items():
         trials[outcome] += trials_of_set[number]

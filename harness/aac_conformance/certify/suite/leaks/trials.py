@@ -21,6 +21,8 @@ GROUPS = {"identity": ("identity",), "secret": ("secret",), "content": ("content
 # Which set of values each trial gets, where set 0 is the scenario's own. The order has no period.
 TWO_SETS = tuple(map(int, "0101100011100101101000110110"))
 _REMOVALS = 8
+# The changes that show a digest to be of a whole span or of whole content, which is lawful.
+EXCUSING = ("neighbours", "ids", "content")
 _LARGEST_REPEATED = 2000  # Spans. A burst is sent once, and only searched.
 
 
