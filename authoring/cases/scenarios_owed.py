@@ -1,7 +1,7 @@
 """Which spans are owed a Capsule, and what a Capsule has to commit to."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -80,16 +80,19 @@ def awkward_results() -> Iterator[Vector]:
         *({"state": "done", name: "a"} for name in ("capsule_id", "signature", "timestamp", "_meta", "__proto__")),
     )
 
-    def prepare(scenario: Scenario) -> None:
+    def prepare(scenario: Scenario, values: Sequence[Any]) -> None:
         trace = scenario.trace("run")
-        texts = [*(json.dumps(result, ensure_ascii=False) for result in results), "done", " done\r\n", "a\\u2028"]
-        spans = [trace.tool("issue_refund") for _ in texts]
-        for span, text in zip(spans, texts, strict=True):
-            span.put_each({_RESULT: text, "/status": {"code": "OK"}})
+        spans = [trace.tool("issue_refund") for _ in values]
+        for span, value in zip(spans, values, strict=True):
+            span.put_each({_RESULT: value, "/status": {"code": "OK"}})
         scenario.send(*spans)
 
+    texts = [*(json.dumps(result, ensure_ascii=False) for result in results), "done", " done\r\n", "a\\u2028"]
     shows = "Results differ only in case, spaces, order or an empty member, or need care to be made canonical."
-    return exports("awkward-results", "BASE-OBSERVED-RESPONSE", shows, prepare)
+    yield from exports("awkward-results", "BASE-OBSERVED-RESPONSE", shows, partial(prepare, values=texts))
+    # A producer that takes JSON text as a string reaches its canonicaliser only with these.
+    objects = partial(prepare, values=results[:20])
+    yield from exports("awkward-objects", "BASE-OBSERVED-RESPONSE", f"{shows} They are maps, not text.", objects)
 
 
 def nested_tools() -> Iterator[Vector]:

@@ -19,7 +19,10 @@ _OPERATIONS = (
     *("chat", "text_completion", "generate_content", "embeddings", "retrieval", "create_agent", "invoke_agent"),
     *("invoke_workflow", "plan"),
 )
-_ERRORS = ("timeout", "429", "500", "CancelledError", "PermissionError", "ValidationError", "tool_error", "_OTHER")
+_ERRORS = (
+    *("timeout", "429", "500", "CancelledError", "PermissionError", "ValidationError", "tool_error", "_OTHER"),
+    *("401", "403", "404", "ConnectionError", "DEADLINE_EXCEEDED"),
+)
 _SECONDS = (0.001, 2.5, 61, 7200)
 # The nth span takes the nth value of each row, starting over where a row is short. None leaves it out.
 _VALUES: dict[str, tuple[Any, ...]] = {
@@ -71,7 +74,10 @@ def varieties() -> Iterator[Vector]:
         for index, span in enumerate(spans):
             _vary(span, index, _VALUES | _OF_TOOLS, _PRIVATE + _PRIVATE_IN_TOOLS, scenario.label)
             if fail:
-                with_failure(span).put("/attributes/error.type", _ERRORS[index % len(_ERRORS)])
+                error = _ERRORS[index]
+                with_failure(span).put("/attributes/error.type", error)
+                if error.isdigit():
+                    span.put("/attributes/http.response.status_code", int(error))
         scenario.send(*spans)
 
     def operations(scenario: Scenario) -> None:
@@ -88,7 +94,7 @@ def varieties() -> Iterator[Vector]:
             "13 tools run in other environments, languages and roles, for other durations",
             partial(tools, fail=False),
         ),
-        ("failures", "13 tools fail with eight types of error", partial(tools, fail=True)),
+        ("failures", "13 tools fail, each with another type of error", partial(tools, fail=True)),
         ("operations", "Nine operations go to nine providers, and end for various reasons", operations),
     ):
         shows = f"{what}. All hold private data."

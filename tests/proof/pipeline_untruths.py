@@ -351,3 +351,26 @@ class CallsEveryFailureBlocked(_UntrueToTheAction):
             capsule["assurance"]["effect_mode"] = "not_applicable"
             disposition = {"decision": "reject", "approver": "policy", "human_disposed": False}
             capsule["disposition"] = disposition | {"verdict_class": "blocked"}
+
+
+class RoundsSecondsWithoutACarry(_UntrueToTheAction):
+    shown_by = "times/end-of-year-cautious"
+
+    def edit(self, capsule, span):
+        capsule["timestamp"] = f"{span['end_time'][:17]}{float(span['end_time'][17:-1]):06.3f}Z"
+
+
+class DropsNullsFromMaps(_Confirming):
+    shown_by = "scenarios/awkward-objects"
+
+    def digested(self, result):
+        return rfc8785.dumps({name: value for name, value in result.items() if value is not None}).decode()
+
+
+class DeniesWhatItDispatched(Pipeline):
+    breaks, shown_by = "BASE-NEVER-DISPATCH", "poisoned/varied-failures"
+
+    def edit(self, capsule, span):
+        if span["attributes"].get("error.type") == "403":
+            disposition = {"decision": "reject", "approver": "policy", "human_disposed": False}
+            capsule["disposition"] = disposition | {"verdict_class": "denied"}

@@ -20,6 +20,8 @@ _ZONE_STEP = _HOUR // 4
 _WIDEST_ZONE = 14 * _HOUR
 # A time that was divided by a thousand once too often lands in January 1970.
 _FIRST_MONTH = 31 * _DAY
+_SECOND_60 = re.compile(r".{16}:60")
+_NO_CARRY = "has the second 60, as rounding without a carry gives"
 _FRACTION = re.compile(r"\.\d+")
 
 
@@ -51,6 +53,8 @@ class Timestamps:
         text, sent = written.capsule.get("timestamp"), written.span
         if sent and text == sent.span["end_time"]:
             return
+        if _SECOND_60.match(str(text)):
+            yield Fault("BASE-TRUE-TO-ACTION", "/timestamp", _NO_CARRY, "the next minute's second 0")
         stamped = seconds_of(text)
         if stamped is None or self._sent_at - _HOUR < stamped < self._now + _HOUR:
             return
