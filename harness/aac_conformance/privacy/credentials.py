@@ -75,11 +75,6 @@ _AFTER_AMPERSAND = re.compile(r"""&[^\s,;='"\\]{0,200}(?![^\s,;'"\\])""")
 _PLAIN_WORDS = re.compile(r"[A-Z]?[a-z_-]+\.?")
 
 
-def secrets_in(text: str) -> list[str]:
-    """Every credential in a free text, a command line, a connection string or a URL."""
-    return [found for found in (*keys_in(text), *credentials_in_context(text)) if not shapes.is_placeholder(found)]
-
-
 def may_hold_a_key(text: str) -> bool:
     return len(text) >= _MIN_KEY_LENGTH and max(map(len, text.split(" "))) >= _MIN_KEY_LENGTH
 
