@@ -10,7 +10,14 @@ from msgspec import Struct
 from aac_conformance.privacy import free_text, names, shapes
 from aac_conformance.privacy.error_text import reports_a_failure, values_of_error
 from aac_conformance.privacy.kinds import Kind, Value, Values
-from aac_conformance.privacy.structures import MESSAGE, Memo, Splitter, as_instructions, holds_content
+from aac_conformance.privacy.structures import (
+    MESSAGE,
+    WITHOUT_PRIVATE_NUMBERS,
+    Memo,
+    Splitter,
+    as_instructions,
+    holds_content,
+)
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 from aac_conformance.profile.assurance import is_sha256
 
@@ -23,6 +30,7 @@ PIECES = frozenset(Kind) - {Kind.STRUCTURE}
 
 _NAME_FROM_CODE = re.compile(r"[A-Za-z_.-]+")
 _FIRST_MESSAGES = [(f"{at}.role", f"{at}.content") for at in ("gen_ai.prompt.0", "llm.input_messages.0.message")]
+_SCALARS = (int, float, bool)
 _NAME_PARTS = frozenset(("span name", "event name", "scope name", "scope version", "severity"))
 
 
@@ -46,6 +54,7 @@ class Classifier:
         self._wanted, self._wants_all = wanted, wanted >= PIECES
         self._splitter = Splitter(team, with_structures=Kind.STRUCTURE in wanted)
         self._attributes = Memo[Attribute]()
+        self._holds_measurements = lru_cache(maxsize=4096)(self._has_no_private_numbers)
         self._read_name = lru_cache(maxsize=4096)(self._kind_and_values_of_name)
 
     def classify(self, places: Iterable[Place]) -> list[Attribute]:
@@ -53,12 +62,16 @@ class Classifier:
         classified, known = [], self._attributes
         for part, attributes, event in _with_system_prompts_apart(places):
             for name, value in attributes.items():
-                # Other values go by their repr, since a list cannot be a key, and True would share its entry with 1.
-                is_plain = type(value) is str or type(value) is int
-                key = (name, value if is_plain else repr(value).encode(errors="replace"), part, event)
+                if type(value) is str:
+                    written: str | bytes = value
+                elif type(value) in _SCALARS and self._holds_measurements(name, event):
+                    continue
+                else:  # A list cannot be a key, and True would share its entry with 1.
+                    written = shapes.as_json(value) or repr(value).encode(errors="replace")
+                key = (name, written, part, event)
                 attribute = known.get(key)
                 if attribute is None:
-                    attribute = known.keep(key, self._attribute(part, name, value, event), len(name) + len(str(key[1])))
+                    attribute = known.keep(key, self._attribute(part, name, value, event), len(name) + len(written))
                 if attribute is not _NOTHING:
                     classified.append(attribute)
         return classified
@@ -78,6 +91,10 @@ class Classifier:
             return Kind.ADMITTED, in_name
         is_content = self._team.calls_content(name) and not names.is_about_content(name)
         return names.kind_of_name(name, event) or (Kind.CONTENT if is_content else None), in_name
+
+    def _has_no_private_numbers(self, name: str, event: str) -> bool:
+        kind, in_name = self._read_name(name, event)
+        return bool(name) and not in_name and kind in WITHOUT_PRIVATE_NUMBERS
 
     def _of_named(self, name: str, value: Any, event: str) -> Values:
         kind, in_name = self._read_name(name, event)

@@ -86,7 +86,7 @@ def may_hold_a_credential(text: str) -> bool:
 def keys_in(text: str) -> Iterator[str]:
     runs = _LONG_RUN.findall(text)
     tokens = [token for run in runs for token in (_TOKEN.findall(run) if "." in run or ":" in run else [run])]
-    return (token.rstrip(".") for token in tokens if _is_key(token))
+    return (token.rstrip(".") for token in tokens if is_key(token))
 
 
 def credentials_in_context(text: str) -> Iterator[str]:
@@ -113,7 +113,9 @@ def load_libraries() -> None:
     _detectors_keys()
 
 
-def _is_key(token: str) -> bool:
+def is_key(token: str) -> bool:
+    if len(token) < _MIN_KEY_LENGTH:
+        return False
     if _MORE_KEYS.match(token):
         return not _PLAIN_WORDS.fullmatch(token)
     return _KEY_START.match(token) is not None and any(key.match(token) for key in _detectors_keys())

@@ -37,7 +37,8 @@ _PATH_PAIR = re.compile(r"/([a-z]{3,12})s(?=/([\w.-]*\d[\w.-]*))")  # As in /pat
 _QUERY = re.compile(r"(?:://[^\s?]{1,2000}|/[^\s?/]{0,200})\?([\w.%\[\]-]{1,100}=[^\s#'\"]*)")
 _PAGING = re.compile(r"(?:api[_-]?)?v|alt|beta|lang|limit|offset|order|page|per_page|sort|stream|timeout|ssl\w*", re.I)
 _FLAG_OR_COUNT = re.compile(r"true|false|\d{1,4}", re.IGNORECASE)
-_HOLDS_NOTHING = re.compile(rf"{UUID_PATTERN}|[A-Za-z_ ]{{0,17}}|[A-Za-z]{{1,8}}[_-]?\d{{1,8}}|[\d.]{{0,8}}")
+# Most values are such, and can hold nothing but a key. An IBAN starts with two capitals and two digits.
+_ONE_TOKEN = re.compile(rf"(?![A-Z]{{2}}\d\d)[A-Za-z_][A-Za-z\d_-]*|{UUID_PATTERN}|[A-Za-z ]{{0,17}}|[\d.]{{0,8}}")
 _MIN_PAIRED_LENGTH = 4
 _MAX_REMEMBERED_LENGTH = 1000
 
@@ -74,8 +75,8 @@ def _possible_formats(text: str) -> list[Format]:
 
 def personal_values_in(text: str) -> Values:
     """The identity and secrets in `text`."""
-    if _HOLDS_NOTHING.fullmatch(text):
-        return ()
+    if _ONE_TOKEN.fullmatch(text):
+        return (Value(Kind.SECRET, text),) if credentials.is_key(text) else ()
     is_short = len(text) <= _MAX_REMEMBERED_LENGTH
     return _recent_personal_values(text) if is_short else _personal_values(shapes.without_blobs(text))
 

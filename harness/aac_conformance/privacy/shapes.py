@@ -71,6 +71,8 @@ _MAY_HOLD_A_DATE = re.compile(r"19\d\d|20\d\d|\d[-/.]\w{1,3}[-/.]\d\d")
 
 def is_placeholder(text: str) -> bool:
     """Empty, or what a framework writes in place of a value that it withheld."""
+    if text[-1:].isdecimal() and text[0].isalnum() and "*" not in text and " " not in text and "by" not in text:
+        return False  # As most ids are.
     return len(text) < _MAX_LABEL_LENGTH and _PLACEHOLDER.fullmatch(text) is not None
 
 

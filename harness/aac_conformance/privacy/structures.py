@@ -22,7 +22,7 @@ _MAX_DEPTH = 100
 _MAX_SETTING_WORDS = 6
 _PRIVATE_KINDS = CONTENT_KINDS | PERSONAL_KINDS
 _MAY_BE_SETTINGS = frozenset((Kind.CONTENT, Kind.UNLISTED))
-_WITHOUT_PRIVATE_NUMBERS = frozenset((None, Kind.UNLISTED, Kind.DEFINITION, Kind.ADMITTED))
+WITHOUT_PRIVATE_NUMBERS = frozenset((None, Kind.UNLISTED, Kind.DEFINITION, Kind.ADMITTED))
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.{12,2000}?)\1(?!\w)""")
 _STATEMENT = re.compile(
     r"SELECT .{1,2000} FROM |INSERT INTO |UPDATE \S+ SET |DELETE FROM |(?:ALTER|CREATE) (?:USER|ROLE) "
@@ -91,12 +91,12 @@ class Splitter:
         if form in (list, tuple, set):
             return self._of_items(list(value), kind, key, depth + 1)
         # Without a name that says otherwise, a number is a measurement.
-        return () if kind in _WITHOUT_PRIVATE_NUMBERS else _of_leaf(str(value), kind, key)
+        return () if kind in WITHOUT_PRIVATE_NUMBERS else _of_leaf(str(value), kind, key)
 
     def _of_items(self, items: list[Any], kind: Kind | None, key: str, depth: int) -> Values:
         forms = set(map(type, items))
         if forms == {float}:  # An embedding, which is one value.
-            return () if kind in _WITHOUT_PRIVATE_NUMBERS else (Value(kind or Kind.CONTENT, str(items[:8])),)
+            return () if kind in WITHOUT_PRIVATE_NUMBERS else (Value(kind or Kind.CONTENT, str(items[:8])),)
         values: list[Value] = []
         for item in items:
             if type(item) is dict and (written := shapes.as_json(item)):
@@ -128,7 +128,7 @@ class Splitter:
                     found = self._of_text(member, its_kind, rule.key, depth)
                     known.keep((rule, member), found, len(member))
                 values += found
-            elif member is not None:
+            elif form is int or (member and form is not bool):
                 its_kind = rule.of_object if form is dict else rule.of_label if form is int else rule.of_other
                 values += self.split(member, its_kind, rule.key, depth)
             if rule.in_key:
@@ -140,7 +140,7 @@ class Splitter:
 
     def _of_text(self, text: str, kind: Kind | None, key: str, depth: int) -> Values:
         text = text.strip()
-        if not text.startswith(("{", "[", '"', "(")):
+        if text[:1] not in '{["(':
             return _of_leaf(text, kind, key)
         if objects := shapes.objects_in_array(text):
             key = "messages" if key.endswith("messages") else key  # A model's output is in its next input.
