@@ -78,17 +78,20 @@ def _may_leak(capsules: Sequence[JsonObject], places: list[Place], team: TeamNam
 
 
 def _admitted_texts(places: list[Place]) -> set[str]:
-    """The names of tools, models and the like, and the digests of those and of calls' ids."""
-    given = [
-        value
+    """The names of tools, models and the like, and the digests of those, of responses' ids and of the tracestate."""
+    labels = [
+        (names.kind_of_name(name), text)
         for _, attributes, _ in places
         for name, value in attributes.items()
-        if type(value) is str and is_label(value) and names.kind_of_name(name) is Kind.ADMITTED and not is_sha256(value)
+        for text in (value if type(value) in (list, tuple) else [value])
+        if type(text) is str and is_label(text) and not is_sha256(text)
     ]
+    given = [text for kind, text in labels if kind is Kind.ADMITTED]
     span_names = [attributes[""] for part, attributes, _ in places if part == "span name"]
     given += [name for name in span_names if set(name.split(" ")).issubset(given)]
-    response_ids = [str(attributes.get("gen_ai.response.id")) for _, attributes, _ in places]
-    return {*filter(_NAME_FROM_CODE.fullmatch, given), *map(digest_of, [*given, *filter(is_label, response_ids)])}
+    digested = [text for kind, text in labels if kind is Kind.RESPONSE_ID]
+    digested += [attributes[""] for part, attributes, _ in places if part == "tracestate"]
+    return {*filter(_NAME_FROM_CODE.fullmatch, given), *map(digest_of, [*given, *digested])}
 
 
 def _is_plain(path: str, value: Any, admitted: set[str]) -> bool:

@@ -28,6 +28,7 @@ Policy = Literal["cautious", "assessed"]
 SEMCONV_SOURCE = "open-telemetry/semantic-conventions-genai@8c1b98a"
 
 _IDS = [member for member in MEMBERS if member.form == "id"]
+_LONGEST_NAME = 1024  # The draft admits names and settings. A longer text is more likely to be content.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -69,7 +70,7 @@ def check_policy(policy: str) -> None:
 def carried(value: Any) -> Any:
     """An attribute's value as a Capsule can hold it, or None if it cannot. Floats and large integers become strings."""
     if isinstance(value, str):
-        return value if value.isascii() or not _SURROGATE.search(value) else None
+        return value if len(value) <= _LONGEST_NAME and is_unicode(value) else None
     if isinstance(value, (list, tuple)):
         items = [None if isinstance(item, (list, tuple)) else carried(item) for item in value]
         return None if None in items else items
@@ -79,6 +80,10 @@ def carried(value: Any) -> Any:
         # Through Decimal, since str() refuses an integer of more than 4,300 digits.
         return value if abs(value) <= MAX_SAFE_INTEGER else str(Decimal(value))
     return None
+
+
+def is_unicode(text: str) -> bool:
+    return text.isascii() or not _SURROGATE.search(text)
 
 
 def _admitted(attributes: Mapping[str, Any], table: str, tiers: set[Tier]) -> JsonObject:

@@ -13,13 +13,13 @@ from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
 from aac_conformance.privacy.shapes import is_placeholder
 from aac_conformance.producer.block import SEMCONV_SOURCE as SEMCONV_SOURCE
-from aac_conformance.producer.block import Policy, block_for, carried, check_policy
+from aac_conformance.producer.block import Policy, block_for, carried, check_policy, is_unicode
 from aac_conformance.producer.guard import leave_out_leaking_members, leave_out_leaks
 from aac_conformance.producer.spans import Action, Span, action_of, checked_span
 from aac_conformance.profile import BASE_DRAFT
 from aac_conformance.profile.assurance import derive, part
 from aac_conformance.profile.block import BLOCK_NAME, digest_of
-from aac_conformance.profile.canonical import JsonObject, derive_id, parse, payload_digest, utf8
+from aac_conformance.profile.canonical import JsonObject, bulk_canonical_bytes, derive_id, parse, payload_digest, utf8
 from aac_conformance.profile.findings import UNKNOWN_BASE, Finding, Refused
 from aac_conformance.profile.producer_rules import producer_findings
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base, is_base
@@ -73,7 +73,7 @@ class Producer:
         if not is_base(self.base):
             raise Refused([UNKNOWN_BASE])
         for name, party in (("operator", self.operator), ("developer", self.developer)):
-            if not isinstance(party, str) or carried(party) is None:
+            if not isinstance(party, str) or not is_unicode(party):
                 raise Refused([Finding("BASE-REQUIRED", f"/{name}", "is not a string of Unicode text")])
         if self.placement not in get_args(Placement):
             raise ValueError(f"the placement is 'top' or 'nested', not {self.placement!r}")
@@ -203,7 +203,7 @@ def finish(body: JsonObject, producer: Producer) -> Sealed:
         body["model_attestation"] = {**model, "compute_attestation": compute}
     if body["model_attestation"] == {}:
         del body["model_attestation"]
-    capsule_id = body["capsule_id"] = derive_id(body)
+    capsule_id = body["capsule_id"] = derive_id(body, bulk_canonical_bytes)
     text = _as_text(body)
     [result] = verify_each([utf8(text)], producer.base)
     # Only the caller can know of a receipt.

@@ -9,7 +9,7 @@ from typing import Any
 
 from aac_conformance.producer.capsules import Backfill, Producer, Sealed, add_members, as_json, draft, finish
 from aac_conformance.producer.guard import leave_out_leaking_members, leave_out_leaks
-from aac_conformance.producer.spans import Span, checked_span
+from aac_conformance.producer.spans import Span, checked_span, is_agent_action
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Refused
@@ -75,13 +75,14 @@ def link_as_duplicate(body: JsonObject, live_capsule_id: str) -> None:
 
 
 def export(batches: Iterable[Mapping[str, Any]], producer: Producer) -> list[str]:
-    """The ledger of a new pipeline that is given these batches. One span's refusal does not affect the others."""
+    """The ledger of a new pipeline that is given these batches. It seals agent actions, each on its own."""
     ledger: list[Sealed] = []
     pipeline = Pipeline(producer, ledger.append)
     for batch in batches:
         for span in batch["spans"]:
             with suppress(Refused):
-                pipeline.record(span, batch.get("backfill"))
+                if is_agent_action(checked_span(span)):
+                    pipeline.record(span, batch.get("backfill"))
     return [sealed.text for sealed in ledger]
 
 

@@ -18,7 +18,7 @@ from aac_conformance.producer.block import Policy
 from aac_conformance.producer.capsules import Placement, Producer
 from aac_conformance.producer.ledger_file import LedgerFile
 from aac_conformance.producer.pipeline import Pipeline
-from aac_conformance.producer.spans import action_of, checked_span, rfc3339
+from aac_conformance.producer.spans import checked_span, is_agent_action, rfc3339
 from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.profile.findings import Refused
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
@@ -39,11 +39,8 @@ _SAMPLER_WARNING = (
 logger = logging.getLogger("aac_conformance")
 
 
-def is_agent_action(span: ReadableSpan) -> bool:
-    """A span with a `gen_ai.*` attribute, or an agent run or a call by any convention that `gate` knows."""
-    if any(name.startswith("gen_ai.") for name in span.attributes or ()):
-        return True
-    return action_of(checked_span(_described(span))).kind not in (None, "workflow")
+def _is_agent_action(span: ReadableSpan) -> bool:
+    return is_agent_action(checked_span(_described(span)))
 
 
 class _Surroundings(NamedTuple):
@@ -71,7 +68,7 @@ class CapsuleSpanProcessor(SpanProcessor):
         base: Base = DEFAULT_BASE,
         placement: Placement = "top",
         pairwise_key: bytes | None = None,
-        select: Callable[[ReadableSpan], bool] = is_agent_action,
+        select: Callable[[ReadableSpan], bool] = _is_agent_action,
         members: Callable[[ReadableSpan], Mapping[str, Any] | None] | None = None,
     ) -> None:
         if not callable(select) or not (members is None or callable(members)):

@@ -66,6 +66,13 @@ def action_of(span: Span, operation: Operation | None = None) -> Action:
     return Action(operation.kind, operation.outcome, known | own, arguments, result)
 
 
+def is_agent_action(span: Span) -> bool:
+    """Whether a checked span has a `gen_ai.*` attribute, or is an agent run or a call by any known convention."""
+    if any(name.startswith("gen_ai.") for name in span["attributes"]):
+        return True
+    return action_of(span).kind not in (None, "workflow")
+
+
 def rfc3339(unix_nanoseconds: int) -> str:
     seconds, nanoseconds = divmod(unix_nanoseconds, 10**9)
     return f"{datetime.fromtimestamp(seconds, timezone.utc):%Y-%m-%dT%H:%M:%S}.{nanoseconds:09}Z"

@@ -72,9 +72,9 @@ def canonical_bytes(value: Any) -> bytes:
 
 
 def bulk_canonical_bytes(value: Any) -> bytes:
-    """The same answer as `canonical_bytes`, 30 times as fast, for whole ledgers. A property test holds the two equal.
+    """The same answer as `canonical_bytes`, 30 times as fast, for bulk work. A property test holds the two equal.
 
-    `value` must come from `parse`, since orjson refuses a Decimal but would write a Python float.
+    `value` must hold no Python float, as those from `parse` never do: orjson would write one.
     """
     try:
         encoded = orjson.dumps(value, option=_SORTED_AND_SAFE)
