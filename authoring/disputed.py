@@ -53,7 +53,7 @@ def _needs_successor(original: Vector) -> bool:
 
 def _tolerating_refusal(original: Vector) -> Vector:
     assert "under" not in original
-    answer = {
+    answer: dict[str, Any] = {
         "requirement": REQUIREMENT,
         "also": requirements_of(original),
         "level": "open",
@@ -69,7 +69,7 @@ def _successor(original: Vector, succeeded: set[str]) -> Vector:
     for reference in body["references"]:
         reference.pop("log_coordinates", None)
     capsule = sealed(body)
-    members = cast(dict[str, Any], original) | {
+    members: dict[str, Any] = cast(dict[str, Any], original) | {
         "id": original["id"] + SUFFIX,
         "input": {"body": text_of(body)} if is_sealing else original["input"] | {"capsule": capsule.text},
         "canonical": capsule.preimage,

@@ -94,9 +94,11 @@ def test_earlier_releases_show_their_own_faults(report_on, version, vector):
 
 def test_capsule_emit_0_13_loses_capsules_and_leaks_nothing(report_on):
     report = report_on("capsule-emit-0.13.0")
-    assert with_outcome(report, "fail") == {"OTEL-PRODUCE"}
-    assert with_outcome(report, "warn") == {"OTEL-SPAN-NAME-DIGEST", "BASE-OBSERVED-RESPONSE", "BASE-ACTION-ID"}
-    assert len(report["causes"]) == 3
+    losses = {"OTEL-PRODUCE", "BASE-EVERY-VERDICT", "OTEL-KINDS-ALIKE"}
+    assert with_outcome(report, "fail") == {*losses, "BASE-OBSERVED-RESPONSE", "OTEL-TRUE-TO-SPAN"}
+    assert with_outcome(report, "warn") == {"OTEL-SPAN-NAME-DIGEST", "OTEL-IDENTITY-IN-NAMES", "BASE-ACTION-ID"}
+    # The lost Capsules may be reported as one cause, or as one for each kind of value.
+    assert 2 <= len(report["causes"]) <= 5
     assert with_outcome(report, "pass") >= {"OTEL-NO-IDENTITY", "OTEL-NO-CONTENT", "OTEL-NO-BAGGAGE"}
     lost = ("float", "two-to-the-53", "array", "array-of-escapes")
     assert {outcomes(report)[f"producer/values/{name}-cautious"] for name in lost} == {"fail"}
