@@ -1,4 +1,4 @@
-"""The implementer's own answers on what no program tested, and disputes of our readings."""
+"""The attestation file: the implementer's answers on untested requirements, and objections to our readings."""
 
 from collections.abc import Mapping
 from pathlib import Path

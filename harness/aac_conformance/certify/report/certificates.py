@@ -24,7 +24,7 @@ def sign_report(path: Path, key_path: Path, out: Path) -> str:
 
 
 def verify_report(path: Path, key_path: Path, required: Iterable[str]) -> tuple[str, bool]:
-    """What to tell the user, and whether the report stands. One that truthfully records failures does."""
+    """Returns the message for the user, and whether the report is sound. An honest report of failures is sound."""
     key = signing.read_public_key(key_path)
     signed = read_bytes(path)
     if signed.startswith(b"{"):

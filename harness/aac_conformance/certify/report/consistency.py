@@ -62,7 +62,7 @@ def contradictions(report: Report) -> Iterator[str]:
 
 
 def _with_caveats(implementation: Implementation) -> Implementation:
-    """Reports of release 2.0.0 declare no caveats. Their one caveat followed from the driver's name."""
+    """Adds the caveat that reports of release 2.0.0 did not store, but implied by the driver `check`."""
     if implementation.get("driver") == "check" and "caveats" not in implementation:
         return {**implementation, "caveats": ["rests on exit codes alone"]}
     return implementation

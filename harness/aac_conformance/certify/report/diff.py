@@ -78,7 +78,7 @@ def _broken_in(report: Report) -> set[str]:
 
 
 def _differs_by_chance(was: Result, now: Result, broken_in_both: set[str]) -> bool:
-    """Some faults, such as one bit of a user's id, show in other vectors under each seed."""
+    """Whether only the seed explains the change: some leaks, such as one bit of a user id, move between vectors."""
     before, after = reasons_for(was, strict=False), reasons_for(now, strict=False)
     gained_by_chance = after - before <= broken_in_both.intersection(now.get("by_chance", ()))
     lost_by_chance = before - after <= broken_in_both.intersection(was.get("by_chance", ()))

@@ -1,4 +1,4 @@
-"""One exchange as panes: a pane for each JSON text that it carries, and one for the rest of each message."""
+"""Splits a request and its reply into panes for display: one for each embedded JSON text, and one for the rest."""
 
 import json
 import re
@@ -24,7 +24,7 @@ _UNUSUAL_SPACE = re.compile(r"[\t\r\n]|^ | $")
 
 
 class Place(NamedTuple):
-    """Where one problem is, as the problem gives it."""
+    """The fields of a problem that say where it lies in the request and the reply."""
 
     path: str
     source: str = ""
@@ -132,7 +132,7 @@ def _span_panes(batches: list[Batch], paths: list[str]) -> list[Pane]:
 
 
 def _chosen(members: list[str], paths: list[str]) -> list[tuple[str, list[str]]]:
-    """Of a list's members, the first few that are at fault, or else its first few. Each has the paths inside it."""
+    """The first few members that are at fault, or the first few if none is, each with the faulty paths inside it."""
     at_fault = [(member, inside) for member in members if (inside := _inside(member, paths))]
     return (at_fault or [(member, []) for member in members])[:_SHOWN_OF_A_LIST]
 

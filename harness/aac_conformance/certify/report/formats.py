@@ -17,7 +17,7 @@ FORMATS = {
 
 
 def write_report(report: Report, paths: Mapping[str, Path], secrets: Iterable[str] = ()) -> None:
-    """No file holds one of `secrets`, or a value of the environment."""
+    """Writes the report in each format of `paths`, without `secrets` or the values of environment variables."""
     if not paths:
         return
     # Both imports are on demand, for start-up time: most runs write one format or none.

@@ -1,4 +1,4 @@
-"""What every format says, worded once."""
+"""Wording that all report formats share."""
 
 import shlex
 from collections import Counter, defaultdict
@@ -111,7 +111,7 @@ class ClaimRow(NamedTuple):
     claim: str
     outcome: str
     why: str  # The count of vectors, or why it is not claimed.
-    scope: str  # What the run left out, which is never why a claim failed.
+    scope: str  # What the run did not test. It limits the claim, and is never the reason for a failure.
 
     @property
     def detail(self) -> str:
@@ -119,7 +119,7 @@ class ClaimRow(NamedTuple):
 
 
 def scope_in_plain_words(scope: str) -> list[str]:
-    """Reports store these phrases, so they stay as they are. A page says what each means."""
+    """Expands a claim's notes for display. The short phrases cannot change, since stored reports hold them."""
     return [_SCOPES.get(phrase, phrase) for phrase in scope.split("; ") if phrase]
 
 
@@ -164,7 +164,7 @@ def reasons_for_neither(check: CrossCheckResult) -> list[str]:
 
 
 def size_of(result: Result) -> float:
-    """That of its request. A report keeps only the op of a very long one."""
+    """The length of the request, or infinity if it was so long that the report kept only its id and op."""
     return len(str(result["request"])) if result["request"].keys() - {"id", "op"} else inf
 
 

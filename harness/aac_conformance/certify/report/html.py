@@ -14,12 +14,12 @@ from aac_conformance.certify.suite.records import Result
 from aac_conformance.pages.readings import reading_of, shown_readings
 from aac_conformance.pages.rendering import facets, render_page
 
-# As the page's filter has them. An error is a failure there.
+# The outcomes that the page's filter offers. It counts an error as a failure.
 Trouble = Literal["fail", "warn", "inconclusive", "unsent"]
 
 
 class Complaint(NamedTuple):
-    """What one vector has against one requirement."""
+    """One vector's failure, warning or skip under one requirement."""
 
     requirement: str
     trouble: Trouble
@@ -67,7 +67,7 @@ def case_groups(report: Report, causes: list[ShownCause]) -> list[CaseGroup]:
 
 
 def evidence_of(result: Result) -> Excerpt:
-    """In a failure, only what fails is marked."""
+    """The request and reply with their problems marked. If a MUST is broken, warnings are not marked."""
     musts = [problem for problem in result["problems"] if problem["level"] == "must"]
     places = [Place(problem["path"], problem["source"], problem["expected"]) for problem in musts or result["problems"]]
     return excerpt_of(result["request"], result["reply"], places)
@@ -96,7 +96,7 @@ class ShownRequirement(NamedTuple):
     outcome: str
     tested: int
     troubles: Counter[Trouble]
-    facets: list[str]  # Those of its cases, if it has any, so that a filter never shows it without them.
+    facets: list[str]  # Filter values, taken from its cases if it has any, so that a filter shows them together.
 
 
 def requirement_groups(report: Report, groups: list[CaseGroup]) -> dict[tuple[str, str], list[ShownRequirement]]:

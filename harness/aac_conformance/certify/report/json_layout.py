@@ -37,10 +37,10 @@ class Line:
 
 
 @dataclass(slots=True)
-class _Sought:
+class _PathTree:
     """The paths to mark, as a tree of their steps."""
 
-    steps: dict[str, "_Sought"] = field(default_factory=dict)
+    steps: dict[str, "_PathTree"] = field(default_factory=dict)
     is_target: bool = False
 
 
@@ -48,12 +48,12 @@ class _Sought:
 class _Container:
     first_line: int
     is_object: bool
-    sought: _Sought | None
+    sought: _PathTree | None
     members: dict[str, int] = field(default_factory=dict)  # The line of each, by its name or index.
 
 
 def laid_out(text: str, paths: Iterable[str] = ()) -> list[Line]:
-    """With marks on what the JSON Pointers `paths` name, and on every repeated key."""
+    """Splits the text into lines, marking what the JSON Pointers `paths` name and every repeated key."""
     lines: list[Line] = []
     around: list[_Container] = []
     root = _tree_of(paths)
@@ -77,17 +77,17 @@ def laid_out(text: str, paths: Iterable[str] = ()) -> list[Line]:
     return lines
 
 
-def _tree_of(paths: Iterable[str]) -> _Sought | None:
-    root = _Sought()
+def _tree_of(paths: Iterable[str]) -> _PathTree | None:
+    root = _PathTree()
     for path in filter(None, paths):
         node = root
         for step in steps_of(path):
-            node = node.steps.setdefault(step, _Sought())
+            node = node.steps.setdefault(step, _PathTree())
         node.is_target = True
     return root if root.steps else None
 
 
-def _add_member(holder: _Container, key: str | None, lines: list[Line]) -> _Sought | None:
+def _add_member(holder: _Container, key: str | None, lines: list[Line]) -> _PathTree | None:
     name = _decoded(key) if key and holder.is_object else str(len(holder.members))
     if key and name in holder.members:
         lines[holder.members[name]].mark("this key comes again")
@@ -193,7 +193,7 @@ def folded(lines: list[Line]) -> list[Stretch]:
         numbers = list(run)
         alike = lines[numbers[0] : numbers[-1] + 1]
         if is_shown or len(alike) < _SHORTEST_FOLD:
-            stretches += _in_the_open(alike)
+            stretches += _unfolded(alike)
         elif len(alike) <= _LONGEST_FOLD:
             stretches.append(Stretch("folded", _text_of(alike), len(alike)))
         else:
@@ -202,7 +202,7 @@ def folded(lines: list[Line]) -> list[Stretch]:
 
 
 def _worth_showing(lines: list[Line], marked: list[int]) -> set[int]:
-    """The marks with their neighbours, and the lines that say where they are."""
+    """The numbers of the marked lines, their neighbours, and the lines that open the containers around them."""
     if not marked or len(lines) <= _SHOWN_WHOLE:
         return set(range(_SHOWN_WHOLE))
     shown = {len(lines) - 1}
@@ -216,7 +216,7 @@ def _worth_showing(lines: list[Line], marked: list[int]) -> set[int]:
     return shown
 
 
-def _in_the_open(lines: list[Line]) -> list[Stretch]:
+def _unfolded(lines: list[Line]) -> list[Stretch]:
     stretches = []
     for is_marked, run in groupby(lines, lambda line: line.is_marked):
         if is_marked:

@@ -1,4 +1,4 @@
-"""A report as its files hold it. They are made to be passed around, so they carry no secret."""
+"""Removes secrets from a report before it is written, since report files are meant to be shared."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -10,8 +10,9 @@ from aac_conformance.certify.report.records import Cause, CrossCheck, Report
 from aac_conformance.certify.report.scrubbing import WITHHELD, Scrubber, public_command, public_url
 from aac_conformance.certify.suite.records import Result
 
-# The harness wrote these members, or the user wrote them to be published. `report verify` reads several of them.
-_NOT_THE_SUBJECTS = (
+# Members that are not scrubbed: the harness wrote them, or the user wrote them to be published. `report verify` depends
+# on several of them.
+_NEVER_SCRUBBED = (
     *("request", "vector", "vectors", "example", "checked", "shows", "requirement", "requirements", "known"),
     *("suite", "started", "only", "parties", "attestation", "claim_notes", "caveats", "capsules_digest"),
     "suite_digest",
@@ -31,7 +32,7 @@ def for_publication(report: Report, secrets: Iterable[str] = (), *, with_stderr:
     public["peers"] = [_public_cross_check(check, scrubber) for check in report["peers"]]
     if "causes" in report:
         public["causes"] = [_public_cause(cause, scrubber) for cause in report["causes"]]
-    public = scrubber.data(public, keep=_NOT_THE_SUBJECTS)
+    public = scrubber.data(public, keep=_NEVER_SCRUBBED)
     # An edited Capsule would no longer verify, and its producer would be blamed.
     intact = [made for made, shown in zip(report["capsules"], public["capsules"], strict=True) if made == shown]
     if withheld_capsules := len(report["capsules"]) - len(intact):

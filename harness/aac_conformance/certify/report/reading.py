@@ -1,4 +1,4 @@
-"""Reading a stored report, which is never shown as sound unless it is."""
+"""Reads a stored report, and refuses one that is malformed, badly signed or contradicts its own results."""
 
 from pathlib import Path
 

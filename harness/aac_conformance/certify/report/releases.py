@@ -48,7 +48,7 @@ def released() -> list[Release]:
 
 
 def release_of(suite: Suite) -> Release | None:
-    """A version that changed nothing in the suite has no file, and is known by its digest."""
+    """Finds a suite's release by its digest, since a version that did not change the suite has no file."""
     if (suite["version"], suite["digest"]) == (__version__, suite_digest()):
         return describe_bundled_suite()
     alike = [release for release in reversed(released()) if release["digest"] == suite["digest"]]

@@ -33,7 +33,7 @@ _TOKEN = re.compile(
 )
 _LABEL = re.compile(r"""(?<![\w.-])([\w.-]+)["']? ?[=:] ?(?:(?:Bearer|Basic) )?""")
 _VALUE = re.compile(r"""'[^'\n]*'|"[^"\n]*"|[^\s,;&]+""")
-# A token may stand there in place of a user, with no password.
+# Everything before the @, since a token may take the place of the user name, with no password.
 _LOGIN_IN_URL = re.compile(r"(?<=://)[^\s/@]+(?=@)")
 # The value in `key=value`, `user:value@host`, `Header: value` and `Bearer value`.
 _INNER_VALUE = re.compile(r"(?:[=:] ?|(?i:bearer|basic) )(?=([^\s=:@&/,;]+))")
@@ -82,7 +82,10 @@ class Scrubber:
 
 
 def public_command(command: str) -> tuple[str, list[str]]:
-    """The command with only its plainly harmless words, since a credential can look like anything; and the others."""
+    """Returns the command with all but its plainly harmless words withheld, and the withheld words.
+
+    It works from an allowlist, since a credential can look like anything.
+    """
     try:
         words = shlex.split(command)
     except ValueError:

@@ -34,7 +34,7 @@ OPS_OF_CLAIM: dict[str, tuple[Op, ...]] = {
     "envelope-verifier": ("verify_envelope",),
 }
 
-# These too mean that something reached a Capsule which the draft does not admit.
+# Breaking one of these also counts as a leak: a value that the draft does not admit reached a Capsule.
 _UNADMITTED = ("OTEL-NO-DISGUISE", "OTEL-BARE-MEMBER", "OTEL-RESOURCE-UNLISTED", "OTEL-SEMCONV-UNLISTED")
 
 
@@ -108,7 +108,7 @@ def decide(
 
 
 def worst_outcomes(results: Iterable[Result]) -> dict[str, Outcome]:
-    """For each requirement that an answer was held to."""
+    """The worst outcome of each requirement that any result was checked against."""
     seen: set[tuple[str, Outcome]] = set()
     for result in results:
         seen.update([(requirement, "pass") for requirement in result.get("checked", ())])

@@ -1,4 +1,4 @@
-"""Failures, what each shows the subject doing, and groups of them as a report's causes."""
+"""Describes what the subject did wrong in each failure, and holds the groups that become a report's causes."""
 
 import re
 from collections import Counter
@@ -153,7 +153,10 @@ class Group:
 
 
 def failures_in(results: Iterable[Result]) -> list[Failure]:
-    """A Capsule can show several bugs at once. After a wrong verdict, further problems only follow from it."""
+    """One failure for each MUST that a produced Capsule breaks, since it can show several bugs at once.
+
+    Any other result gives only its first problem, because the rest follow from that one.
+    """
     failures = []
     for result in results:
         if result["outcome"] in ("fail", "error"):
@@ -173,7 +176,7 @@ def typical(failures: list[Failure]) -> Failure:
 
 
 def general_rule(example: Failure, failures: list[Failure]) -> str:
-    """A verifier that refuses valid input fails vectors about many rules, none of which is the one that it breaks."""
+    """The general rule to cite when a verifier refuses valid input in vectors about many rules, or else ""."""
     broken = {failure.problem["requirement"] for failure in failures}
     is_general = len(broken) > 2 or (len(broken) == 2 and example.problem["requirement"] == "OTEL-VERDICT")
     if is_general and example.effect.kind == REFUSES and example.op in ("verify", "verify_block"):
@@ -186,7 +189,7 @@ def rule_text(requirement: str) -> str:
 
 
 def split_by(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    """The largest part first."""
+    """Groups the items by key, with the largest group first."""
     parts: dict[Key, list[Item]] = {}
     for item in items:
         parts.setdefault(key(item), []).append(item)

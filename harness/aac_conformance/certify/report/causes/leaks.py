@@ -17,7 +17,7 @@ from aac_conformance.support.pointer import steps_of
 _WITHIN_A_SPAN = re.compile(r"^/batches/\d+/spans/\d+")
 _FEW_CASES = 4
 _SPAN_MEMBERS = {"name": "the span's name", "status": "the status message", "tracestate": "the tracestate"}
-_HOLDERS = {
+_SOURCE_PREFIXES = {
     "attributes": "",
     "resource": "the resource's ",
     "baggage": "the baggage's ",
@@ -28,7 +28,7 @@ _HOLDERS = {
 
 
 def leak_groups(failures: list[Failure]) -> list[Group]:
-    """Leaks into one member are one cause, with whatever else is wrong with that member in the same vectors."""
+    """Groups leaks by the Capsule member they reach, together with that member's other faults in those vectors."""
     produced = [failure for failure in failures if failure.is_produced and failure.result["outcome"] == "fail"]
     by_member = []
     for alike in split_by(produced, lambda failure: tuple(failure.place[:1])).values():
@@ -55,10 +55,10 @@ def _source_of(failure: Failure) -> str:
     steps = steps_of(_WITHIN_A_SPAN.sub("", failure.problem["source"]))
     if not steps:
         return ""
-    if steps[0] not in _HOLDERS:
+    if steps[0] not in _SOURCE_PREFIXES:
         return _SPAN_MEMBERS.get(steps[0], f"the span's `{steps[0]}`")
     name = next(step for step in reversed(steps) if not step.isdigit())
-    return f"{_HOLDERS[steps[0]]}`{name}`"
+    return f"{_SOURCE_PREFIXES[steps[0]]}`{name}`"
 
 
 def _form_of(failure: Failure) -> str:
@@ -79,8 +79,10 @@ def _group(failures: list[Failure]) -> Group:
     observations = [f"It gets there {listed(forms, joined_by='or')}."] if forms[1:] else []
     if len(forms) == 1:
         title += f", {forms[0]}"
-    borrowed = [failure for failure in traced if " of span " in failure.problem["message"].partition(" holds ")[2]]
-    if vectors_of(borrowed) == vectors_of(traced):
+    from_other_spans = [
+        failure for failure in traced if " of span " in failure.problem["message"].partition(" holds ")[2]
+    ]
+    if vectors_of(from_other_spans) == vectors_of(traced):
         observations.append("Each time, the value came from another span than the Capsule's own.")
     if len(cases := list(split_by(traced, lambda failure: failure.result["shows"]))) <= _FEW_CASES:
         observations.append(f"The only vectors that show it: {' '.join(cases)}")

@@ -1,4 +1,4 @@
-"""A report's causes, with all that a format says of each."""
+"""Prepares a report's causes for display, in any format."""
 
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class ShownCause(NamedTuple):
 
 
 def shown_causes(report: Report) -> list[ShownCause]:
-    """The new ones before the known ones."""
+    """The report's causes, with those that are listed as known failures last."""
     failed = {result["vector"]: result for result in report["results"] if result["outcome"] in FAILING}
     rules = {row["id"]: f'{row["text"]} ({row["draft"]} draft, "{row["section"]}")' for row in report["requirements"]}
     shown = [_shown(cause, failed, rules) for cause in _causes_of(report, failed)]
@@ -44,12 +44,15 @@ def headline(causes: list[ShownCause]) -> str:
 
 
 def _causes_of(report: Report, failed: dict[str, Result]) -> list[Cause]:
-    """Its own, if they account for its failures. A report of release 1.0 has none."""
+    """The report's stored causes if they cover exactly its failures, or else causes grouped by requirement.
+
+    A report of release 1.0 stores none.
+    """
     causes = report.get("causes", [])
     accounted = {name for cause in causes for name in (cause["example"], *cause["vectors"])}
     if accounted == failed.keys():
         return causes
-    # For start-up time: it loads the whole profile.
+    # Imported late to speed start-up, since it loads the whole profile.
     from aac_conformance.certify.report.causes.stored import causes_by_requirement
 
     return causes_by_requirement(report["results"], report["implementation"])
@@ -57,10 +60,10 @@ def _causes_of(report: Report, failed: dict[str, Result]) -> list[Cause]:
 
 def _shown(cause: Cause, failed: dict[str, Result], rules: dict[str, str]) -> ShownCause:
     results = [failed[name] for name in cause["vectors"]]
-    news = [result for result in results if "known" not in result]
+    new_failures = [result for result in results if "known" not in result]
     example = failed[cause["example"]].copy()
-    if news and "known" in example:
-        example = min(news, key=size_of).copy()
+    if new_failures and "known" in example:
+        example = min(new_failures, key=size_of).copy()
     example["problems"] = sorted(
         example["problems"], key=lambda problem: problem["requirement"] != cause["requirement"]
     )
@@ -77,5 +80,5 @@ def _shown(cause: Cause, failed: dict[str, Result], rules: dict[str, str]) -> Sh
         is_by_requirement=cause.get("by_requirement", False),
         example=example,
         results=results,
-        is_known=not news,
+        is_known=not new_failures,
     )

@@ -1,4 +1,4 @@
-"""The causes that results show by themselves, where there is no subject to ask."""
+"""Finds causes from stored results alone, for when there is no running subject to experiment on."""
 
 from collections.abc import Iterable
 
@@ -21,7 +21,7 @@ from aac_conformance.certify.suite.records import Result
 
 
 def causes_by_requirement(results: list[Result], implementation: Implementation) -> list[Cause]:
-    """A leak that was traced, and a wrong id that a hash explains, still get a cause of their own."""
+    """Groups failures by requirement, except traced leaks and diagnosed wrong ids, which get their own causes."""
     failures = failures_in(results)
     groups = [*leak_groups(failures), *by_mistake(failures)]
     rest = without(failures, (failure for group in groups for failure in group.failures))
@@ -35,7 +35,7 @@ def causes_by_requirement(results: list[Result], implementation: Implementation)
 
 
 def as_causes(groups: Iterable[Group], implementation: Implementation) -> list[Cause]:
-    """The one that fails the most vectors first."""
+    """The groups as causes, starting with the one that fails the most vectors."""
     declared = [claim for claim in CLAIMS if not undeclared_for(claim, implementation)]
     return sorted((group.as_cause(declared) for group in groups), key=lambda cause: -len(cause["vectors"]))
 

@@ -1,4 +1,4 @@
-"""Which known mistake gives exactly the wrong id that an implementation computed. The hash is the proof."""
+"""Diagnoses a wrong id by recomputing it under each known canonicalisation mistake until the hashes match."""
 
 import json
 import re
@@ -153,7 +153,7 @@ class Ids(NamedTuple):
     capsule: JsonObject
     canonical: bytes
     computed: str | None  # By the subject.
-    is_own: bool = False  # It cannot have copied that id from the request.
+    is_own: bool = False  # The computed id is the subject's own work, not an echo of the request's.
 
     @property
     def right(self) -> str:
@@ -196,13 +196,14 @@ def by_mistake(failures: list[Failure], accepted: Iterable[str] | None = None) -
     if accepted is not None and not own:
         explained |= _by_verdicts(failures, ids, list(accepted))
     chosen = dict(_cover(failures, explained))
-    # These too follow from a mistake: an id that two mistakes spoil, a refusal without an id, and a digest.
+    # Also blame a chosen mistake for failures that no hash ties to it, if it changes their canonical bytes: an id
+    # spoilt by two mistakes at once, a refusal that gives no id, and a wrong digest.
     for failure in without(failures, chain(*chosen.values())):
         found = ids.get(failure.vector)
         if found and (
             failure.vector in wrong_ids or (found.computed is None and failure.effect.kind in _WITHOUT_AN_ID)
         ):
-            bearing = [name for name in chosen if name in MISTAKES and _bears_on(name, found)]
+            bearing = [name for name in chosen if name in MISTAKES and _changes_bytes(name, found)]
             if bearing:
                 chosen[bearing[0]].append(failure)
     groups = []
@@ -215,24 +216,28 @@ def by_mistake(failures: list[Failure], accepted: Iterable[str] | None = None) -
 
 
 def _by_verdicts(failures: list[Failure], ids: dict[str, Ids], accepted: list[str]) -> dict[str, set[str]]:
-    """Mistakes that give an id which was wrongly accepted, and would have spoilt none that was rightly accepted."""
+    """Diagnoses a subject that returns no ids, from its verdicts alone.
+
+    A mistake fits if it gives an id that was wrongly accepted, changes the bytes of a valid Capsule that was refused,
+    and changes those of no valid Capsule that was accepted.
+    """
     refused = [ids[f.vector] for f in failures if f.vector in ids and f.effect.kind == REFUSES]
     trusted = {name: found for name, found in ids.items() if found.computed not in (None, found.right)}
     explained: dict[str, set[str]] = {}
     for found in list(trusted.values())[:_MOST_FAILED_SEARCHES] if refused else ():
         for mistake in [mistake for mistake in MISTAKES if mistake not in explained and found.hashed_by(mistake)]:
-            bears_on = partial(_bears_on, mistake)
-            holds = any(map(bears_on, refused)) and not any(map(bears_on, map(_ids_of, accepted)))
+            changes_bytes = partial(_changes_bytes, mistake)
+            holds = any(map(changes_bytes, refused)) and not any(map(changes_bytes, map(_ids_of, accepted)))
             explained[mistake] = {name for name, its in trusted.items() if holds and its.hashed_by(mistake)}
     return explained
 
 
-def _bears_on(mistake: str, found: Ids | None) -> bool:
+def _changes_bytes(mistake: str, found: Ids | None) -> bool:
     return found is not None and found.text_under(mistake) != found.canonical
 
 
 def _cover(failures: list[Failure], candidates: dict[str, set[str]]) -> Iterator[tuple[str, list[Failure]]]:
-    """A small input can fit several mistakes, so each time the one that explains the most is chosen."""
+    """Assigns failures to mistakes greedily, most explained first, since a small input can fit several mistakes."""
     left = vectors_of(failures)
     while True:
         best = max(candidates, key=lambda key: len(candidates[key] & left))
