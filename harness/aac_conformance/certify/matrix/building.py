@@ -106,14 +106,15 @@ def _musts_broken(results: list[Result]) -> set[str]:
 def _pairings(producers: dict[str, Participant], reports: dict[str, Report]) -> Iterator[Pairing]:
     digests = {key: capsules_digest(producer.capsules) for key, producer in producers.items()}
     names = {key: name_of(reports[key]["implementation"]) for key in producers if key in reports}
-    namesakes = Counter(names.values())
+    producers_per_name = Counter(names.values())
     for verifier, report in reports.items():
         by_digest = {check["capsules_digest"]: check for check in report["peers"]}
         by_name = {name_of(check["producer"]): check for check in report["peers"]}
         for producer, digest in digests.items():
             check = by_digest.get(digest)
-            # At an event by file, what was verified came from the producer's earlier run.
-            if not check and producer in names and namesakes[names[producer]] == 1:
+            # When participants exchange report files, the verifier checked Capsules from an earlier run of the
+            # producer. Their digest differs, so match by name if the name is unique.
+            if not check and producer in names and producers_per_name[names[producer]] == 1:
                 check = by_name.get(names[producer])
             if check and check["capsules"] + check["envelopes"]:
                 yield _pairing(producer, verifier, check, earlier_run=check["capsules_digest"] != digest)
@@ -126,7 +127,7 @@ def _pairing(producer: str, verifier: str, check: CrossCheck, *, earlier_run: bo
 
 
 def _requirement_rows(reports: dict[str, Report]) -> list[RequirementRow]:
-    """Those that some run could test."""
+    """One row for each requirement that at least one run could test."""
     vectors = bundled_vectors()
     rows: dict[str, RequirementRow] = {}
     for key, report in reports.items():
@@ -175,7 +176,7 @@ def _disagreements(reports: dict[str, Report]) -> list[Disagreement]:
 
 
 def _refusals(report: Report, vectors: list[Vector]) -> tuple[Counter[str], Counter[str]]:
-    """Counted again, since a report of release 1.0 gives an inconclusive refusal as a pass."""
+    """Recounts inconclusive and conclusive refusals, since reports of release 1.0 list the former as passes."""
     asked = {vector["id"]: vector for vector in for_base(vectors, base_of(report["implementation"]))}
     results = {result["vector"]: result for result in report["results"]}
     considered = [
@@ -193,7 +194,7 @@ def _divided_case(vector: str, warned: dict[str, Problem], results: dict[str, di
     for key, theirs in results.items():
         if key in warned:
             answers[key] = _answer_in(warned[key], theirs[vector])
-        elif vector in theirs and _took_a_position(theirs[vector], first["requirement"]):
+        elif vector in theirs and _was_checked_against(theirs[vector], first["requirement"]):
             answers[key] = NO_WARNING
     shows = results[first_key][vector]["shows"]
     return DividedCase(vector=vector, level=first["level"], shows=shows, preferred=first["expected"], answers=answers)
@@ -207,6 +208,9 @@ def _answer_in(problem: Problem, result: Result) -> str:
     return f"{problem['message']} Got {problem['got']}." if is_about_a_member else problem["message"]
 
 
-def _took_a_position(result: Result, requirement: str) -> bool:
-    """A verifier that does not know the block, for example, takes none on it."""
+def _was_checked_against(result: Result, requirement: str) -> bool:
+    """Whether the reply was checked against this requirement and did not fail.
+
+    A verifier that ignores the block, for example, is not checked against the block's requirements.
+    """
     return result["outcome"] in ("pass", "warn") and requirement in result.get("checked", ())

@@ -25,7 +25,7 @@ _WHY: dict[Party, str] = {
 
 
 def read_capsules(ledger: Path) -> list[MadeCapsule]:
-    """Each is named by its file and line. The ledger's own bookkeeping is left out."""
+    """The ledger's Capsules, each named by its file and line. Bookkeeping entries are left out."""
     capsules, size = [], 0
     for batch in chain.from_iterable(map(read_batches, ledger_files(ledger).ledgers)):
         size += batch.size()
@@ -59,7 +59,7 @@ def _capsule(batch: Batch, record: Record) -> MadeCapsule:
 
 
 def _without_content(dispute: Dispute) -> Dispute:
-    """Only our own words and the verifier's verdict are kept: even a path may spell a private key."""
+    """Keeps only our own explanation and the verifier's verdict, since even a member's name may be private."""
     verdict: Reply = {}
     if "ok" in dispute["reply"]:
         verdict["ok"] = dispute["reply"]["ok"]

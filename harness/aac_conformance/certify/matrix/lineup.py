@@ -26,19 +26,19 @@ from aac_conformance.support.schemas import checked
 
 @dataclass
 class Participant:
-    """It has one of `target`, `ledger` and a report that came by file."""
+    """One implementation in the matrix: a `target` to run, a `ledger` to read, or a report read from a file."""
 
-    fallback_name: str  # For one that never says its own.
+    fallback_name: str  # Used if neither its entry nor its report gives a name.
     given_name: str = ""
     source: str = ""  # Where its code can be found.
-    about: About = field(default_factory=About)  # As its entry gives it.
+    about: About = field(default_factory=About)  # The facts for RFC 7942 in its configuration entry.
     target: Target | None = None
     ledger: Path | None = None
     build: Target | None = None  # A command to run first.
     timeout: float = DEFAULT_TIMEOUT
     jobs: int = 1  # Copies of it that run the suite at once.
     attestation: Attestation | None = None
-    report: Report | None = None  # As it may be published.
+    report: Report | None = None  # With secrets already removed.
     ledger_capsules: list[MadeCapsule] = field(default_factory=list)  # Real ones, which are never published.
     error: str = ""  # What went wrong, in full.
 
@@ -56,12 +56,12 @@ class Participant:
 
     @property
     def can_be_asked(self) -> bool:
-        """A report, or the stored answers to a challenge, can be given nobody's Capsules."""
+        """Whether it can be sent others' Capsules to verify. A report, or stored answers to a challenge, cannot."""
         return self.target is not None and not TRANSPORTS[self.target.transport].is_stored
 
     @property
     def public_error(self) -> str:
-        """An error says what failed, then how, and then quotes the subject. The site takes the first two."""
+        """The error's first two parts, what failed and how. The rest quotes the subject, and may hold a secret."""
         return ": ".join(self.error.partition("\n")[0].split(": ")[:2])
 
     def take_report(self, report: Report) -> None:
@@ -78,7 +78,7 @@ class Participant:
 
 
 def keyed(participants: list[Participant]) -> dict[str, Participant]:
-    """Each under a key that is safe as a file name, and is its alone."""
+    """The participants, each under a unique key that is safe as a file name."""
     by_key: dict[str, Participant] = {}
     for participant in participants:
         stem = re.sub(r"[^a-z0-9]+", "-", participant.name.lower()).strip("-")[:60] or "unnamed"
@@ -106,7 +106,11 @@ class Lineup:
 
 
 def read_lineup(paths: Sequence[Path], site: Path | None = None) -> Lineup:
-    """Only a file named *.toml can make anything run. A folder stands for the reports under it, but for `site`'s."""
+    """Reads configurations and reports.
+
+    Only a *.toml file can cause a command to run. A folder stands for all the reports under it, except those in the
+    output folder `site`.
+    """
     lineup = Lineup()
     for path in paths:
         if path.suffix.lower() == ".toml":
@@ -114,7 +118,7 @@ def read_lineup(paths: Sequence[Path], site: Path | None = None) -> Lineup:
         elif not path.exists():
             raise CannotRun(f"cannot read {path}: there is no such file")
         else:
-            lineup.participants += map(_by_file, _reports_in(path, site))
+            lineup.participants += map(_from_report_file, _reports_in(path, site))
     return lineup
 
 
@@ -139,7 +143,7 @@ def _configured(entry: Entry, folder: Path, number: int) -> Participant:
         raise CannotRun(f"it needs exactly one of {', '.join(TRANSPORTS)}, report and ledger")
     if ways == ["report"]:
         _refuse_other_keys(entry, (*_KEYS_OF_A_REPORT, *_IGNORED_BESIDE_A_REPORT), "does not go with a report")
-        return _by_file(folder / entry["report"])
+        return _from_report_file(folder / entry["report"])
     # Never named after its command or address, which may hold a credential.
     participant = Participant(f"implementation {number} ({ways[0]})")
     if "build" in entry:
@@ -179,7 +183,7 @@ def _reports_in(path: Path, site: Path | None) -> list[Path]:
     return found
 
 
-def _by_file(path: Path) -> Participant:
+def _from_report_file(path: Path) -> Participant:
     participant = Participant(path.name)
     try:
         participant.take_report(read_report(path))

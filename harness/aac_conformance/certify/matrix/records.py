@@ -17,8 +17,8 @@ NO_WARNING = "no warning"
 class Bug(TypedDict):
     title: str
     failed_vectors: int
-    by_requirement: bool  # No experiment showed that its failures are one bug, or that another's are not.
-    # If this bug alone fails many requirements, those; the matrix then shows it in one line. Otherwise empty.
+    by_requirement: bool  # Its failures were grouped by requirement alone, so it may not be exactly one bug.
+    # The requirements that only this bug fails, if there are many; the matrix shows them as one line. Otherwise empty.
     sweeps: list[str]
 
 
@@ -49,12 +49,12 @@ class RequirementRow(TypedDict):
     roles: dict[str, Level]
     text: str
     outcomes: dict[str, Outcome | Literal["attest"]]
-    inconclusive: dict[str, int]  # How many of each one's refusals showed nothing.
+    inconclusive: dict[str, int]  # By participant: refusals that prove nothing, as the valid twin was refused too.
     attested: dict[str, str]
 
 
 class Pairing(CrossCheckResult):
-    """One producer's Capsules before one verifier."""
+    """The result of giving one producer's Capsules to one verifier."""
 
     producer: str
     verifier: str

@@ -1,4 +1,4 @@
-"""Running the participants side by side: first the suite, then every producer's Capsules before every verifier."""
+"""Runs the suite on every participant, then gives every producer's Capsules to every verifier."""
 
 import subprocess
 from collections.abc import Callable, Iterator
@@ -27,7 +27,7 @@ MAX_BUILD_SECONDS = 30 * 60
 
 
 def run_participants(participants: list[Participant], seed: int) -> None:
-    """Give each one that did not come by file its report, its ledger's Capsules, or its error."""
+    """Runs each participant or reads its ledger, and stores the report, the Capsules or the error on it."""
     for participant in participants:
         _prepare(participant)
     runnable = [participant for participant in participants if participant.target and not participant.error]
@@ -46,7 +46,7 @@ def run_participants(participants: list[Participant], seed: int) -> None:
 
 
 def _prepare(participant: Participant) -> None:
-    """One at a time, since two builds may share a folder."""
+    """Builds a participant and reads its ledger. Not done in parallel, since two builds may share a folder."""
     try:
         if participant.build:
             _build(participant.build)
@@ -79,7 +79,7 @@ def _cross_check(workers: Workers, producers: list[Participant], verifiers: list
 def _each(
     workers: Workers, job: Job[Answer], participants: list[Participant], noun: str
 ) -> Iterator[tuple[Participant, Answer]]:
-    """Those for which the job could be done, with its answer. The others take its error."""
+    """Yields each participant with the job's result. If the job fails, stores the error on it instead."""
     together = [participant for participant in participants if _allows_copies(participant)]
     # Two entries for an endpoint may share its ledger, so each runs alone.
     rounds = [together, *([participant] for participant in participants if not _allows_copies(participant))]

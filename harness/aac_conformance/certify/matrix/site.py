@@ -69,7 +69,7 @@ def site_files(matrix: Matrix, participants: dict[str, Participant]) -> dict[str
 
 
 def _warned_inputs(reports: dict[str, Report]) -> dict[tuple[str, str], Excerpt]:
-    """By vector and requirement: the exchange of the first participant that was warned."""
+    """For each vector and requirement that drew a warning, the first warned participant's request and reply."""
     inputs = {}
     for report in reports.values():
         for result in report["results"]:

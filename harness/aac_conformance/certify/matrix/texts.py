@@ -17,7 +17,7 @@ from aac_conformance.support.text import as_text, plural
 
 
 def summary(matrix: Matrix, participants: list[Participant], out: Path) -> str:
-    """Only here is an error given in full."""
+    """The matrix for the terminal. Unlike the published files, it gives each participant's error in full."""
     view = MatrixView(matrix)
     lines = []
     for row, participant in zip(matrix["implementations"], participants, strict=True):

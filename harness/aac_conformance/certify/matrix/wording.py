@@ -1,4 +1,4 @@
-"""What the terminal, the Markdown and the site all say of a matrix, worded once."""
+"""Wording that the terminal, Markdown and HTML views of a matrix share."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -15,7 +15,7 @@ UNRELIABLE = "unreliable"
 
 
 class MatrixView:
-    """A matrix, with its parts found by key and its cells in words."""
+    """A matrix, indexed by participant key, with the text of each table cell."""
 
     def __init__(self, matrix: Matrix) -> None:
         self.matrix = matrix
@@ -31,7 +31,7 @@ class MatrixView:
 
     @cached_property
     def claims(self) -> list[str]:
-        """Those that someone passed or failed."""
+        """The claims that at least one participant passed or failed."""
         return [claim for claim in CLAIMS if any(claim_outcome(row, claim) != "not-claimed" for row in self.reporting)]
 
     @cached_property
@@ -65,7 +65,7 @@ class MatrixView:
         return UNRELIABLE if outcome == "pass" and row["objections"] else outcome
 
     def sweeping_bugs(self) -> list[tuple[Row, int, str]]:
-        """Each with its participant, its number there, and its one line."""
+        """The bugs that alone fail many requirements, each as (participant, bug number, one-line summary)."""
         return [
             (row, number, f"{row['name']} fails {len(bug['sweeps']):,} requirements for bug {number}: {bug['title']}")
             for row in self.reporting

@@ -42,7 +42,7 @@ def implementation_status(view: MatrixView) -> str:
 
 
 def _link_or_text(text: str) -> str:
-    """An address stays readable in the source, which an editor pastes into a draft."""
+    """Makes a URL or email address an autolink, so it stays readable when the Markdown is pasted into a draft."""
     return f"<{text}>" if _ADDRESS.fullmatch(text) else escaped(text)
 
 
@@ -108,7 +108,10 @@ class _Issue:
 
 
 def draft_issues(view: MatrixView, reports: dict[str, Report]) -> str:
-    """Only what the drafts leave open is an issue for them. A missed SHOULD is the implementer's."""
+    """Lists the open questions on which implementations differ.
+
+    A missed SHOULD is no fault of the drafts, so it is left out.
+    """
     issues = {issue.rule.id: issue for issue in _divided_answers(view, reports)}
     for issue in _disputed_capsules(view):
         issues.setdefault(issue.rule.id, issue).disputes = issue.disputes
