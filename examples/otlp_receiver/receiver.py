@@ -1,4 +1,4 @@
-"""An OTLP/HTTP receiver on the loopback address that seals every span:  python receiver.py LEDGER [PORT]
+"""An OTLP/HTTP receiver on the loopback address that seals GenAI spans:  python receiver.py LEDGER [PORT]
 
 It prints its URL, and is a subject for `aac-conformance run --otlp`. Port 0 takes any free port.
 """
@@ -36,7 +36,7 @@ class Receiver(HTTPServer):
         response, capsules = ExportTraceServiceResponse(), []
         for span in spans:
             action = span["trace_id"], span["span_id"]
-            if action in self.sealed:
+            if action in self.sealed or "gen_ai.operation.name" not in span["attributes"]:
                 continue
             try:
                 capsules.append(api.produce(span, operator=OPERATOR, developer=DEVELOPER))

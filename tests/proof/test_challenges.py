@@ -19,6 +19,7 @@ OUT_OF_REACH = {
     "KeepsErrorsOfImports": "without backfill",
     "KeysTheUserOfAnEarlierBatch": ONE_ROUND,
     "OneHandleForAllOperators": "differ between operators was not tested",
+    "RefusesLoneSurrogates": "text that is not Unicode",
     "RemembersSpansAcrossPipelines": "a second operator",
     "StopsAtAMalformedSpan": "malformed ids",
     "SummarisesUsersAtShutdown": ONE_ROUND,

@@ -124,8 +124,8 @@ class _Endpoint(Receiver):
     def __init__(self, pipeline, policy, ledger):
         super().__init__(ledger, 0)
         self.RequestHandlerClass, self.pipeline, self.written = _Handler, pipeline, 0
-        pipeline.export({"batches": [], "policy": policy, **PARTIES})
-        pipeline.backfill = None
+        pipeline.settings, pipeline.backfill = {"policy": policy, **PARTIES}, None
+        pipeline.ledger, pipeline.seen, pipeline.memory = [], [], {}
 
     def write(self):
         with self.ledger.open("a") as ledger:
