@@ -147,7 +147,7 @@ class StoredAnswers(OneRoundSession):
         """Other lines are passed over: an adapter may answer as it likes what it did not declare."""
         assert self._replies
         content, found = read_bytes(self._replies), defaultdict(list)
-        for line in content.split(b"\n"):
+        for line in content.splitlines():
             with suppress(ValueError, RecursionError):
                 if isinstance(reply := json.loads(line), dict) and type(reply.get("id")) is int:
                     found[reply["id"]].append(line)
