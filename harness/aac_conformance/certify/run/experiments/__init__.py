@@ -1,1 +1,1 @@
-"""Naming the bugs behind a run's failures, by asking the subject again with small changes to what it got wrong."""
+"""Finds the bugs behind a run's failures by re-sending the failing requests with small changes."""

@@ -1,4 +1,4 @@
-"""What is wrong with a faulty input that was accepted. The reference says, since one input can break several rules."""
+"""Asks the reference which rules a wrongly accepted input breaks, since it may break more than its vector names."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Breach(NamedTuple):
     requirement: str
     place: str = ""  # The member at fault, from the root of the Capsule or of its block. Empty for the whole.
     message: str = ""
-    value: str = ""  # That of the member, quoted, if it has one.
+    value: str = ""  # The member's value, quoted, if it has one.
 
     @property
     def clause(self) -> str:
@@ -27,7 +27,7 @@ class Breach(NamedTuple):
 
 
 def breach_of(failure: Failure, base: Base) -> Breach:
-    """The first."""
+    """The first breach that the reference finds in the request, or else just the failure's own requirement."""
     found = breaches_in(failure.result["request"], base, of_block=failure.member == "otel")
     return found[0] if found else Breach(failure.problem["requirement"])
 
@@ -59,6 +59,6 @@ def _breach(finding: Finding, capsule: object) -> Breach:
 
 
 def _findings_of_value(text: str, base: Base) -> list[Finding]:
-    """A value has no digest for the reasons that a Capsule which holds it has no id."""
+    """Why a value has no digest. We wrap it in a Capsule, which then has no id for the same reasons."""
     findings = decisive(verify(f'{{"value":{text}}}', base=base).findings)
     return [finding._replace(path="") for finding in findings if finding.path.startswith("/value") or not finding.path]

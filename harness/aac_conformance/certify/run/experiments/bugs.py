@@ -1,4 +1,4 @@
-"""From a run's failures to its bugs: which experiments to make, and which failures they show to be one."""
+"""Chooses which experiments to run, and groups a run's failures into bugs by their outcome."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -40,13 +40,14 @@ from aac_conformance.certify.run.experiments.triggers import Trigger, isolate
 from aac_conformance.certify.suite.fresh import freshen
 from aac_conformance.certify.suite.records import Result, Vector
 
-# For each effect: how many failures are tried against the triggers found so far, and how many are taken apart.
+# Limits for each effect: how many failures are tested against the triggers found so far, and how many are shrunk to
+# find a new trigger.
 _SAMPLE = 40
 _SAMPLE_OF_SPANS = 10
 _ISOLATIONS = 5
 # One bug often has many unrelated triggers, as when a whole group of checks is missing.
 _MOST_BUGS_OF_ONE_EFFECT = 3
-# What a session says of a request that it never sent, and of one that would cost the whole time-out again.
+# A request whose error starts with one of these is not repeated: it was never sent, or it would time out again.
 _NOT_TO_REPEAT = ("not sent", "after a restart", "no reply line came", "the command did not end")
 
 
@@ -77,16 +78,16 @@ class _Investigation:
         with self._experimenting():
             self._find_triggers(rest)
         symptoms = [symptom for alike in _by_effect(rest) for symptom in self._symptoms(alike)]
-        symptoms = [symptom for symptom in symptoms if not _joins_a_group(symptom, groups)]
+        symptoms = [symptom for symptom in symptoms if not _merge_into_group(symptom, groups)]
         symptoms.sort(key=lambda symptom: (not _has_own_trigger(symptom), -len(vectors_of(symptom.failures))))
         for bug in connected(symptoms, _are_one_bug):
-            by_kind = [reduce(add, alike) for alike in _in_order(bug)]
+            by_kind = [reduce(add, alike) for alike in _grouped_by_effect(bug)]
             groups.append(group_of(by_kind, self._passed, self._subject.base))
         return groups
 
     @contextmanager
     def _experimenting(self) -> Iterator[None]:
-        """Whatever ends the experiments, the run's results must still reach their report."""
+        """Catches anything that ends the experiments early, so that the run's report is still written."""
         try:
             with suppress(OutOfBudget):
                 yield
@@ -109,7 +110,10 @@ class _Investigation:
         return self._questions[id(failure.problem)]
 
     def _find_state(self, failures: list[Failure], groups: list[Group]) -> None:
-        """Ask a new process about one failure of each effect. All that it gets right are one bug."""
+        """Finds bugs of leftover state by re-sending one failure of each effect to a new process.
+
+        All effects that the new process answers correctly are grouped as one bug.
+        """
         found: Group | None = None
         for alike in _by_effect(failures):
             if not (sample := _sample(alike)):
@@ -126,7 +130,7 @@ class _Investigation:
             found.rule = general_rule(found.example, found.failures)
 
     def _find_triggers(self, failures: list[Failure]) -> None:
-        """The effects take turns, so that each gets its share of the budget."""
+        """Finds a trigger for each sampled failure, taking the effects in turn so that they share the budget."""
         isolations: dict[str, int] = {}
         samples = [_sample(alike) for alike in _by_effect(failures)]
         for failure in filter(None, chain(*zip_longest(*samples))):
@@ -156,35 +160,35 @@ class _Investigation:
         trigger = isolate(question)
         if trigger is None or (question.failure.effect.kind == ACCEPTS and not trigger.conditions):
             return None
-        if known := next((other for other in self._triggers if _say_the_same(other, trigger)), None):
+        if known := next((other for other in self._triggers if _is_same_trigger(other, trigger)), None):
             return known
-        # What a subject remembers of the experiments themselves could have misled them.
+        # Confirm it in a new process, since state left by the experiments could have caused the wrong answer.
         if trigger.tree is not None and ((again := question.ask_a_new_process(trigger.tree)) is None or again.is_right):
             return None
         self._triggers.append(trigger)
         return trigger
 
     def _symptoms(self, failures: list[Failure]) -> list[Symptom]:
-        """Those of one effect."""
-        parts, untold = [], []
+        """Splits failures that have the same effect into symptoms, by their triggers and the rules they break."""
+        parts, unassigned = [], []
         for failure in failures:
             trigger = self._trigger_of.get(id(failure.problem))
             breaches = [breach_of(failure, self._subject.base)] if failure.effect.kind == ACCEPTS else []
             if trigger or breaches:
                 parts.append(Symptom([failure], [trigger] if trigger else [], breaches))
             else:
-                untold.append(failure)
+                unassigned.append(failure)
         alike = split_by(parts, lambda part: (*map(id, part.triggers), *(b[:3] for b in part.breaches))).values()
         distinct = [reduce(add, same) for same in alike]
         clusters = [reduce(add, related) for related in connected(distinct, _share_a_topic)]
         for cluster in clusters:
             cluster.triggers.sort(key=lambda trigger: [id(one) for one in self._triggers].index(id(trigger)))
-        unexplained = sum(id(failure.problem) in self._trigger_of for failure in untold)
+        unexplained = sum(id(failure.problem) in self._trigger_of for failure in unassigned)
         is_explained = unexplained <= len(parts) / 4
-        if len(clusters) > _MOST_BUGS_OF_ONE_EFFECT or not is_explained or any(map(_is_always_there, clusters)):
+        if len(clusters) > _MOST_BUGS_OF_ONE_EFFECT or not is_explained or any(map(_fails_on_plainest_input, clusters)):
             clusters = [reduce(add, clusters, Symptom([]))]
         clusters = clusters or [Symptom([])]
-        clusters[0].failures += untold
+        clusters[0].failures += unassigned
         return clusters
 
 
@@ -196,8 +200,8 @@ def _by_effect(failures: list[Failure]) -> list[list[Failure]]:
     return list(split_by(failures, lambda failure: (failure.is_produced, failure.effect.kind)).values())
 
 
-def _in_order(symptoms: list[Symptom]) -> list[list[Symptom]]:
-    """Those of one effect together."""
+def _grouped_by_effect(symptoms: list[Symptom]) -> list[list[Symptom]]:
+    """Groups the symptoms by effect, in order of first appearance."""
     effects = [(symptom.failures[0].is_produced, symptom.kind) for symptom in symptoms]
     return [
         [one for one, its in zip(symptoms, effects, strict=True) if its == effect] for effect in dict.fromkeys(effects)
@@ -223,7 +227,7 @@ def _sample(failures: list[Failure]) -> list[Failure]:
     return [first, *sorted(without(usable[::step], [first]), key=_size)]
 
 
-def _say_the_same(one: Trigger, other: Trigger) -> bool:
+def _is_same_trigger(one: Trigger, other: Trigger) -> bool:
     return (one.words, one.question.failure.effect.kind) == (other.words, other.question.failure.effect.kind)
 
 
@@ -231,7 +235,7 @@ def _has_own_trigger(symptom: Symptom) -> bool:
     return any(trigger.question.failure.effect.kind == symptom.kind for trigger in symptom.triggers)
 
 
-def _is_always_there(symptom: Symptom) -> bool:
+def _fails_on_plainest_input(symptom: Symptom) -> bool:
     return any(trigger.is_plain for trigger in symptom.triggers)
 
 
@@ -257,11 +261,12 @@ def _are_one_bug(one: Symptom, other: Symptom) -> bool:
 
 def _follows_from(symptom: Symptom, cause: Symptom) -> bool:
     if not symptom.failures[0].is_produced:
-        # Until it accepts the plainest input, its other answers say nothing. A wrong id also makes it refuse.
+        # A subject that refuses even the plainest input fails everything else for that reason. A wrong id also causes
+        # refusals and wrong digests.
         is_id = (cause.kind, symptom.kind) in (("capsule_id", REFUSES), ("capsule_id", "digest"), (REFUSES, "digest"))
-        return (cause.kind == REFUSES and _is_always_there(cause)) or (is_id and not symptom.triggers)
+        return (cause.kind == REFUSES and _fails_on_plainest_input(cause)) or (is_id and not symptom.triggers)
     own, its = vectors_of(symptom.failures), vectors_of(cause.failures)
-    if own == its or (own <= its and not _is_always_there(cause)):
+    if own == its or (own <= its and not _fails_on_plainest_input(cause)):
         return True
     if symptom.kind == NO_CAPSULE and own <= its:
         # A Capsule that is untrue to its span may be taken for another's, and its own span then seems to have none.
@@ -273,11 +278,11 @@ def _shows(answer: Answer | None, symptom: Symptom) -> bool:
     return answer is not None and any(failure.effect.kind == symptom.kind for failure in answer.shown)
 
 
-def _joins_a_group(symptom: Symptom, groups: list[Group]) -> bool:
-    """A symptom that shows only where a leak does, and has no trigger of its own, is part of that leak."""
+def _merge_into_group(symptom: Symptom, groups: list[Group]) -> bool:
+    """Adds the symptom to a group that already covers all its vectors, such as a leak's; returns whether it did."""
     own = vectors_of(symptom.failures)
     host = next((group for group in groups if own <= vectors_of(group.failures)), None)
-    if host is None or _is_always_there(symptom):
+    if host is None or _fails_on_plainest_input(symptom):
         return False
     host.failures += symptom.failures
     host.observations.append(f"In {len(own):,} of the same vectors, i{typical(symptom.failures).effect.words[1:]}.")

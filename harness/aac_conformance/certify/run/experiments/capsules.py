@@ -1,4 +1,4 @@
-"""Questions for verifiers and sealers. The reference marks each answer, and a changed Capsule is sealed again."""
+"""Experiments on verifiers and sealers. The reference checks each answer, and a changed Capsule gets a new id."""
 
 import json
 import re
@@ -33,7 +33,7 @@ _NESTED = tuple(steps_of(NESTED_PATH))
 
 
 class CapsuleQuestion(Question):
-    """Envelopes and ledgers can be asked again, but not changed."""
+    """A failing request to a verifier or sealer. Envelopes and ledgers can be re-sent, but not varied."""
 
     def ask_as_it_was(self) -> Answer | None:
         request = self.failure.result["request"]
@@ -50,7 +50,7 @@ class CapsuleQuestion(Question):
         if too_long := self._too_long():
             return too_long
         conditions: list[Condition] = []
-        # These are outside the id, and would no longer hold for a changed Capsule.
+        # Remove `signature` and `key_id` first: the signature would not hold once the Capsule is changed.
         tree = self._try(tree, conditions, "it has a `signature`", self._unsigned)
         if conditions:
             return tree, [conditions[-1]._replace(is_enough=True)]
@@ -113,14 +113,14 @@ class CapsuleQuestion(Question):
 
     def _tree(self) -> Tree:
         request: Any = self.failure.result["request"]
-        if self._text not in request or not self._can_be_marked:
+        if self._text not in request or not self._can_be_checked:
             return None
         tree = {**request, self._text: json.loads(request[self._text])}
         # Too deep a tree raises here, and not in the middle of an experiment.
         return rewritten(rewritten(tree, lambda _, value: value), lambda _, value: value)
 
     @property
-    def _can_be_marked(self) -> bool:
+    def _can_be_checked(self) -> bool:
         return bool(self.failure.member) or self.failure.effect.kind == NO_ANSWER
 
     @cached_property
@@ -145,7 +145,7 @@ class CapsuleQuestion(Question):
             return Answer(not exchange.fault, exchange)
         member = self.failure.member
         right = _answer_in(self._reference(request), member)
-        if not self._can_be_marked or (is_changed and not self._asks_the_same(request, right)):
+        if not self._can_be_checked or (is_changed and not self._asks_the_same(request, right)):
             return None
         exchange = self.subject.ask(request)
         # A verifier's other answers mean nothing once it has failed the Capsule.
@@ -153,22 +153,26 @@ class CapsuleQuestion(Question):
             return None
         if _answer_in(exchange.reply, member) == right:
             return Answer(True, exchange)
-        return Answer(False, exchange) if not is_changed or self._doubt(request) in ("", self._first_doubt) else None
+        return (
+            Answer(False, exchange)
+            if not is_changed or self._tolerance(request) in ("", self._original_tolerance)
+            else None
+        )
 
     def _asks_the_same(self, request: Request, right: object) -> bool:
-        """Whether it is still valid, or still faulty in the same way."""
+        """Whether the changed request is still valid, or still breaks the same rules, as the original did."""
         original = self.failure.result["request"]
         if self.failure.effect.kind == ACCEPTS:
             of_block = self.failure.member == "otel"
             was, now = (breaches_in(one, self.subject.base, of_block=of_block) for one in (original, request))
-            # Without an id to seal it by, any change would make it faulty in a second way.
+            # If no id can be derived, we cannot reseal it, and any change would add a wrong id as a second fault.
             has_id = self.failure.op == "verify_block" or bool(self._reference(request).get("capsule_id"))
             return was == now and has_id
         reply = self._reference(request)
         is_valid = reply.get("ok", True) and "refused" not in reply
-        return is_valid and (self.failure.member != "otel" or right == self._first_reply["otel"])
+        return is_valid and (self.failure.member != "otel" or right == self._original_reference_reply["otel"])
 
-    def _doubt(self, request: Request) -> str:
+    def _tolerance(self, request: Request) -> str:
         """The requirement, if any, by which a verifier may lawfully answer otherwise than the reference."""
         if self._text != "capsule":
             return ""
@@ -176,11 +180,11 @@ class CapsuleQuestion(Question):
         return vector["requirement"] if {"ok", self.failure.member} & vector.get("tolerate", {}).keys() else ""
 
     @cached_property
-    def _first_doubt(self) -> str:
-        return self._doubt(self.failure.result["request"])
+    def _original_tolerance(self) -> str:
+        return self._tolerance(self.failure.result["request"])
 
     @cached_property
-    def _first_reply(self) -> Reply:
+    def _original_reference_reply(self) -> Reply:
         return self._reference(self.failure.result["request"])
 
     def _reference(self, request: Request) -> Reply:
@@ -230,7 +234,7 @@ class CapsuleQuestion(Question):
         return self._try(tree, conditions, words, lambda tree: put(tree, ("store",), ABSENT), "there is no store")
 
     def _too_long(self) -> tuple[Tree, list[Condition]] | None:
-        """Whether a plain input fails as well, once it is padded to the same length."""
+        """If a plain input padded to the same length also fails, finds the length at which failures start."""
         length = len(str(at(self._request(self.tree), (self._text,))))
         plain = next(self.plain_trees(self.tree), None)
         if length < _LONG or plain is None or not isinstance(plain[self._text], dict) or not self.is_right(plain):
@@ -249,7 +253,7 @@ class CapsuleQuestion(Question):
         return padded(size), [Condition(words, padded(size - 1), cure, contrast, ("length",), is_enough=True)]
 
     def _with_plain_fault(self, tree: Tree) -> Tree:
-        """Another faulty block in place of its own, to tell a block's being faulty from what it happens to hold."""
+        """Swaps in another faulty block, to learn whether any faulty block causes the failure or only this one."""
         faulty = {"trace_id": "not-an-id", "span_id": "not-an-id"}
         return rewritten(tree, lambda name, value: faulty if name == BLOCK_NAME else value)
 
@@ -296,7 +300,7 @@ def _sorted(tree: Tree) -> Tree:
 
 
 def _cut(tree: Tree, levels: int) -> Tree:
-    """With a plain value in place of whatever nests deeper."""
+    """The tree with every object or array deeper than `levels` replaced by "x"."""
     if not isinstance(tree, (dict, list)):
         return tree
     if not levels:

@@ -1,4 +1,4 @@
-"""A failure as a question that can be changed and asked again, with the reference or the judges to mark the answer."""
+"""A failing request that can be varied and re-sent. The reference or the judges check each new answer."""
 
 import json
 from abc import ABC, abstractmethod
@@ -26,7 +26,7 @@ class Answer(NamedTuple):
     shown: Sequence[Failure] = ()  # All that the judges found wrong with a producer's Capsules.
 
     def as_trials(self, caption: str, marked: Problem) -> list[Trial]:
-        """`marked` says what a page marks in it. There is no trial if it is too long for a report."""
+        """This exchange as a trial for the report, highlighting the place of `marked`. Empty if it is too long."""
         request, reply = self.exchange.request, self.exchange.reply
         if len(str(request)) + len(str(reply)) > _LONGEST_TRIAL:
             return []
@@ -44,15 +44,15 @@ class Answer(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """Something about an input without which it is answered rightly."""
+    """A property of an input that the failure depends on: without it, the subject answers correctly."""
 
     words: str  # A clause, to follow "when".
     cured: Tree  # The same input without it.
-    cure: Cure | None = None  # Takes it out of any input.
+    cure: Cure | None = None  # Removes the property from any input.
     contrast: str = ""  # A clause for what is answered rightly.
     topics: tuple[str, ...] = ()  # The members and kinds of value that it is about.
     steps: Steps = ()
-    is_enough: bool = False  # To take the input further apart would tell no more.
+    is_enough: bool = False  # It explains the failure alone, so shrinking can stop.
 
 
 class Question(ABC):
@@ -65,7 +65,7 @@ class Question(ABC):
 
     @abstractmethod
     def ask_as_it_was(self) -> Answer | None:
-        """Without the requests that came before it."""
+        """Re-sends the original request unchanged, without the requests that came before it."""
 
     @abstractmethod
     def _tree(self) -> Tree: ...
@@ -75,7 +75,7 @@ class Question(ABC):
 
     @abstractmethod
     def simplified(self) -> tuple[Tree, list[Condition]]:
-        """The tree after the changes that only this kind of request allows, and those that made the answer right."""
+        """Applies the simplifications specific to this op. Returns the simpler tree, and the conditions it found."""
 
     @abstractmethod
     def plain_trees(self, tree: Tree) -> Iterator[Tree]:
@@ -97,7 +97,7 @@ class Question(ABC):
 
     @cached_property
     def tree(self) -> Tree:
-        """None if the request cannot be taken apart."""
+        """The request as a tree that can be varied, or None if it cannot be parsed into one."""
         with suppress(ValueError, RecursionError):
             return self._tree()
         return None

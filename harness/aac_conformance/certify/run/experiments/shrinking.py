@@ -1,4 +1,4 @@
-"""Delta debugging on JSON: making an input that is answered wrongly as like a plain one as it can be."""
+"""Delta debugging on JSON: moves a failing input as close to a plain one as it can while it still fails."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -52,7 +52,7 @@ def is_same(one: Any, other: Any) -> bool:
 
 
 def threshold(right: int, wrong: int, is_wrong: Callable[[int], bool]) -> int:
-    """A number that is answered wrongly, next to one that is not, between these two."""
+    """Bisects between `right` and `wrong` for a failing number whose neighbour does not fail."""
     while abs(wrong - right) > 1:
         middle = (right + wrong) // 2
         right, wrong = (right, middle) if is_wrong(middle) else (middle, wrong)
@@ -60,7 +60,7 @@ def threshold(right: int, wrong: int, is_wrong: Callable[[int], bool]) -> int:
 
 
 def fewest(items: Sequence[Item], is_wrong: Callable[[list[Item]], bool]) -> list[Item]:
-    """As few of the items as are still answered wrongly."""
+    """Removes as many items as it can while the subject still answers wrongly."""
     kept = list(items)
     if len(kept) > MANY:
         kept = kept[: threshold(0, len(kept), lambda count: is_wrong(list(items[:count])))]

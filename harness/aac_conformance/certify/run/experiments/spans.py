@@ -1,4 +1,4 @@
-"""Questions for producers. The suite's own judges mark the Capsules that come back for the changed spans."""
+"""Experiments on producers. The suite's judges check the Capsules that come back for the changed spans."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -72,7 +72,7 @@ class SpanQuestion(Question):
         if len(kept) <= MANY and len(distinct := _distinct_spans(tree)) < len(kept):
             words = "it gets the same span twice" if len(kept) == 2 else f"{words}, one of them a repeat"
             # A repeat has to change together with its original.
-            plain = _with_spans(tree, lambda span: _unlike(_BAREST, distinct.index(span)))
+            plain = _with_spans(tree, lambda span: _numbered_copy(_BAREST, distinct.index(span)))
             tree = plain if self.is_wrong(plain) else tree
         if self.failure.op == "export":
             if self.is_right(apart := _regrouped(tree, size=1)):
@@ -91,7 +91,9 @@ class SpanQuestion(Question):
         passed = (vector["input"]["span"] for vector in self.passed if vector["id"].startswith("producer/plain/tool-"))
         distinct = _distinct_spans(tree)
         for plain in (_BAREST, *islice(passed, 1)):
-            batches = [[_unlike(plain, distinct.index(span)) for span in batch["spans"]] for batch in tree["batches"]]
+            batches = [
+                [_numbered_copy(plain, distinct.index(span)) for span in batch["spans"]] for batch in tree["batches"]
+            ]
             yield {**_PLAIN_SETTINGS, "batches": [{"spans": spans} for spans in batches]}
 
     def name_of(self, steps: Steps, tree: Tree) -> str:
@@ -122,7 +124,7 @@ class SpanQuestion(Question):
 
     @cached_property
     def _bare_vector(self) -> Vector:
-        """Without canaries, since the judges have already traced the leaks."""
+        """The vector without its canaries, which are not needed since the judges have already traced the leaks."""
         # Through `export`, earlier spans with the same settings are part of the same request.
         is_one_request = self.failure.op == "export" and Scenario.of(self.vector).prelude is None
         dropped = ("fresh", "canaries", "twin", *(() if is_one_request else ("before",)))
@@ -156,7 +158,7 @@ class SpanQuestion(Question):
         if alike := [failure for failure in shown if failure.effect.kind == self.failure.effect.kind]:
             same = [failure for failure in alike if failure.effect.pattern == self.failure.effect.pattern]
             return Answer(False, Exchange(result["request"], result["reply"]), [*same, *shown]) if same else None
-        # To write nothing is no right answer.
+        # Writing no Capsule at all does not count as a right answer.
         has_written = any(exchange.reply.get("capsule") or exchange.reply.get("capsules") for exchange in exchanges)
         return Answer(True, exchanges[-1], shown) if has_written and result["outcome"] != "error" else None
 
@@ -180,8 +182,8 @@ def _regrouped(tree: Tree, size: int) -> Tree:
     return {**tree, "batches": batches}
 
 
-def _unlike(span: Span, number: int) -> Span:
-    """A later span that shares no id or name with those of other numbers."""
+def _numbered_copy(span: Span, number: int) -> Span:
+    """A later copy of the span, whose ids and name are unique to `number`. Number 0 is the span itself."""
     if not number:
         return span
     other: Any = span.copy()
@@ -196,7 +198,7 @@ def _unlike(span: Span, number: int) -> Span:
 
 
 def _salted(tree: Tree, salt: str) -> Tree:
-    """With other digits in the middle of each id, for a producer that drops the spans that it has seen."""
+    """Changes the middle digits of each id, since a producer may drop spans that it has seen before."""
     noise = sha256(salt.encode()).digest()
 
     def shifted(digit: str, by: int) -> str:

@@ -27,7 +27,10 @@ _CHANGEABLE = re.compile(r"(_id|_digest|/operator|/developer|/name)$|/(attribute
 
 
 def state_group(question: Question, alone: Answer, failures: list[Failure]) -> Group:
-    """`alone` is the right answer that a new process gave. The title gains with each step that the budget allows."""
+    """Searches for the earlier request that causes the failure, refining the title until the budget runs out.
+
+    `alone` is the right answer that a new process gave.
+    """
     group = Group(f"{question.failure.effect.words} in the run, {_ALONE}", failures, question.failure)
     group.observations = ["Its answer depends on more than the request, so one vector run alone may pass."]
     with suppress(OutOfBudget):
@@ -57,7 +60,7 @@ class _Search:
             self.group.title = f"{self.effect} after an earlier request that {link}, {_ALONE}"
 
     def _suspects(self) -> list[list[Request]]:
-        """Earlier requests that may bring the wrong answer back: few and likely ones first, and at last all."""
+        """Lists of earlier requests to replay, from the shortest and likeliest up to the whole history."""
         history, op, vector = self.question.subject.history, self.request["op"], self.question.vector
         sent_at = [index for index, earlier in enumerate(history) if earlier == self.request]
         earlier = list(history[: sent_at[-1]] if sent_at else history)
@@ -112,7 +115,8 @@ class _Search:
 
         names = {value: _last_name(paths[value]) for value in fewest(shared, is_wrong_sharing)}
         its_own = {(_last_name(path), value) for value, path in _texts_in(earlier).items()}
-        # Such as the id of a parent. The other members are then needed only because they make up that id.
+        # The earlier request holds the value under another name, as a parent holds the id that its child cites. Report
+        # only those values: the other shared members matter only because they make up that id.
         if cited := [f"`{name}`" for value, name in names.items() if (name, value) not in its_own]:
             return f"holds what this one has as {listed(cited, 3)}"
         same = ["`capsule_id`"] if "capsule_id" in names.values() else [f"`{name}`" for name in names.values()]
@@ -141,7 +145,7 @@ def _differing_members(one: Request, other: Request) -> list[str]:
 
 
 def _leaves_of(request: Request) -> dict[str, Any]:
-    """With those of the JSON texts in it."""
+    """The request's leaf values by path, including those inside its embedded JSON texts."""
     found: dict[str, Any] = {}
     for name, member in request.items():
         parsed = member

@@ -1,4 +1,4 @@
-"""Failures with one effect and related triggers, worded from what the run and the experiments showed."""
+"""Writes a bug's title and observations. A symptom is a set of failures with one effect and related triggers."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -99,7 +99,7 @@ class _Wording:
             return f"{effect}, even for the plainest input" if first.is_plain else effect
         alike = [trigger for trigger in triggers if trigger.question.failure.effect == self.example.effect]
         if first.question.failure.is_produced and self.symptom.kind.startswith("/"):
-            # What is wrong with a Capsule takes many words, after which a trigger would be lost.
+            # Put the trigger first: after the long description of a faulty Capsule, a reader would miss it.
             return f"When {first.words}{', among other cases' * bool(triggers[1:])}, i{effect[1:]}"
         title = f"{effect} when {first.words}"
         if alike[1:] and len(title) + len(alike[1].words) < 170:
@@ -160,7 +160,7 @@ class _Wording:
             yield f"It accepts {plural(len(alike), 'input')} against {requirement}: {examples}."
             if len(by_rule) <= 2:
                 refused = self._refused(requirement)
-                # Those about the same members show best where its check ends.
+                # List refusals about the same members first, since they show best what the subject's check misses.
                 refused.sort(key=lambda pair: all(pair[0].place != breach.place for breach, _ in alike))
                 if refused:
                     yield f"It rightly refuses {len(refused):,} more: {_examples(refused, _MOST_LISTED)}."
@@ -187,7 +187,7 @@ def _compared(failure: Failure) -> str:
 
 
 def _examples(breaches: list[tuple[Breach, str]], most: int) -> str:
-    """Each comes with what its vector shows, which stands for it if no member is at fault."""
+    """Lists examples of the breaches. Each is paired with its vector's `shows`, used if no member is at fault."""
 
     def example(breach: Breach, shows: str) -> str:
         value = f" = {breach.value}" if breach.value else ""

@@ -1,4 +1,4 @@
-"""The smallest difference between an input that the subject gets right and one that it gets wrong, in words."""
+"""Finds and describes a trigger: the smallest difference between a passing input and a failing one."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -42,7 +42,7 @@ class Trigger(NamedTuple):
     wrong: Answer
     right: Answer | None
     tree: Tree  # The input that is answered wrongly.
-    is_plain: bool = False  # Nothing tells it from the plainest input.
+    is_plain: bool = False  # It shrank all the way to the plainest input.
 
     @property
     def words(self) -> str:
@@ -89,12 +89,12 @@ def isolate(question: Question) -> Trigger | None:
     found: list[Condition] = []
     is_plain = False
     if plains and not is_settled:
-        # A plain input shows what matters only if it is answered rightly itself, or cannot show this failure.
+        # Shrink towards a plain input that does not fail itself; otherwise no difference would seem to matter.
         plain = next((plain for plain in plains if not question.is_wrong(plain)), plains[0])
         for _ in range(2):  # Some members can go only after others have.
             tree = toward(tree, plain, question.is_wrong)
         tree, found = _conditions(question, tree, plain)
-        conditions = [_for(tree, condition) for condition in conditions]
+        conditions = [_reapplied_to(tree, condition) for condition in conditions]
         is_plain = tree == plain and not conditions
     conditions = [*conditions, *found]
     wrong = question.ask(tree)
@@ -102,12 +102,12 @@ def isolate(question: Question) -> Trigger | None:
     return wrong and Trigger(question, conditions, wrong, right if right and right.is_right else None, tree, is_plain)
 
 
-def _for(tree: Tree, condition: Condition) -> Condition:
+def _reapplied_to(tree: Tree, condition: Condition) -> Condition:
     return condition._replace(cured=condition.cure(tree)) if condition.cure else condition
 
 
 def _conditions(question: Question, tree: Tree, plain: Tree) -> tuple[Tree, list[Condition]]:
-    """Each difference that is left, and that the wrong answer needs. It also shrinks the values that matter."""
+    """A condition for each remaining difference that the failure needs, and the tree with those values shrunk."""
     places = list(islice(differences(tree, plain), _MOST_DIFFERENCES))
     shared = list(_shared_values(question, tree, plain, places))
     conditions = [_joined(shared)] if shared else []
@@ -139,7 +139,7 @@ def _is_inside(steps: Steps, outer: Steps) -> bool:
 def _shared_values(question: Question, tree: Tree, plain: Tree, places: list[Steps]) -> Iterator[Condition]:
     """Where two places hold one value, it may be only their being equal that matters."""
     texts = [steps for steps in places if isinstance(at(tree, steps), str)]
-    # A value may also equal one that is as it is in the plain input.
+    # Include equal values in other spans, even where those do not differ from the plain input.
     texts = list(dict.fromkeys([*(twin for steps in texts for twin in question.same_member(steps, tree)), *texts]))
     for value, (first, *others) in split_by(texts, lambda steps: str(at(tree, steps))).items():
         if not others:
@@ -223,7 +223,7 @@ class _Difference:
         return Condition(words, cured, _with_ascii_names, "the names are ASCII", ("odd text",), self.steps)
 
     def _presence(self) -> Condition | None:
-        """No other value helps, so it may be the member itself, or one that it is part of."""
+        """For when no other value fixes the answer: tries removing the member, then each member that contains it."""
         for length in range(len(self.steps), 0, -1):
             steps = self.steps[:length]
             if at(self.plain, steps) is not ABSENT:
@@ -274,7 +274,7 @@ class _Difference:
             return self.value, "has only decimal digits", good
         kept = fewest(range(len(good)), lambda positions: self._is_wrong_with(mixed(positions)))
         value = mixed(kept)
-        # If these digits do not spoil another id too, they only happened to spoil this one.
+        # Unless the same digits also make other ids fail, the match was a coincidence: report the whole id.
         others = (_PLAIN_HEX[start : start + len(good)] for start in (1, 2))
         if not all(self._is_wrong_with(mixed(kept, other)) for other in others):
             return self.value, f"is {_shown(self.value)}", good
