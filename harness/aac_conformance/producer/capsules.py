@@ -89,7 +89,7 @@ class Producer:
 
 def seal(body: str | bytes, *, base: Base = DEFAULT_BASE) -> str:
     """Give the JSON text of a Capsule its id. This is binding only: it judges neither Class 1 nor the block."""
-    # Both revisions bind alike.
+    # Both revisions derive the id in the same way, so `base` is only validated.
     if not is_base(base):
         raise Refused([UNKNOWN_BASE])
     capsule = parse(utf8(body))
@@ -206,7 +206,7 @@ def finish(body: JsonObject, producer: Producer) -> Sealed:
     capsule_id = body["capsule_id"] = derive_id(body, bulk_canonical_bytes)
     text = _as_text(body)
     [result] = verify_each([utf8(text)], producer.base)
-    # Only the caller can know of a receipt.
+    # BASE-ANCHORED needs a receipt, which only the caller could hold, so it is not enforced here.
     if findings := [finding for finding in producer_findings(result) if finding.requirement != "BASE-ANCHORED"]:
         raise Refused(findings)
     return Sealed(capsule_id, text)

@@ -27,7 +27,7 @@ def leave_out_leaks(bodies: Sequence[JsonObject], spans: Iterable[Span]) -> None
 
 
 def leave_out_leaking_members(members: JsonObject, spans: Iterable[Span]) -> list[Finding]:
-    """The same for a caller's own members, any of which may go. Returns what was found."""
+    """Deletes any leaking value from the members that the caller added, and returns the findings."""
     leaks = find_leaks([members], spans)
     for leak in leaks:
         _delete(members, leak.steps)
@@ -35,7 +35,7 @@ def leave_out_leaking_members(members: JsonObject, spans: Iterable[Span]) -> lis
 
 
 def _taken_from_the_span(body: JsonObject) -> JsonObject:
-    """All else is required, and is a constant, a time, a span's id or the deployment's own setting."""
+    """The parts that may leak and can be deleted. The rest is required: constants, times, ids and settings."""
     block = _without(part(body, BLOCK_NAME), _NOT_FROM_ATTRIBUTES)
     if SEMCONV_MEMBER.name in block:
         block[SEMCONV_MEMBER.name] = _without(block[SEMCONV_MEMBER.name], {SOURCE})

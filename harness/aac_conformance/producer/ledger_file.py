@@ -19,7 +19,7 @@ from aac_conformance.profile.canonical import parse_loosely
 from aac_conformance.profile.cose import Signer
 from aac_conformance.profile.envelope import CONTENT_TYPE
 
-_OPENING = b'{"spec_version":"draft-'  # Of every line that this writes.
+_OPENING = b'{"spec_version":"draft-'  # How every line that this class writes begins.
 _LONGEST_UNFINISHED_LINE = 2**20
 
 logger = logging.getLogger("aac_conformance")
@@ -45,7 +45,7 @@ class LedgerFile:
         # Opened for each line, so that the line goes to the new file after a rotation.
         with FileIO(self._path, "a+") as file:
             start = self._write(file, line)
-            # Only now is it certain what stands before the line, since others append too.
+            # Check for an unfinished line before ours only after writing, since other writers may append first.
             if not (unfinished := _unfinished_line(file, start)):
                 return
             if _is_torn_capsule(unfinished):

@@ -14,7 +14,7 @@ from aac_conformance.profile.block import SPAN_ATTRIBUTE
 from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Refused
 
-# This keeps memory flat in a long-lived process. A retry comes long before its action is forgotten.
+# Bounds the memory of a long-lived process. A retried span arrives long before this many newer actions.
 REMEMBERED_ACTIONS = 50_000
 
 logger = logging.getLogger("aac_conformance")

@@ -44,7 +44,7 @@ def _is_agent_action(span: ReadableSpan) -> bool:
 
 
 class _Surroundings(NamedTuple):
-    """Where a span started. A user's id is often only there, and must stay out of the Capsule all the same."""
+    """A span's ancestors and baggage. A user id is often only in these, and must still be kept out of the Capsule."""
 
     ancestors: tuple[ReadableSpan, ...] = ()  # In this process, outermost first.
     baggage: Mapping[str, object] = {}

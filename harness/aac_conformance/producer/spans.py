@@ -1,4 +1,4 @@
-"""Reads a caller's span: checks its shape, and tells by the conventions what it did."""
+"""Validates a caller's span, and works out from the semantic conventions what action it records."""
 
 import re
 from collections.abc import Mapping
