@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    # On demand, so that `--help` does without them.
+    # Imported late, to keep `--help` fast.
     from aac_conformance.certify.run.challenge import files
     from aac_conformance.certify.suite.selection import load_vectors
 

@@ -37,7 +37,7 @@ def check_output_files(args: argparse.Namespace, ledgers: Iterable[Path], files:
 
 
 def without_reports(exports: list[Path], named: Iterable[Path]) -> list[Path]:
-    """An earlier report that lies in a folder of exports is not one of them."""
+    """Drops earlier reports found in a folder of exports. A file that the user named is always kept."""
     kept = set(named)
     return [path for path in exports if path in kept or not is_report(path)]
 

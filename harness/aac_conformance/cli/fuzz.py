@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     target = options.target_of(args)
     with open_session(target, args.timeout) as session:
-        # These load while the adapter starts, and `--help` does without them.
+        # Imported late, so that they load while the adapter starts and `--help` stays fast.
         from aac_conformance.certify.fuzz.fuzzer import Fuzzer
         from aac_conformance.certify.report.formatting import explain, name_of
 

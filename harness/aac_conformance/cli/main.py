@@ -38,12 +38,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     for ending in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)):
         if signal.getsignal(ending) == signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)
-    # Imports and parsed JSON make many containers and no cycles; looking for some costs a tenth of a short run.
+    # Collect garbage rarely. Imports and parsed JSON make many containers but no cycles, and collecting at the default
+    # rate costs a tenth of a short run.
     gc.set_threshold(100_000)
     try:
         code = _dispatch(list(sys.argv[1:] if argv is None else argv))
         print(end="", flush=True)
-        gc.freeze()  # Nor need the interpreter look as it exits.
+        gc.freeze()  # Skips the garbage collection at exit too.
         return code
     except CannotRun as error:
         _complain(str(error))

@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    # The vectors are half a million containers that last to the end, and a run makes next to no cycles.
+    # Collect garbage rarely: the vectors are half a million long-lived containers, and a run makes few cycles.
     gc.set_threshold(2_000_000)
     target = options.target_of(args)
     if args.jobs > 1 and not TRANSPORTS[target.transport].allows_copies:
@@ -71,7 +71,7 @@ def execute(args: argparse.Namespace) -> int:
     try:
         write_report(report, outputs, _header_values(target))
     finally:
-        # A full disk does not cost the summary, nor a closed pipe the files.
+        # Print the summary even if the disk is full. The files come first, in case stdout is a closed pipe.
         print(terminal.render(report, verbose=args.verbose), end="")
     if report["run"]["interrupted"]:
         raise CannotRun("interrupted; the results so far are kept")
@@ -83,12 +83,12 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _on_another_core(target: Target) -> Target:
-    """The reference answers in this process unless it is given an interpreter. A whole run repays starting one."""
+    """Runs the built-in reference in its own process, which pays off in a whole run on a multi-core machine."""
     from aac_conformance.support.workers import default_jobs  # For start-up time: it loads multiprocessing.
 
     if target != Target(base=target.base) or default_jobs() == 1:
         return target
-    # It runs in a folder without modules, since those of the current folder would come before the ones it needs.
+    # Run it in a folder with no Python files, since modules in the current folder would shadow its imports.
     return replace(target, settings={"python": sys.executable}, folder=VECTORS)
 
 
@@ -106,7 +106,7 @@ def _header_values(target: Target) -> list[str]:
 
 
 def _files_named_by(target: Target) -> list[Path]:
-    """Such as the adapter's source, or the files of the ledger behind an endpoint."""
+    """The subject's own files, such as the adapter's source or its ledger, which no output may overwrite."""
     source = target.subject.rpartition(":")[0]
     module = source.replace(".", "/")
     names = [*target.subject.split(), source, f"{module}.py", f"{module}/__init__.py"]
