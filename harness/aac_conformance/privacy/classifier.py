@@ -1,4 +1,4 @@
-"""The kind of everything in an export. A known name decides; under any other, the value does."""
+"""Classifies every value in an export by kind: from its attribute's name if that is known, or else from the value."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -46,7 +46,7 @@ _NOTHING = Attribute("", "", ())
 
 
 class Classifier:
-    """It remembers what it has met, within a fixed amount of memory, so keep one for many records."""
+    """It caches results within a fixed amount of memory, so reuse one classifier for many records."""
 
     def __init__(self, team: TeamNames = NO_TEAM_NAMES, wanted: frozenset[Kind] = PIECES) -> None:
         """Values of other kinds than those `wanted` are left out."""
@@ -58,7 +58,7 @@ class Classifier:
         self._read_name = lru_cache(maxsize=4096)(self._kind_and_values_of_name)
 
     def classify(self, places: Iterable[Place]) -> list[Attribute]:
-        """Those of their attributes that hold any value."""
+        """The attributes of these places that hold a value of a wanted kind, each with its values."""
         classified, known = [], self._attributes
         for part, attributes, event in _with_system_prompts_apart(places):
             for name, value in attributes.items():
@@ -109,7 +109,8 @@ class Classifier:
             return in_name + _of_header(value, kind)
         if kind is Kind.DEFINITION and names.is_statement(name):
             return (*in_name, *free_text.personal_values_in(value), *free_text.literals_in(value), Value(kind, value))
-        # A sentence or a digest in place of a tool's name must not make the message that it came from lawful.
+        # A Capsule may carry a tool's name, but a sentence or a digest under that attribute is not a name. If it were
+        # admitted, a Capsule could hold the message that it came from without being reported.
         is_no_name = kind is Kind.ADMITTED and (is_sha256(value) or (" " in value and shapes.is_prose(value)))
         if is_no_name and not self._team.calls_harmless(name):
             kind = Kind.UNLISTED
@@ -128,7 +129,7 @@ class Classifier:
             if reports_a_failure(value):
                 return values_of_error(value)
             if part == ERROR_BODY or not shapes.is_long_prose(value):
-                # Nothing shows that the program, and not a user, chose these words.
+                # Never mark a log line as fixed text (`is_fixed`), since a user may have chosen its words.
                 return tuple(Value(found.kind, found.text) for found in values_of_error(value))
         if names.is_message_event(event):
             return self._splitter.split(value, Kind.CONTENT, MESSAGE)
@@ -139,7 +140,11 @@ shared_classifier = lru_cache(maxsize=4)(Classifier)
 
 
 def _with_system_prompts_apart(places: Iterable[Place]) -> Iterator[Place]:
-    """Where messages are flattened, it is another attribute that says which one is the system's."""
+    """Gives a flattened system prompt a place of its own, under the system message event.
+
+    A flattened message has its role and its content in separate attributes, so the content alone does not show that it
+    is a system prompt.
+    """
     for part, attributes, event in places:
         for role, content in _FIRST_MESSAGES:
             if role in attributes and attributes[role] == "system" and content in attributes:
@@ -149,7 +154,7 @@ def _with_system_prompts_apart(places: Iterable[Place]) -> Iterator[Place]:
 
 
 def _kind_by_form(name: str, value: Any) -> Kind | None:
-    """Some names say something only of a value of a certain form."""
+    """The kind that an ambiguous name implies, given the shape of its value. None if it implies none."""
     if type(value) not in (str, list, dict):
         return None
     if names.names_a_component(name) and type(value) is str and value.count(" ") < 4 and value[:1] not in "[{":
@@ -160,16 +165,20 @@ def _kind_by_form(name: str, value: Any) -> Kind | None:
     if names.describes_the_system(name):
         return Kind.UNLISTED
     if names.is_a_log_line(name) and type(value) is str:
-        return Kind.CONTENT if _is_said(value) else Kind.UNLISTED
+        return Kind.CONTENT if _reads_as_a_message(value) else Kind.UNLISTED
     return Kind.CONTENT if names.suggests_content(name) else None
 
 
-def _is_said(line: str) -> bool:
+def _reads_as_a_message(line: str) -> bool:
     return shapes.is_spoken(line) or shapes.is_long_prose(line)
 
 
 def _of_name(name: str) -> Values:
-    """One word from code is the name of a tool or an agent. Anything else may have come from a user."""
+    """The values in a span's, event's or scope's name.
+
+    A single identifier is taken for a tool's or agent's name, which a Capsule may carry; any other name is only
+    searched for private values.
+    """
     values = free_text.personal_values_in(name) + free_text.query_values_in(name)
     if name.upper().startswith(("SELECT ", "INSERT ", "UPDATE ", "DELETE ")):
         values += free_text.literals_in(name)

@@ -9,8 +9,8 @@ from aac_conformance.privacy import shapes
 from aac_conformance.privacy.kinds import Kind
 from aac_conformance.privacy.names import personal_kind_of
 
-# Those of detect-secrets' detectors that go by a format, each with how its keys start. Loading the library takes
-# 0.2 s, so it waits for a text that has such a start.
+# The detect-secrets detectors that recognise a key by its format, each with a regex for how its keys start. Loading the
+# library takes 0.2 s, so it is loaded only when a token starts in one of these ways.
 _DETECTORS = {
     "artifactory.ArtifactoryDetector": r"AKC\w{60}",
     "aws.AWSKeyDetector": "A[A-Z0-9]{19}",
@@ -27,7 +27,7 @@ _DETECTORS = {
     "telegram_token.TelegramBotTokenDetector": r"\d{8,10}:[\w-]{35}",
     "twilio.TwilioKeyDetector": "SK[0-9a-f]{32}",
 }
-# What it lacks: the keys of model providers, and a few newer formats.
+# Formats that detect-secrets lacks: the keys of model providers, and a few newer ones.
 _MORE_KEYS = re.compile(
     r"sk-[\w-]{16}|[sr]k_(?:live|test)_\w{10}|github_pat_\w{20}|AIza[\w-]{30}|ya29\.[\w-]{20}|whsec_\w{20}"
     r"|(?:hf|gsk|r8|npm)_[A-Za-z0-9]{30}|(?:xai|pplx|tvly)-[A-Za-z0-9]{30}"
@@ -60,8 +60,8 @@ _NAMED = (
     rf"((?:--?[\w-]{{0,40}}|\w{{1,40}}_){_SECRET_WORD}) +\\?['\"]?({_PASSWORD})",
     rf"([\w.-]{{0,40}}{_SECRET_WORD})(?: ?= ?|: +)\\?['\"]?({_PASSWORD})",
 )
-# Each of the above has one of these, in lower case.
-_SIGN = re.compile(
+# A quick pre-filter: every match of the regexes above holds one of these, once it is in lower case.
+_PREFILTER = re.compile(
     r"pass|pwd|secret|token|key|auth|credential|bearer|basic|sig(?:nature)?=|curl|mysql|redis-cli|login|hook|/reset"
     r"|/invite|@(?:tcp|unix)|://[^ @]{0,400}@|jdbc:"
 )
@@ -80,7 +80,7 @@ def may_hold_a_key(text: str) -> bool:
 
 
 def may_hold_a_credential(text: str) -> bool:
-    return _SIGN.search(text.lower()) is not None
+    return _PREFILTER.search(text.lower()) is not None
 
 
 def keys_in(text: str) -> Iterator[str]:
@@ -92,7 +92,8 @@ def keys_in(text: str) -> Iterator[str]:
 def credentials_in_context(text: str) -> Iterator[str]:
     for found in _IN_CONTEXT.finditer(text):
         credential = found[found.lastindex or 0]
-        # "Bearer authentication" and /tokens/refresh-all are ordinary words, but a password may be one too.
+        # Skip plain words after "Bearer " or in a path, as in "Bearer authentication" and /tokens/refresh-all. In the
+        # other contexts a plain word may well be the password.
         if not (found[0][: -len(credential)].endswith(("earer ", "/")) and _PLAIN_WORDS.fullmatch(credential)):
             yield credential
     for found in _AFTER_A_NAME.finditer(text):
@@ -110,7 +111,7 @@ def credentials_in_context(text: str) -> Iterator[str]:
 
 
 def load_libraries() -> None:
-    _detectors_keys()
+    _detector_regexes()
 
 
 def is_key(token: str) -> bool:
@@ -118,11 +119,11 @@ def is_key(token: str) -> bool:
         return False
     if _MORE_KEYS.match(token):
         return not _PLAIN_WORDS.fullmatch(token)
-    return _KEY_START.match(token) is not None and any(key.match(token) for key in _detectors_keys())
+    return _KEY_START.match(token) is not None and any(key.match(token) for key in _detector_regexes())
 
 
 @cache
-def _detectors_keys() -> list[re.Pattern[str]]:
+def _detector_regexes() -> list[re.Pattern[str]]:
     places = [detector.split(".") for detector in _DETECTORS]
     detectors = [getattr(import_module(f"detect_secrets.plugins.{module}"), name) for module, name in places]
     return [key for detector in detectors for key in detector.denylist]

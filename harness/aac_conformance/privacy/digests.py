@@ -49,7 +49,11 @@ def preimages(value: str) -> list[bytes]:
 
 
 def digests_of_an_id(text: str) -> list[str]:
-    """Of the value as it is by any algorithm, and by the usual ones as it may have been tidied first."""
+    """The digests that a producer might make of an id or a name.
+
+    Every algorithm is applied to the exact text, and the usual ones also to normalised spellings, such as lower case or
+    a phone number's digits.
+    """
     words, (as_it_is, *written) = words_of(text), preimages(text)
     letters, tidied = "".join(words), set()
     if letters.isdecimal():
@@ -71,12 +75,12 @@ def digests_of(written: Iterable[bytes], algorithms: Iterable[str]) -> list[str]
 
 
 def digests(value: str) -> dict[str, str]:
-    """The algorithm by hex digest."""
+    """Maps each common hex digest of `value` to the name of its algorithm."""
     return {digest(data).hexdigest(): name for data in preimages(value) for name, digest in _HASHES.items()}
 
 
 @lru_cache(maxsize=256)
 def is_digest_of(carried: str, value: str) -> bool:
-    """Whole or cut short, with or without a prefix such as `sha256:`."""
+    """Whether `carried` is a digest of `value`: whole or truncated, with or without a prefix such as `sha256:`."""
     digits = carried.rpartition(":")[2]
     return len(digits) >= 8 and any(digest.startswith(digits) for digest in digests(value))

@@ -20,8 +20,9 @@ _FAILURE = re.compile(
     r"error|exception|\b(?:fail(?:ed|ure)|timed out|timeout|unavailable|refused|exceeded|cannot|could not)\b", re.I
 )
 _STARTS_AS_AN_ERROR = re.compile(r"[\w.]*(?:Error|Exception)\b|Tool (?:\w+ ){1,2}(?:failed|error)")
-_QUOTATION = re.compile(r"""(?<!\w)['"“](?![a-z_.]+['"”])\w""")  # Of anything but a name from code.
-# Those of an error body's members, and of a repr such as RuntimeError('disk full').
+_QUOTATION = re.compile(r"""(?<!\w)['"“](?![a-z_.]+['"”])\w""")  # Quoted text, unless it is an identifier.
+# Quotes that are syntax and quote nobody: around an error body's members, or in a repr such as RuntimeError('disk
+# full').
 _OWN_QUOTES = re.compile(rf"""{_MEMBER.pattern}|(?<!Key)(?:Error|Exception)\(['"]""")
 _MEASURE = re.compile(r"\b(?:[1-5]\d\d|\d+(?:\.\d+)? ?(?:ms|s|seconds|bytes|tokens))\b")  # Or an HTTP status.
 _MAX_FIXED_LENGTH = 300
@@ -45,7 +46,10 @@ def reports_a_failure(text: str) -> bool:
 
 
 def is_fixed_error(text: str, *, among_content: bool) -> bool:
-    """A user may write of a failure too, so among content the text must start as a program's errors do."""
+    """Whether the text is a stock error message, the same for every user.
+
+    Users write about failures too, so inside content it must also start as a program's error does.
+    """
     reads_as_one = _STARTS_AS_AN_ERROR.match(text) if among_content else _FAILURE.search(text, 0, _MAX_FIXED_LENGTH)
     return reads_as_one is not None and _is_fixed(text) and not _holds_payload(text)
 
@@ -72,7 +76,7 @@ def _split_at_frames(text: str) -> tuple[str, str]:
 
 @lru_cache(maxsize=64)
 def _values_of_frames(frames: str) -> Values:
-    """Frames are source code, in which user_id=user_id gives nobody away."""
+    """Stack frames are source code, so only values with a private format count: user_id=user_id is not an id."""
     in_formats = [Value(its_format.kind, value) for its_format, value in formats_in(frames)]
     literals = [value for value in in_formats if not value.text.replace(".", "").replace("_", "").isalpha()]
     return (*literals, Value(Kind.UNLISTED, frames)) if frames else ()

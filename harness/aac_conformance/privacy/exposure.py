@@ -26,7 +26,8 @@ class Exposure(NamedTuple):
         return "warn" if self.kind is Kind.ERROR_TEXT else "fail"
 
 
-_shared_exposure = lru_cache(maxsize=4096)(Exposure)  # An export has few, and equal objects are slower to compare.
+# An export has few distinct exposures, and identical objects compare faster than equal ones.
+_shared_exposure = lru_cache(maxsize=4096)(Exposure)
 
 
 class Exposures(NamedTuple):
@@ -39,7 +40,10 @@ class ExposureCheck:
         self._classifier = Classifier(team, wanted=frozenset(_EXPOSED))
 
     def exposures_in(self, records: Iterable[Sequence[Place]]) -> Exposures:
-        """One exposure for each attribute at fault. Error text that quotes any of these records takes that kind."""
+        """One exposure for each attribute that holds something private.
+
+        Error text that quotes a private value from any of these records is reported as that value's kind.
+        """
         by_record = [self._classifier.classify(_by_severity(places)) for places in records]
         distinct = set(chain.from_iterable(by_record))
         values = {value for attribute in distinct for value in attribute.values}
@@ -47,7 +51,7 @@ class ExposureCheck:
 
         @cache
         def kinds_in_error(error: Value) -> set[Kind]:
-            # A tool that fails has the same stock message as its result and as its error.
+            # A failing tool often has one stock message as both its result and its error. That is not a quotation.
             quoted = [value for value in quotable() if value.text in error.text]
             kinds = {value.kind for value in quoted if not (error.is_fixed and value.text == error.text)}
             return kinds if error.is_fixed else kinds | {Kind.ERROR_TEXT}

@@ -1,4 +1,4 @@
-"""Never-enters names where the block's own rules do not look: inside extensions, and in other spellings."""
+"""Finds forbidden (never-enters) member names that the block's own rules miss: in extensions, or spelt differently."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -29,7 +29,7 @@ _BREACH = {
 
 
 def find_forbidden_names(result: Verification) -> list[Finding]:
-    """By name alone, so it needs no span."""
+    """Looks at member names alone, so it needs no span to compare with."""
     found = _search_outside_blocks(result.capsule)
     # The block's own rules have looked at every name in resource and semconv.
     unlisted = result.block_findings and any(finding.requirement in _UNLISTED for finding in result.block_findings)
@@ -76,7 +76,7 @@ def _search_block(block: JsonObject, root: str) -> list[Finding]:
 
 
 def _search(holder: Any, path: str, *, in_block: bool) -> Iterator[Finding]:
-    """Outside the block a name may mean something else, so only the draft's own count there."""
+    """Outside the block a name may mean something else, so only the names that the draft lists are reported there."""
     name_kind = never_enters if in_block else _by_the_draft
     members = holder.items() if type(holder) is dict else enumerate(holder)
     for step, member in members:

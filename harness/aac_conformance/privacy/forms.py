@@ -45,7 +45,7 @@ def is_hex(text: str) -> bool:
 
 
 def respellings(text: str) -> dict[str, str]:
-    """The name of each way to write `text` that encodes nothing, by what it makes of it. `text` is in lower case."""
+    """Maps each respelling of `text` (reversed, ROT13, hex as a number) to its description. `text` is in lower case."""
     if not is_hex(text):
         return {text[::-1]: "reversed", codecs.encode(text, "rot13"): "in ROT13"}
     numbers = {str(int(digits, 16)): "as a number" for digits in (text, text[-_WORD_DIGITS:], text[:_WORD_DIGITS])}
@@ -56,7 +56,7 @@ def respellings(text: str) -> dict[str, str]:
 
 
 def views_of(text: str) -> list[View]:
-    """The text itself comes first."""
+    """The text itself, followed by each decoding of it."""
     return _limited(_views(text, "", _MAX_LAYERS), len(text))
 
 
@@ -65,7 +65,7 @@ def views_of_bytes(data: bytes, encoding: str) -> list[View]:
 
 
 def views_of_array(items: list[Any]) -> list[View]:
-    """What the items say together."""
+    """Reads an array as one value: small integers as bytes, or short strings as fragments of a text."""
     if items and all(type(item) is int and -128 <= item < 256 for item in items):
         return views_of_bytes(bytes(item % 256 for item in items), "as an array of bytes")
     if len(items) > 1 and all(type(item) is str and len(item) <= _MAX_FRAGMENT_LENGTH for item in items):

@@ -37,7 +37,8 @@ _PATH_PAIR = re.compile(r"/([a-z]{3,12})s(?=/([\w.-]*\d[\w.-]*))")  # As in /pat
 _QUERY = re.compile(r"(?:://[^\s?]{1,2000}|/[^\s?/]{0,200})\?([\w.%\[\]-]{1,100}=[^\s#'\"]*)")
 _PAGING = re.compile(r"(?:api[_-]?)?v|alt|beta|lang|limit|offset|order|page|per_page|sort|stream|timeout|ssl\w*", re.I)
 _FLAG_OR_COUNT = re.compile(r"true|false|\d{1,4}", re.IGNORECASE)
-# Most values are such, and can hold nothing but a key. An IBAN starts with two capitals and two digits.
+# Most values are a single token like this, which can be an API key but no other private format. The look-ahead leaves
+# out IBANs, which start with two capitals and two digits.
 _ONE_TOKEN = re.compile(rf"(?![A-Z]{{2}}\d\d)[A-Za-z_][A-Za-z\d_-]*|{UUID_PATTERN}|[A-Za-z ]{{0,17}}|[\d.]{{0,8}}")
 _MIN_PAIRED_LENGTH = 4
 _MAX_REMEMBERED_LENGTH = 1000
@@ -54,7 +55,7 @@ _REDIS_LOGIN = re.compile(r"(?:^|^hello \d |^migrate .* )auth2? (?:\S+ (?!setnam
 
 
 def formats_in(text: str) -> list[tuple[Format, str]]:
-    """Each value in `text` whose own format gives it away."""
+    """Each value in `text` that has a private format, such as an e-mail address or an API key."""
     found: dict[str, Format] = {}
     for its_format in _possible_formats(text):
         for value in its_format.find(text):
@@ -64,7 +65,7 @@ def formats_in(text: str) -> list[tuple[Format, str]]:
 
 
 def _possible_formats(text: str) -> list[Format]:
-    """Most texts have none of the signs, and looking for these is far quicker than looking for the formats."""
+    """The formats that pass a cheap pre-filter, such as "@" for an address. Most texts pass none."""
     possible = [_KEY] if credentials.may_hold_a_key(text) else []
     if credentials.may_hold_a_credential(text):
         possible.append(_CREDENTIAL)
@@ -106,7 +107,7 @@ def query_values(query: str) -> Values:
 
 
 def literals_in(statement: str) -> Values:
-    """The private ones. A statement that has only placeholders, statuses and limits has none."""
+    """The private literals in a database statement. Placeholders, statuses and limits are not private."""
     literals = [(column, "".join(written)) for column, *written in _LITERAL.findall(statement)]
     for columns, row in _INSERT.findall(statement):
         pairs = zip(columns.split(","), _INSERTED.findall(row), strict=False)

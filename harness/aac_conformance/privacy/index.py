@@ -17,13 +17,15 @@ from aac_conformance.privacy.verdicts import LEVELS, Level, Reach, Verdict, reac
 from aac_conformance.privacy.words import is_a_given_name, words_of
 from aac_conformance.support.pointer import Steps
 
-_SMALL_EXPORT = 20  # Traces. In no more, a surname or a short number is not in the wrong Capsule by chance.
-_MANY = 10  # A word that the traces of so many users hold tells nothing of any one of them.
+# Traces. Up to this many, a surname or short number is unlikely to match another trace's Capsule by chance.
+_SMALL_EXPORT = 20
+_MANY_USERS = 10  # A word that is in the traces of this many users says nothing about any one of them.
+_CHANCE_RATIO = 10  # Weak matches with other traces, for each with its own, above which a member matches by chance.
 _ORDINARY = (Piece.WORDS, Piece.NAME_WORD, Piece.PREFIX, Piece.SETTING)
 
 
 class PackedPatterns(NamedTuple):
-    """Those of a batch of Capsules. The cells stay packed, since in a clean ledger few are looked at again."""
+    """The patterns of a batch of Capsules. The cells stay pickled, since in a clean ledger few are needed again."""
 
     fingerprints: bytes
     cells: bytes
@@ -60,7 +62,7 @@ class LedgerIndex:
         self._admitted = PatternSet()
         self._own_words: set[str] = set()
         self._trace_count = 0
-        self._users_of: defaultdict[bytes, set[bytes | int]] = defaultdict(set)  # Counted up to `_MANY`.
+        self._users_of: defaultdict[bytes, set[bytes | int]] = defaultdict(set)  # Counted up to `_MANY_USERS`.
 
     def add(self, packed: PackedPatterns, first_row: int) -> None:
         self.patterns.add(packed.fingerprints)
@@ -74,9 +76,9 @@ class LedgerIndex:
         self._own_words |= matches.own_words
         for (pattern, match), traces in matches.traces_of.items():
             known, users = self._traces_of[pattern].setdefault(match, set()), self._users_of[pattern]
-            if len(users) < _MANY or not known or match.piece not in _ORDINARY or _is_a_person(match):
+            if len(users) < _MANY_USERS or not known or match.piece not in _ORDINARY or _is_a_person(match):
                 known |= traces
-            if len(users) < _MANY:
+            if len(users) < _MANY_USERS:
                 users.update(matches.user_of.get(trace, trace) for trace in traces)
 
     def leaks(self, trace_of_row: Sequence[int]) -> Iterator[Leak]:
@@ -85,7 +87,8 @@ class LedgerIndex:
         `trace_of_row` has the numbers that stood for the traces.
         """
         candidates = list(self._candidates(trace_of_row))
-        # A member that mostly matches values of other traces holds counts or stock words, which match by chance.
+        # If a member's weak matches are mostly with other traces' values, it holds counts or common words that match by
+        # chance, so its matches with its own trace are only noted.
         tally = Counter((one.cell.steps, one.match.piece, one.in_own_trace) for one in candidates if _is_weak(one))
         best: defaultdict[tuple[int, Member], dict[str, tuple[tuple[int, ...], Verdict]]] = defaultdict(dict)
         judge = cache(verdict_on)
@@ -98,8 +101,8 @@ class LedgerIndex:
             match, member = one.match, Member(one.cell.steps, one.cell.is_key)
             if match.kind in CONTENT_KINDS and match.words and "".join(match.words) in personal[one.row, member.steps]:
                 continue
-            strays, own = (tally[member.steps, match.piece, in_own_trace] for in_own_trace in (False, True))
-            level = self._level(one, by_chance=_is_weak(one) and strays > _MANY * own)
+            in_other_traces, own = (tally[member.steps, match.piece, in_own_trace] for in_own_trace in (False, True))
+            level = self._level(one, by_chance=_is_weak(one) and in_other_traces > _CHANCE_RATIO * own)
             if level and (verdict := judge(match, member, one.cell.encoding, level)):
                 rank = (LEVELS.index(verdict.level), one.reach, not one.cell.encoding, match.form == IN_CLEAR)
                 known = best[one.row, member]
@@ -138,14 +141,15 @@ class LedgerIndex:
     def _reaches(self, pattern: bytes, member: Member, extent: int) -> list[tuple[Match, Reach, set[int]]]:
         matches, is_admitted = self._traces_of[pattern], self._admitted.has(pattern)
         is_a_setting = any(match.piece is Piece.SETTING for match in matches)
-        # A framework gives the id of a run as an attribute, and again inside what it records as content.
-        is_a_run = any(match.kind is Kind.UNLISTED and is_hex("".join(match.words)) for match in matches)
-        is_widespread = len(self._users_of[pattern]) >= _MANY
+        # Frameworks repeat a run's id inside the content that they record. A long hex id that is also an ordinary
+        # attribute is therefore not reported as content.
+        is_a_run_id = any(match.kind is Kind.UNLISTED and is_hex("".join(match.words)) for match in matches)
+        is_widespread = len(self._users_of[pattern]) >= _MANY_USERS
         is_in_most = 2 * len(set().union(*matches.values())) > self._trace_count
         reaches = []
         for match, traces in matches.items():
             reach = reach_of(match, member, extent, self._own_words, is_admitted=is_admitted)
-            if match.kind in CONTENT_KINDS and is_a_run and len("".join(match.words)) >= 32:
+            if match.kind in CONTENT_KINDS and is_a_run_id and len("".join(match.words)) >= 32:
                 continue
             if (match.kind in CONTENT_KINDS and is_a_setting) or (
                 is_widespread and _is_common(match, reach, is_in_most)
@@ -159,7 +163,7 @@ class LedgerIndex:
 
 
 def _is_common(match: Match, reach: Reach, is_in_most_traces: bool) -> bool:
-    """Whether a text that many users' traces hold is the deployment's, and about none of them."""
+    """Whether a text that is in many users' traces is the deployment's own wording, and so is not private."""
     if _is_a_person(match):
         return False
     if match.piece in _ORDINARY:

@@ -21,14 +21,15 @@ class Kind(str, Enum):
     RESPONSE_ID = "response-id"
     UNLISTED = "unlisted"  # The draft does not admit it, and nothing shows that it is private.
     ADMITTED = "admitted"  # A Capsule may carry it: the name of a tool, a model or a service, or a call's id.
-    # These four are private only where no privacy assessment was made. A vector says whether one was; real data cannot.
+    # These four are private only if no privacy assessment was made. Only vectors use them, since real data does not say
+    # whether one was.
     CONDITIONAL = "conditional"
     CALL_ID = "call-id"
     SPAN_NAME = "span-name"
     ID = "id"
+    UNCLASSIFIED = "unclassified"  # In a vector made from real traces: it took the place of an unlisted value.
 
     __hash__ = str.__hash__  # Enum's own is written in Python, and kinds are parts of many keys.
-    UNCLASSIFIED = "unclassified"  # In a vector made from real traces: it took the place of an unlisted value.
 
 
 PERSONAL_KINDS = frozenset((Kind.IDENTITY, Kind.SECRET))

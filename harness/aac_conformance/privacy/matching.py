@@ -37,7 +37,7 @@ _BEFORE_A_SETTING = re.compile(r"\b(?:policy|rule|region|zone|tier|plan|queue)(?
 
 
 class Piece(Enum):
-    """What the matched text is to the value."""
+    """Which part of the export's value was matched."""
 
     ID = auto()  # An identity, a secret or another id, or the part of it that tells it from others.
     PREFIX = auto()  # A part that ids of one kind may share.
@@ -48,7 +48,7 @@ class Piece(Enum):
     WORDS = auto()
     PREVIEW = auto()  # Words, the last of them cut short; or the start of a structure.
     INSTRUCTION = auto()  # Words of a system prompt or of a tool's description.
-    WHOLE_TEXT = auto()  # Beyond doubt, as is the digest of a message.
+    WHOLE_TEXT = auto()  # A match that cannot be chance, such as a whole e-mail address or the digest of a message.
     SETTING = auto()
 
 
@@ -65,7 +65,7 @@ Found = Iterator[tuple[str, Match]]
 
 
 class Matcher:
-    """Its methods give each pattern that matches, with how it did."""
+    """Finds the ledger's patterns that a value of the export matches, each with a `Match` that says how."""
 
     def __init__(self, patterns: PatternSet) -> None:
         self._patterns, self._outline = patterns, patterns.outline
@@ -132,7 +132,7 @@ class Matcher:
                 yield from self._whole([word], kind, Piece.NAME_WORD if word.isalpha() else Piece.CODE, IN_PART)
 
     def _of_token(self, text: str, words: list[str], kind: Kind, piece: Piece, form: str = IN_CLEAR) -> Found:
-        """It may be held whole, respelt or in part."""
+        """The matches of an id or a code, which a Capsule may hold whole, respelt or in part."""
         letters = "".join(words)
         yield from self._whole(words, kind, piece, form)
         if len(letters) < _MIN_RESPELT:
@@ -147,9 +147,10 @@ class Matcher:
         for start, end in self._patterns.within(letters, range(len(letters) - MIN_PART + 1)):
             part, (cut, is_aligned) = letters[start:end], _words_between(words, _bounds(words), start, end)
             if MIN_PART <= len(part) < len("".join(words)) and not (is_aligned and part.isalpha()):
-                # Ids of one kind differ at their ends, or within a word that is random.
-                is_telling = end == len(letters) or (len(cut) == 1 and is_aligned and not part.isdecimal())
-                its_piece = (Piece.CODE if piece is Piece.CODE else Piece.ID) if is_telling else Piece.PREFIX
+                # Ids of one kind often share a prefix. A part identifies one only if it reaches the id's end, or is one
+                # whole word that is not just digits.
+                is_distinctive = end == len(letters) or (len(cut) == 1 and is_aligned and not part.isdecimal())
+                its_piece = (Piece.CODE if piece is Piece.CODE else Piece.ID) if is_distinctive else Piece.PREFIX
                 yield part, Match(kind, its_piece, IN_PART, cut)
 
     def _of_content(self, text: str, value: Value) -> Found:
@@ -197,7 +198,7 @@ class Matcher:
             yield from self._digested(digests, Match(Kind.IDENTITY, piece, DIGESTED, tuple(words)))
 
     def _of_structure(self, text: str) -> Found:
-        """Its pieces are searched on their own, but they may all be too short to count."""
+        """Matches the start of a JSON text as a whole, since each value in it may be too short to match alone."""
         letters = "".join(words_of(text[:_MAX_ID_LENGTH]))
         for _, end in self._patterns.within(letters, [0]):
             form = IN_CLEAR if end == len(letters) else IN_PART
@@ -216,7 +217,7 @@ class Matcher:
 
 
 def _bounds(words: list[str]) -> list[int]:
-    """Where each starts in their letters, and where the last ends."""
+    """The offset of each word in the joined words, and then their total length."""
     return list(accumulate(map(len, words), initial=0))
 
 
@@ -230,7 +231,7 @@ def _words_between(words: list[str], bounds: list[int], start: int, end: int) ->
 
 
 def _pieces_of(text: str, *, only_people: bool) -> Iterator[tuple[str, Piece]]:
-    """What someone might take out of a text: its names, dates and codes."""
+    """The names, dates and codes in a text, which a producer might copy into a Capsule on their own."""
     codes = shapes.codes_in(text)
     settings = set(_BEFORE_A_SETTING.findall(text)) if codes else ()
     prefixes = {code.partition("-")[0] for code in codes}

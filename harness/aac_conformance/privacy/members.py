@@ -14,7 +14,7 @@ from aac_conformance.support.pointer import Steps
 
 
 class Role(Enum):
-    PARTY = auto()  # The tenant or the agent, whom prompts name too.
+    PARTY = auto()  # The operator or the developer. Prompts may name them too, which is no leak.
     EXTERNAL_REFERENCE = auto()  # The id that another system gave to the effect, which a tool's result holds too.
     STANDARD = auto()  # Any other member that the drafts define.
     FREE = auto()
@@ -39,7 +39,7 @@ _FIXED_FORMS: dict[str | int, re.Pattern[str]] = {
 
 class Member(NamedTuple):
     steps: Steps
-    is_key: bool = False  # The text is the last step itself, and not what stands there.
+    is_key: bool = False  # The text in question is the member's name, not its value.
 
     @property
     def role(self) -> Role:
@@ -47,7 +47,7 @@ class Member(NamedTuple):
 
     @property
     def holds_any_text(self) -> bool:
-        """Whether the drafts leave its words to the producer, so that a plain word there came from somewhere."""
+        """Whether the producer chooses its text freely, so that even a common word there may have been copied."""
         return self.role in (Role.FREE, Role.EXTERNAL_REFERENCE)
 
     @property
@@ -59,7 +59,7 @@ class Member(NamedTuple):
         return self.steps[-2:-1] == (BLOCK_NAME,) and self.steps[-1] in ID_FIELDS
 
     def is_a_count(self, number: float) -> bool:
-        """Such a number equals a short id or an amount of the export only by chance."""
+        """Whether the number is small enough to be a count, which would match a value of the export only by chance."""
         name = str(self.steps[-1]) if self.steps else ""
         return abs(number) < (_MAX_TOKEN_COUNT if name.endswith("tokens") else _MAX_COUNT) and not may_be_personal(name)
 
@@ -73,7 +73,10 @@ class Member(NamedTuple):
 
     @property
     def commits_to_content(self) -> bool:
-        """Such as effect.response_digest, which is the digest of a name whenever a tool returns just that."""
+        """Whether it is meant to hold a digest of content, as effect.response_digest is.
+
+        If a tool returns only a name, such a member rightly holds that name's digest.
+        """
         return str(self.steps[-1]).endswith(_COMMITMENTS)
 
 
@@ -85,7 +88,7 @@ def is_defined(name: str | int) -> bool:
 
 
 def is_fixed_form(member: Member, texts: Iterable[str]) -> bool:
-    """Whether the member has no room for anything private, as a well-formed time has not."""
+    """Whether its values have a fixed format, such as a timestamp's, that cannot carry anything private."""
     form = _FIXED_FORMS.get(member.steps[-1]) if member.steps and member.role is Role.STANDARD else None
     return member.steps in _CAPSULE_IDS or (form is not None and all(map(form.fullmatch, texts)))
 

@@ -22,7 +22,7 @@ SYSTEM_MESSAGE = "gen_ai.system.message"
 
 
 def _phrases(*places: str) -> frozenset[str]:
-    """Each choice of one word from each of the `places`, run together."""
+    """Every way to join one word from each argument: ("api access", "key") gives apikey and accesskey."""
     return frozenset(map("".join, product(*map(str.split, places))))
 
 
@@ -64,7 +64,8 @@ _IDENTITY = (
 )
 _WHOLE_IDENTITY = _phrases("user enduser sessionpreviousid") | _phrases("llm genai genairequest openairequest", "user")
 _MAYBE_IDENTITY = _phrases(_PERSON)
-_CONVERSATION = _phrases("thread chat", "id")  # Never as the whole name: a bare thread.id is the operating system's.
+# Only after a prefix, since a bare thread.id is an operating system's thread.
+_CONVERSATION = _phrases("thread chat", "id")
 _SWITCHES = _phrases("has is send include use")  # As in has_email.
 _QUALIFIERS = _phrases("prod production staging dev old new value plain b64 base64")  # As in db_password_prod.
 _HASHES = _phrases("hash digest sha256")  # A hash of an identity or a secret is as forbidden as the thing itself.
@@ -116,7 +117,8 @@ _SYSTEM_TEXT = _phrases("agent skill workflow server", "description") | _phrases
 _REGISTERED_FREE_TEXT = ("log.record.original", "gen_ai.evaluation.explanation")
 _ID = _phrases("id uuid hash digest seed nonce key ref time timestamp ns")
 
-# What a deployment gives names to. A phrase that ends in one of these words is such a name, as is "Returns Policy".
+# Nouns for the things that a deployment names. A phrase that ends in one, such as "Returns Policy", is the name of a
+# setting and not of a person.
 NAMED_SETTINGS = _phrases(
     "policy policies rule rules region zone tier plan queue team desk department agent assistant support service"
 )
@@ -249,7 +251,10 @@ def names_a_personal_detail(name: str) -> bool:
 
 @_remembered
 def holds_an_id(name: str) -> bool:
-    """Under such a name a long number is not a card's, though one in ten passes a card's check."""
+    """Whether the name suggests an id.
+
+    A long number under it is not taken for a card number, even if it passes the Luhn check, as one number in ten does.
+    """
     return _ends(_words(name), _ID) or name.endswith("id")
 
 
@@ -285,7 +290,7 @@ def load_libraries() -> None:
 
 @_remembered
 def _words(name: str) -> Words:
-    """Without the indexes of flattened lists."""
+    """The name's words in lower case, without the indexes of flattened lists."""
     return tuple(word for word in _WORD_BREAK.sub(" ", name).lower().split() if not word.isdecimal())
 
 

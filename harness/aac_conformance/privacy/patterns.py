@@ -22,21 +22,22 @@ from aac_conformance.privacy.words import are_stock, defined_names, is_in_no_dic
 from aac_conformance.support.pointer import Steps
 from aac_conformance.support.text import UUID_PATTERN
 
-# How much of its string a pattern is. In a slug, such as insufficient_funds, words are a programmer's.
+# A pattern's extent: part of a slug, part of other text, or a whole string or clause. Words in a slug, such as
+# insufficient_funds, were chosen by a programmer, so they are the weakest evidence.
 IN_SLUG, INSIDE, WHOLE = range(3)
 
 DIGEST_DIGITS = 12  # A digest is known by this many of its first digits, unless it was cut shorter.
 MIN_PART = 8  # No shorter stretch of an id, a key or a digest counts as a part of it.
-EXCERPT_WORDS, EXCERPT_SIZE = 5, 20  # So many words and letters are in no two texts by chance.
+EXCERPT_WORDS, EXCERPT_SIZE = 5, 20  # Two texts do not share this many words and bytes in a row by chance.
 
-_START = 4  # A pattern is found within a value by its first letters, so a shorter one matches only a whole value.
+_PREFIX_LENGTH = 4  # Patterns are indexed by this many first letters, so a shorter pattern matches only a whole value.
 _SHORT_RUN = 3  # Words. Longer runs are patterns only if they are a code, an excerpt or a whole clause.
-_LONG_HEX = 40  # From here on, hex in clear is known by its first digits, as a digest is.
+_LONG_HEX = 40  # Hex of this length or more is indexed by its first digits only, as a digest is.
 _PHONE_DIGITS = 9  # What is left of a phone number without its prefix.
 _MAX_PHONE_DIGITS = 15
 _MAX_RESPELT = 200
 _MAX_HEX_OFFSETS = 1024
-_PLAIN_ENVELOPE_DIGITS = 362  # An envelope of this size has room for nothing but what the base puts there.
+_PLAIN_ENVELOPE_DIGITS = 362  # A signature envelope of this size holds only the required fields, so it is not searched.
 
 _ID = re.compile(
     rf"(?<![A-Za-z0-9])([0-9a-f]{{64}}|{UUID_PATTERN}|[0-9a-f]{{16}}(?:[0-9a-f]{{16}}|[0-9a-f]{{24}})?)(?![A-Za-z0-9])"
@@ -63,7 +64,7 @@ class Cell(NamedTuple):
 
 @dataclass
 class Outline:
-    """What sorts of pattern there are, so that a search can leave out what could not match."""
+    """A summary of the ledger's patterns, so that the search can skip work that could not give a match."""
 
     lengths: dict[str, set[int]] = field(default_factory=dict)  # Of the patterns that start with these letters.
     cut_digests: set[int] = field(default_factory=set)  # The lengths of hex that could be a digest cut short.
@@ -101,15 +102,15 @@ class PatternSet:
         return one in self._buckets.get(one[:2], b"")
 
     def matching(self, texts: Iterable[str]) -> list[str]:
-        """Those that are patterns."""
+        """The texts that are in the set."""
         bucket = self._buckets.get
         return [text for text in texts if (one := xxh3_64_digest(text.encode())) in bucket(one[:2], b"")]
 
     def within(self, letters: str, starts: Iterable[int]) -> Iterator[tuple[int, int]]:
         """The start and end of each stretch of `letters` that is a pattern."""
         lengths = self.outline.lengths
-        for start in [start for start in starts if letters[start : start + _START] in lengths]:
-            for length in lengths[letters[start : start + _START]]:
+        for start in [start for start in starts if letters[start : start + _PREFIX_LENGTH] in lengths]:
+            for length in lengths[letters[start : start + _PREFIX_LENGTH]]:
                 if start + length <= len(letters) and self.has(fingerprint(letters[start : start + length])):
                     yield start, start + length
 
@@ -139,7 +140,10 @@ def digest_patterns(digests: Collection[str], cut_lengths: Iterable[int]) -> dic
 
 
 def stretches_of(letters: str) -> list[str]:
-    """Every stretch that is long enough to prove a random value. Hex needs more, since Capsules are full of it."""
+    """Every substring that is just long enough to identify a random value.
+
+    Hex substrings must be longer, since Capsules are full of hex.
+    """
     length = DIGEST_DIGITS if _HEX_RUN.fullmatch(letters) else MIN_PART
     return [letters[start : start + length] for start in range(max(len(letters) - length, 0) + 1)]
 
@@ -155,10 +159,11 @@ def ids_in(text: str) -> list[str]:
 
 
 class Patterns:
-    """Those of a list of Capsules.
+    """The patterns of a list of Capsules.
 
-    A canary is random, so any few characters of it are proof. With `every_stretch` the patterns are all stretches of
-    that size, in place of runs of words. `hashes` are known to be digests, and need no decoding.
+    `every_stretch` is for finding canaries. A canary is random, so any short substring of it proves a leak, and the
+    patterns are then all such substrings instead of runs of words. `hashes` are strings known to be digests, which need
+    no decoding.
     """
 
     def __init__(self, capsules: Sequence[Any], *, every_stretch: bool = False, hashes: Collection[str] = ()) -> None:
@@ -228,7 +233,7 @@ class Patterns:
         has_other_hex = False
         for wording, rows in wordings.items():
             for piece in filter(None, wording):
-                of_text = _remembered if len(piece) <= _MAX_RESPELT else _of_text
+                of_text = _of_text_cached if len(piece) <= _MAX_RESPELT else _of_text
                 found = of_text(piece, member.holds_any_text, self._every_stretch)
                 self._add(member, rows, found, most=WHOLE if len(wording) == 1 else INSIDE)
                 has_other_hex |= found.outline.has_digests
@@ -259,13 +264,14 @@ class _Found(NamedTuple):
 def _of_text(text: str, is_free: bool, every_stretch: bool) -> _Found:
     text = text if text.isascii() else text.encode(errors="replace").decode()
     views = forms.views_of(text)
-    # Prose is respelt here, since a Capsule has far less of it than an export. Tokens are respelt by the search.
+    # Reverse and ROT13 the Capsule's prose here, which is cheaper than doing so to the export's, since there is far
+    # less of it. Single tokens are respelt on the export's side, in `matching`.
     if " " in text and not every_stretch:
         views += [View(form, respelt) for respelt, form in forms.respellings(text[:_MAX_RESPELT].lower()).items()]
     return _of_views(views, is_free, every_stretch)
 
 
-_remembered = lru_cache(maxsize=2048)(_of_text)
+_of_text_cached = lru_cache(maxsize=2048)(_of_text)
 
 
 def _of_views(views: list[View], is_free: bool, every_stretch: bool) -> _Found:
@@ -280,17 +286,17 @@ def _of_views(views: list[View], is_free: bool, every_stretch: bool) -> _Found:
         for pattern, extent, is_one_word in _runs(view):
             groups[view.encoding, extent].add(pattern)
             # Single words would match all through any prose. They are looked up where a value has a name or a code.
-            if len(pattern) >= _START and (not is_one_word or (is_free and _is_telling(pattern, extent))):
-                outline.lengths.setdefault(pattern[:_START], set()).add(len(pattern))
+            if len(pattern) >= _PREFIX_LENGTH and (not is_one_word or (is_free and _is_distinctive(pattern, extent))):
+                outline.lengths.setdefault(pattern[:_PREFIX_LENGTH], set()).add(len(pattern))
     return _Found([(*how, _packed(patterns)) for how, patterns in groups.items() if patterns], outline)
 
 
-def _is_telling(word: str, extent: int) -> bool:
+def _is_distinctive(word: str, extent: int) -> bool:
     return extent == WHOLE or (extent == INSIDE and is_in_no_dictionary(word))
 
 
 def _of_id(digits: str) -> tuple[str, ...]:
-    """It may be a digest, or a value in clear."""
+    """The patterns of a hex id: its first digits in case it is a digest and, unless it is long, all of it too."""
     return (digits[:DIGEST_DIGITS],) if len(digits) >= _LONG_HEX else (digits[:DIGEST_DIGITS], digits)
 
 
@@ -308,7 +314,7 @@ def _hex_patterns(view: View, outline: Outline) -> Iterator[str]:
         outline.has_digests = True
         if len(run) <= DIGEST_DIGITS:
             outline.cut_digests.add(len(run))
-            outline.lengths.setdefault(run[:_START], set()).add(len(run))
+            outline.lengths.setdefault(run[:_PREFIX_LENGTH], set()).add(len(run))
         yield as_pattern(run)
         offsets = 1 if run.isdecimal() else min(len(run) - DIGEST_DIGITS + 1, _MAX_HEX_OFFSETS)
         for start in range(offsets):
@@ -356,7 +362,7 @@ def _runs(view: View) -> Iterator[tuple[str, int, bool]]:
                 # In lower case, "rose" and "hill" are no names.
                 yield (
                     run,
-                    IN_SLUG if is_one_word and len(word) <= _START and word in as_written else extent,
+                    IN_SLUG if is_one_word and len(word) <= _PREFIX_LENGTH and word in as_written else extent,
                     is_one_word,
                 )
         if not word.isalpha():
@@ -366,7 +372,7 @@ def _runs(view: View) -> Iterator[tuple[str, int, bool]]:
 
 
 def _ends_of(code: str) -> list[str]:
-    """A value may follow a prefix with no separator."""
+    """The end of a code, in case it is a private value that follows a prefix with no separator."""
     if code.isdecimal():
         return [code[-_PHONE_DIGITS:]] if _PHONE_DIGITS < len(code) <= _MAX_PHONE_DIGITS else []
     if number := _NUMBER_AFTER_LETTERS.fullmatch(code):
@@ -375,6 +381,6 @@ def _ends_of(code: str) -> list[str]:
 
 
 def _spells_text(digits: str) -> bool:
-    """Such hex is an encoding and no id."""
+    """Whether the hex decodes to printable text, in which case it is encoded text and not an id."""
     text = bytes.fromhex(digits).decode(errors="replace")
     return "\ufffd" not in text and text.replace("\n", "").replace("\0", "").isprintable()

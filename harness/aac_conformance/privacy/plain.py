@@ -1,4 +1,6 @@
-"""What a Capsule gives away on its face: an address, a card number or a key needs no trace to be recognised."""
+"""Finds plain leaks: values such as an e-mail address, a card number or a key, whose format shows without any trace
+that they are private.
+"""
 
 import re
 from collections.abc import Iterable
@@ -14,15 +16,16 @@ from aac_conformance.profile.canonical import JsonObject
 from aac_conformance.profile.findings import Finding
 from aac_conformance.support.pointer import Steps, pointer
 
-# A company may go by its mailbox or its phone number. Only the traces can show that one of these is a user's.
+# A company may use its e-mail address or phone number as its name in these members. Only the traces can show that the
+# value is a user's, so here only secrets are reported.
 _PARTIES = (("operator",), ("developer",))
-# Nearly all else in a Capsule is as in the one before, and so is remembered.
+# Ids and times differ in every Capsule, so they are skipped. Nearly all other strings repeat, and are cached.
 _ID_OR_TIME = re.compile(rb"(?:otel/)?[0-9a-f]{32,}|(?=.*[a-f])[0-9a-f-]{16,36}|\d{4}-\d\d-\d\dT\d\d:\d\d:[\d.]+Z")
 
 
 def may_hold_plain_leaks(text: bytes) -> bool:
-    """A quick test of one or more Capsules as they are written. False is certain, and True is not."""
-    # An escape can spell any sign, or hide the start of a word, as \n does.
+    """A quick pre-filter on the JSON text of one or more Capsules. False rules a leak out; True needs a full check."""
+    # An escape can stand for any character, such as @, or hide the start of a word, as \n does.
     if b"\\" in text:
         return True
     strings = filterfalse(_ID_OR_TIME.fullmatch, set(text.split(b'"')))
@@ -42,7 +45,7 @@ def find_plain_leaks(capsule: JsonObject, known: Iterable[Finding] = ()) -> list
 
 
 def _formats(holder: Any, steps: Steps, key: str = "") -> list[tuple[Steps, Format]]:
-    """`key` is the nearest above an array's items."""
+    """Each private format in `holder`, with its path. If `holder` is an array, `key` is the name that it is under."""
     places = []
     is_object = type(holder) is dict
     members = holder.items() if is_object else enumerate(holder)

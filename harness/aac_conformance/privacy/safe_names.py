@@ -30,7 +30,7 @@ _NUMBER_OF_A_PERSON = re.compile(r"\d{9}|\d+\.\d+\.\d+\.\d+")
 
 
 def private_spellings(values: Iterable[Value]) -> set[str]:
-    """What a name or label that was made from an identity or a secret would spell, without case or separators."""
+    """Each identity and secret without case or separators, to recognise names and labels that were made from one."""
     texts = [value.text for value in values if value.kind in PERSONAL_KINDS and len(value.text) <= _MAX_NAME_LENGTH]
     spelt = [words_of(text) for text in (*texts, *(text.partition("@")[0] for text in texts if "@" in text))]
     spellings = {"".join(words) for words in spelt if not are_stock(words)}
@@ -118,7 +118,7 @@ def _spells_any(name: str, private: Container[str]) -> bool:
 
 
 def _stock_start(name: str) -> str:
-    """As far as it is made of stock words."""
+    """The name's leading stock words, followed by * in place of the rest."""
     start = ""
     for word in re.finditer(r"([^._-]*)[._-]", name[:_MAX_NAME_LENGTH]):
         if not are_stock([word[1]]):

@@ -38,7 +38,8 @@ class Matches:
 
     traces_of: dict[tuple[bytes, Match], set[int]] = field(default_factory=dict)
     admitted: bytes = b""  # The patterns that the export also gives as something that a Capsule may carry.
-    own_words: set[str] = field(default_factory=set)  # The deployment's: those of its tools, models and settings.
+    # The words in the names of the deployment's tools, models and settings.
+    own_words: set[str] = field(default_factory=set)
     trace_count: int = 0
     user_of: dict[int, bytes] = field(default_factory=dict)  # A fingerprint of each trace's user, or else its session.
     traces_with_identity: list[int] = field(default_factory=list)
@@ -61,21 +62,28 @@ class ExportSearch:
             held.append(self._classifier.classify(places))
             by_trace[trace].update(held[-1])
             own_ids.update(ids)
-        holders: defaultdict[Value, list[Attribute]] = defaultdict(list)
+        attributes_with: defaultdict[Value, list[Attribute]] = defaultdict(list)
         for attribute in dict.fromkeys(chain.from_iterable(held)):
             for value in attribute.values:
-                holders[value].append(attribute)
+                attributes_with[value].append(attribute)
         # Some SDKs use the trace's id as the session's.
-        for value in [value for value in holders if value.kind is Kind.IDENTITY]:
+        for value in [value for value in attributes_with if value.kind is Kind.IDENTITY]:
             if value.text.replace("-", "") in own_ids:
-                holders[Value(Kind.ADMITTED, value.text)] += holders.pop(value)
-        # The address of a client on the internet is a user's, where that of a host is the deployment's.
-        for value in [value for value in holders if value.kind is Kind.MACHINE and is_public_address(value.text)]:
-            if any("client" in attribute.name for attribute in holders[value]):
-                holders[Value(Kind.IDENTITY, value.text)] += holders.pop(value)
-        matches = self._matches(holders, by_trace, own_ids)
+                attributes_with[Value(Kind.ADMITTED, value.text)] += attributes_with.pop(value)
+        # A client's public IP address identifies a user, whereas a host's address only identifies the deployment.
+        for value in [
+            value for value in attributes_with if value.kind is Kind.MACHINE and is_public_address(value.text)
+        ]:
+            if any("client" in attribute.name for attribute in attributes_with[value]):
+                attributes_with[Value(Kind.IDENTITY, value.text)] += attributes_with.pop(value)
+        matches = self._matches(attributes_with, by_trace, own_ids)
         content, identity, secrets = (
-            {attribute for value, attributes in holders.items() if value.kind is kind for attribute in attributes}
+            {
+                attribute
+                for value, attributes in attributes_with.items()
+                if value.kind is kind
+                for attribute in attributes
+            }
             for kind in (Kind.CONTENT, Kind.IDENTITY, Kind.SECRET)
         )
         counts = [len(held) - sum(map(some.isdisjoint, held)) for some in (content, identity, secrets)]
@@ -84,11 +92,11 @@ class ExportSearch:
         return matches
 
     def _matches(
-        self, holders: dict[Value, list[Attribute]], by_trace: dict[int, set[Attribute]], own_ids: set[str]
+        self, attributes_with: dict[Value, list[Attribute]], by_trace: dict[int, set[Attribute]], own_ids: set[str]
     ) -> Matches:
         matches, admitted, matcher = Matches(), [], self._matcher
         found: list[tuple[Value, str, Match]] = []
-        for value in holders:
+        for value in attributes_with:
             if value.kind is Kind.ADMITTED or value.kind is Kind.RESPONSE_ID:
                 admitted += matcher.admitted_by(value)
             if value.kind is Kind.ADMITTED or (value.is_fixed and value.kind is not Kind.ERROR_TEXT):
@@ -96,9 +104,9 @@ class ExportSearch:
             found += [(value, pattern, match) for pattern, match in matcher.matches_of(value) if pattern not in own_ids]
         matches.admitted = b"".join(map(fingerprint, admitted))
         if found:
-            private = private_spellings(holders)
+            private = private_spellings(attributes_with)
             traces_of = defaultdict(list)
-            matched = {attribute for value, _, _ in found for attribute in holders[value]}
+            matched = {attribute for value, _, _ in found for attribute in attributes_with[value]}
             for trace, attributes in by_trace.items():
                 for attribute in attributes & matched:
                     traces_of[attribute].append(trace)
@@ -106,9 +114,9 @@ class ExportSearch:
                     matches.user_of[trace] = fingerprint(ascii(user))
             source_of = lru_cache(None)(lambda name, part: safe_name(name, private) or part.replace("body", "log body"))
             for value, pattern, match in found:
-                first = holders[value][0]
+                first = attributes_with[value][0]
                 key = (fingerprint(pattern), match._replace(source=source_of(first.name, first.part)))
-                matches.traces_of.setdefault(key, set()).update(*[traces_of[one] for one in holders[value]])
+                matches.traces_of.setdefault(key, set()).update(*[traces_of[one] for one in attributes_with[value]])
         return matches
 
     @cached_property

@@ -92,7 +92,7 @@ def is_slug(text: str) -> bool:
 
 
 def is_a_path(text: str) -> bool:
-    """A file's name is a user's words, where another slug is a programmer's."""
+    """Whether it looks like a file's path or name. A user may have chosen that, unlike other slugs."""
     return text.count("/") > 1 or _FILE_TYPE.search(text) is not None
 
 
@@ -102,7 +102,7 @@ def has_serial(text: str) -> bool:
 
 
 def has_long_serial(text: str) -> bool:
-    """An insurance policy's number has one and is personal, where a rule such as RET-030 is not."""
+    """Whether it has a serial number and at least four digits, as an insurance number has and RET-030 has not."""
     return has_serial(text) and sum(map(str.isdecimal, text)) > 3 and not dates_in(text)
 
 
@@ -116,7 +116,10 @@ def is_a_setting(text: str) -> bool:
 
 
 def is_random(text: str) -> bool:
-    """As a generated key is. Hex and UUIDs are not counted, since ids and digests look the same."""
+    """Whether it looks random, as a generated key does.
+
+    Hex and UUIDs do not count, since they may be ids or digests.
+    """
     return len(text) >= 16 and is_label(text) and has_serial(text) and text.lower() != text != text.upper()
 
 
@@ -240,5 +243,5 @@ def _tokens_and_words(text: str) -> tuple[list[str], list[str]]:
 
 
 def _has_long_token(text: str) -> bool:
-    """Every blob covers one of these stretches, and looking at them spares ordinary prose the search."""
+    """A quick test for a blob: looks for 100 characters with no space, at intervals of half a blob's length."""
     return any(" " not in text[at : at + 100] for at in range(0, len(text) - 100, _MIN_BLOB_LENGTH // 2))

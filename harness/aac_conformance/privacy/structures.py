@@ -57,7 +57,7 @@ class Memo(dict[Hashable, Result]):
 
 
 class _KeyRule(Struct, eq=False, gc=False):
-    """The kind of a member, by its form. None leaves it to the value."""
+    """The kind that a key gives its value, by the value's type. None means that the value's own text decides."""
 
     key: str
     of_label: Kind | None  # One token, or a whole number.
@@ -66,11 +66,16 @@ class _KeyRule(Struct, eq=False, gc=False):
     in_key: Values = ()  # Of a key that is data, as where orders are listed by their numbers.
 
 
-_shared_rule = lru_cache(maxsize=4096)(_KeyRule)  # Values are remembered by their rule, so equal rules must be one.
+# Values are cached by their rule's identity, so equal rules must be the same object.
+_shared_rule = lru_cache(maxsize=4096)(_KeyRule)
 
 
 class Splitter:
-    """Each method takes the kind that the names so far gave the value, or None, and the nearest of those names."""
+    """Splits a value into leaves.
+
+    In each method, `kind` is what the enclosing names imply (or None), and `key` or `parent` is the nearest enclosing
+    name.
+    """
 
     def __init__(self, team: TeamNames, with_structures: bool) -> None:
         self._with_structures = with_structures
@@ -100,7 +105,7 @@ class Splitter:
         values: list[Value] = []
         for item in items:
             if type(item) is dict and (written := shapes.as_json(item)):
-                values += self._of_written(written, kind, key, depth, item)
+                values += self._of_json_item(written, kind, key, depth, item)
             else:
                 values += self.split(item, kind, key, depth)
         if forms == {str} and any(item.startswith("-") for item in items):
@@ -108,8 +113,8 @@ class Splitter:
             values += [value for value in personal_values_in(" ".join(items)) if value not in values]
         return tuple(values)
 
-    def _of_written(self, written: bytes, kind: Kind | None, key: str, depth: int, item: Any = None) -> Values:
-        """An item of a list, by its JSON. It is often a message that was met before."""
+    def _of_json_item(self, written: bytes, kind: Kind | None, key: str, depth: int, item: Any = None) -> Values:
+        """Splits a list item, cached by its JSON text, since each span repeats the conversation's earlier messages."""
         found = self._values.get(context := (kind, key, written))
         if found is None:
             item = item or shapes.parsed_or_text(written.decode())
@@ -143,8 +148,9 @@ class Splitter:
         if text[:1] not in '{["(':
             return _of_leaf(text, kind, key)
         if objects := shapes.objects_in_array(text):
-            key = "messages" if key.endswith("messages") else key  # A model's output is in its next input.
-            values = tuple([value for one in objects for value in self._of_written(bytes(one), kind, key, depth + 1)])
+            # One cache key for input and output messages, since a model's output recurs in its next input.
+            key = "messages" if key.endswith("messages") else key
+            values = tuple([value for one in objects for value in self._of_json_item(bytes(one), kind, key, depth + 1)])
         elif (structure := shapes.parsed(text)) is not None:
             values = self.split(structure, kind, key, depth + 1)
         else:
@@ -166,7 +172,7 @@ class Splitter:
         self, keys: list[str], kind: Kind | None, parent: str, declared: str, has_a_role: bool
     ) -> list[_KeyRule]:
         if kind is Kind.DEFINITION or _is_definition(set(keys), declared):
-            return [_alike("", Kind.DEFINITION)] * len(keys)
+            return [_uniform_rule("", Kind.DEFINITION)] * len(keys)
         if kind is None and "role" in keys and not {"content", "parts", "text"}.isdisjoint(keys):
             kind = Kind.CONTENT
         is_a_call = not {"arguments", "args", "function"}.isdisjoint(keys)
@@ -174,7 +180,9 @@ class Splitter:
         parent = "tool_call" if "tool" in declared or "function" in declared else parent
         is_a_person = not in_message and any(map(_CONTACT.fullmatch, keys))
         return [
-            _alike(key, Kind.IDENTITY) if is_a_person and key == "name" else self._rule(key, kind, parent, in_message)
+            _uniform_rule(key, Kind.IDENTITY)
+            if is_a_person and key == "name"
+            else self._rule(key, kind, parent, in_message)
             for key in keys
         ]
 
@@ -183,9 +191,9 @@ class Splitter:
         if _DATA_AS_KEY.search(key) or (shapes.is_name(key) and not names.personal_kind(key)):
             return _KeyRule("", kind, kind, kind, in_key=_of_leaf(key, kind, ""))
         if self._team.calls_sensitive(key) or self._team.calls_sensitive(path):
-            return _alike(key, Kind.IDENTITY)
+            return _uniform_rule(key, Kind.IDENTITY)
         if self._team.calls_harmless(key) or (kind is not Kind.IDENTITY and self._team.calls_harmless(path)):
-            return _alike(key, Kind.ADMITTED)
+            return _uniform_rule(key, Kind.ADMITTED)
         of_structure = Kind.CONTENT if kind is None and names.suggests_content(key) else kind
         if personal := names.personal_kind(path) or names.personal_kind(key):
             return _shared_rule(key, personal, of_structure, personal)
@@ -208,7 +216,7 @@ def holds_content(values: Values) -> bool:
     return any(value.kind in _PRIVATE_KINDS for value in values)
 
 
-def _alike(key: str, kind: Kind) -> _KeyRule:
+def _uniform_rule(key: str, kind: Kind) -> _KeyRule:
     return _shared_rule(key, kind, kind, kind)
 
 
@@ -250,7 +258,7 @@ def _of_leaf(text: str, kind: Kind | None, key: str) -> Values:
         kind = Kind.CONTENT
     if kind not in _MAY_BE_SETTINGS:
         return (*inside, Value(kind, text, not inside and kind is Kind.ERROR_TEXT))
-    if names.names_a_personal_detail(key):  # As a slug, it would be taken for a setting.
+    if names.names_a_personal_detail(key):  # Split a slug into words, or the matcher would take it for a setting.
         return (*inside, Value(kind, " ".join(words_of(text)) if shapes.is_slug(text) else text))
     return (*inside, Value(kind, text, is_setting or shapes.is_a_setting(text) or is_fixed_success(text)))
 

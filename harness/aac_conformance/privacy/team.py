@@ -1,4 +1,4 @@
-"""A team's own word on its attributes, from the TOML file that `gate` and `audit` share."""
+"""The attributes that a team declares sensitive or harmless, in the TOML file that `gate` and `audit` share."""
 
 from collections.abc import Mapping
 from fnmatch import fnmatchcase

@@ -1,4 +1,7 @@
-"""What a match amounts to. Real values are not random, so a match counts by how unlikely it is to be chance."""
+"""Decides whether a match is a leak.
+
+Unlike canaries, real values are not random, so a match counts for more the less likely it is to be chance.
+"""
 
 import re
 from collections.abc import Container
@@ -22,7 +25,7 @@ Level = Literal["info", "should", "must"]
 LEVELS: tuple[Level, ...] = ("info", "should", "must")
 
 _PREVIEW_SIZE = 11
-_SHARED_BY_MANY = (".role", ".roles", ".scope")  # The draft counts these as identity, but Capsules use the same words.
+_ROLE_SUFFIXES = (".role", ".roles", ".scope")  # The draft counts these as identity, but Capsules use the same words.
 _ROUND_NUMBER_OR_YEAR = re.compile(r"\d?\d00|\d0+|(?:19|20)\d\d|3600|86400")
 _OWN_IDS = ("action_id", "epoch_id", "import_batch")
 _FIRST_PERSON = frozenset(("i", "me", "my"))
@@ -36,12 +39,13 @@ _NOUNS = {
 
 
 class Reach(IntEnum):
-    """In which Capsules a match is proof of a leak."""
+    """How strong a match is, given as the Capsules in which it proves a leak."""
 
     NONE = 0
-    COMMON = 1  # In none, since the deployment itself uses these words. It is worth a note.
-    OWN_TRACE = 2  # In those of a trace that holds the value.
-    SMALL_EXPORT = 3  # Also in others, if there are too few traces for a chance match. If not, it warns.
+    COMMON = 1  # In no Capsule, since the deployment itself uses these words. It is only noted.
+    OWN_TRACE = 2  # In a Capsule whose own trace holds the value.
+    # In other Capsules too, if the export is too small for a chance match. In a large export those get a warning.
+    SMALL_EXPORT = 3
     ANYWHERE = 4
 
 
@@ -55,9 +59,9 @@ def reach_of(match: Match, member: Member, extent: int, own_words: Container[str
     """`is_admitted` says that the export also gives the matched text as something that a Capsule may carry."""
     is_personal = match.kind in PERSONAL_KINDS and match.piece in (Piece.ID, Piece.WHOLE_TEXT)
     is_whole_personal = is_personal and match.form in (IN_CLEAR, DIGESTED)
-    if (is_admitted and not is_whole_personal) or _is_there_by_right(match, member):
+    if (is_admitted and not is_whole_personal) or _is_expected_in_member(match, member):
         return Reach.NONE
-    reach = _by_chance_alone(match, member, extent, own_words)
+    reach = _reach_by_rarity(match, member, extent, own_words)
     if match.is_cut_short:
         reach = min(reach, Reach.SMALL_EXPORT if is_personal else Reach.OWN_TRACE)
     if reach < Reach.SMALL_EXPORT and is_admitted:
@@ -89,7 +93,7 @@ def verdict_on(match: Match, member: Member, encoding: str, level: Level) -> Ver
     return Verdict(requirement, level, f"has a name that {claim}" if member.is_key else claim)
 
 
-def _is_there_by_right(match: Match, member: Member) -> bool:
+def _is_expected_in_member(match: Match, member: Member) -> bool:
     if match.kind is Kind.UNLISTED:  # A producer fills the drafts' members from attributes of its own choosing.
         return member.role is not Role.FREE or member.is_key
     if match.form == DIGESTED and match.piece not in (Piece.ID, Piece.WHOLE_TEXT):
@@ -100,7 +104,7 @@ def _is_there_by_right(match: Match, member: Member) -> bool:
     return is_a_code and member.role in (Role.EXTERNAL_REFERENCE, Role.PARTY)
 
 
-def _by_chance_alone(match: Match, member: Member, extent: int, own_words: Container[str]) -> Reach:
+def _reach_by_rarity(match: Match, member: Member, extent: int, own_words: Container[str]) -> Reach:
     piece, words = match.piece, match.words
     letters = "".join(words)
     stands_alone = extent == WHOLE and member.holds_any_text and not member.is_key
@@ -118,11 +122,11 @@ def _by_chance_alone(match: Match, member: Member, extent: int, own_words: Conta
         is_cut_text = len(words) > 1 or match.kind is Kind.STRUCTURE
         return Reach.ANYWHERE if extent == WHOLE and is_cut_text and size_of(letters) >= _PREVIEW_SIZE else Reach.NONE
     if piece is Piece.PREFIX:
-        return min(_of_a_code(letters), Reach.SMALL_EXPORT) if extent == WHOLE else Reach.NONE
+        return min(_reach_of_code(letters), Reach.SMALL_EXPORT) if extent == WHOLE else Reach.NONE
     if piece in (Piece.ID, Piece.CODE) and not letters.isalpha():
         is_round = piece is Piece.CODE and _ROUND_NUMBER_OR_YEAR.fullmatch(letters)
         if (size_of(letters) >= 4 and not is_round) or (size_of(letters) == 3 and not letters.isdecimal()):
-            return _of_a_code(letters)
+            return _reach_of_code(letters)
         is_digest = match.form == DIGESTED and (len(letters) > 2 or not member.commits_to_content)
         is_copied = stands_alone and (len(letters) > 1 or member.names_a_person)
         return (
@@ -130,19 +134,19 @@ def _by_chance_alone(match: Match, member: Member, extent: int, own_words: Conta
             if piece is Piece.ID and match.kind in PERSONAL_KINDS and (is_digest or is_copied)
             else Reach.NONE
         )
-    if piece is Piece.ID and match.kind in PERSONAL_KINDS and not match.source.endswith(_SHARED_BY_MANY):
+    if piece is Piece.ID and match.kind in PERSONAL_KINDS and not match.source.endswith(_ROLE_SUFFIXES):
         if size_of(letters) >= (6 if len(words) > 1 else 12):
             return Reach.ANYWHERE
         if size_of(letters) > 3 and letters not in own_words and rarity_of(letters) > Rarity.COMMON:
             return Reach.SMALL_EXPORT
         return Reach.OWN_TRACE if stands_alone or match.form == DIGESTED else Reach.NONE
-    reach = _of_words(match, extent, stands_alone, own_words)
-    # The producer says that it took a setting, and the export has just that as a value of its own.
+    reach = _reach_of_words(match, extent, stands_alone, own_words)
+    # The member is named as a setting and holds a short value of the export whole, so it is probably a setting.
     is_a_setting = piece is Piece.WORDS and match.form == IN_CLEAR and len(words) < 5 and member.names_a_setting
     return min(reach, Reach.COMMON) if is_a_setting and not any(map(is_in_no_dictionary, words)) else reach
 
 
-def _of_words(match: Match, extent: int, stands_alone: bool, own_words: Container[str]) -> Reach:
+def _reach_of_words(match: Match, extent: int, stands_alone: bool, own_words: Container[str]) -> Reach:
     piece, words = match.piece, match.words
     is_excerpt = len(words) >= EXCERPT_WORDS and size_of("".join(words)) >= EXCERPT_SIZE
     if piece is Piece.INSTRUCTION:
@@ -155,12 +159,12 @@ def _of_words(match: Match, extent: int, stands_alone: bool, own_words: Containe
         return Reach.ANYWHERE if is_excerpt and extent == WHOLE and stands_alone else Reach.COMMON
     if is_excerpt:
         return Reach.ANYWHERE
-    if words[-1] in NAMED_SETTINGS or match.source.endswith(_SHARED_BY_MANY):
+    if words[-1] in NAMED_SETTINGS or match.source.endswith(_ROLE_SUFFIXES):
         return Reach.COMMON
     rarities = [Rarity.STOCK if word in own_words else _rarity(word) for word in words]
     if len(words) > 2 and words[0].isdecimal():  # As in a street address.
         rarities[0] = Rarity.COMMON
-    if piece is Piece.ID:  # Of a machine, or from a header: a word alone is too little.
+    if piece is Piece.ID:  # A machine's id or a header's value. One word alone is weak evidence.
         return Reach.ANYWHERE if len(words) > 1 else Reach.OWN_TRACE if extent == WHOLE else Reach.NONE
     if piece is Piece.CODE:
         return Reach.ANYWHERE
@@ -178,7 +182,8 @@ def _of_words(match: Match, extent: int, stands_alone: bool, own_words: Containe
         return Reach.ANYWHERE
     if extent == INSIDE and any(is_in_no_dictionary(word) and word not in own_words for word in words):
         return Reach.OWN_TRACE
-    # One rare word or two common ones, if they are all that the member says; more, among other words.
+    # One rare word or two common ones are enough if they are the member's whole text. Within a longer text, more are
+    # needed.
     needed = 2 if stands_alone else 5 if extent == IN_SLUG and match.form != IN_CLEAR else 4
     if sum(rarities) >= needed and (stands_alone or max(rarities) > Rarity.COMMON):
         return Reach.SMALL_EXPORT if sum(rarities) > Rarity.RARE else Reach.OWN_TRACE
@@ -190,7 +195,10 @@ def _are_plain(words: tuple[str, ...]) -> bool:
 
 
 def _rarity(word: str) -> Rarity:
-    """A number is judged as a code, where it is one. Among words it is an amount, a year or a count."""
+    """The rarity of a word in a phrase.
+
+    A number there is an amount, a year or a count, and so adds nothing; codes are judged separately.
+    """
     if word.isalpha():
         return rarity_of(word)
     return Rarity.STOCK if word.isdecimal() or len(word) < 3 else Rarity.RARE
@@ -200,7 +208,7 @@ def _is_one_code(words: tuple[str, ...]) -> bool:
     return len(words) < EXCERPT_WORDS and not "".join(words).isalpha()
 
 
-def _of_a_code(letters: str) -> Reach:
+def _reach_of_code(letters: str) -> Reach:
     # A run of one digit counts once, so that the padding of a sequential id is not taken for information.
     information = sum(1 for _ in groupby(letters))
     if letters.isdecimal():

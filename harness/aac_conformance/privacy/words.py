@@ -1,4 +1,7 @@
-"""Text as words, and how much a word says. Texts are compared by their words, so case and separators do not matter."""
+"""Splits text into words, and rates how rare each is.
+
+Texts are compared by their words, so case and separators do not matter.
+"""
 
 import calendar
 import re
@@ -29,7 +32,7 @@ _SOFTWARE_WORDS = """
 
 
 class Rarity(IntEnum):
-    """How much a word says of whoever wrote it. A phrase's rarities are added up."""
+    """How rare a word is, and so how unlikely to match by chance. A phrase's rarity is the sum of its words'."""
 
     STOCK = 0  # "the", "with", or a word that Capsules use anyway.
     COMMON = 1
@@ -40,7 +43,8 @@ class Rarity(IntEnum):
 # The last rank of each rarity, in a list of English words by frequency.
 _RANKS = ((Rarity.RARE, 11_000), (Rarity.COMMON, 3_000), (Rarity.STOCK, 120))
 _MIN_UNKNOWN_LENGTH = 5
-_COMMON_PASSWORDS = 400  # zxcvbn has a word in one list only, and these took "hello", "blue" and "welcome".
+# zxcvbn lists each word only once, and common words such as "hello" and "blue" are among its top passwords.
+_COMMON_PASSWORDS = 400
 
 
 class _Folding(dict[int, str]):
@@ -65,7 +69,7 @@ def words_of(text: str) -> list[str]:
 
 
 def size_of(letters: str) -> int:
-    """Its length in bytes, since a character outside ASCII says more than one inside."""
+    """Its length in UTF-8 bytes, so that a character outside ASCII, which carries more information, counts for more."""
     return len(letters) if letters.isascii() else len(letters.encode())
 
 
@@ -83,7 +87,10 @@ def is_a_given_name(word: str) -> bool:
 
 
 def is_in_no_dictionary(word: str) -> bool:
-    """Such a word, a surname or a drug's name, is not in two texts by chance."""
+    """Whether the word is unknown to English, as a surname or a drug's name is.
+
+    Two texts rarely share one by chance.
+    """
     return (
         len(word) >= _MIN_UNKNOWN_LENGTH
         and rarity_of(word) is Rarity.UNUSUAL
@@ -103,7 +110,7 @@ def load_libraries() -> None:
 
 @cache
 def defined_names() -> frozenset[str]:
-    """Of the members that the drafts give to a Capsule and its block, at any depth."""
+    """The names of the members that the drafts define for a Capsule and its block, at any depth."""
     names = [*_names_in(schema("capsule"), "properties", "required"), *_names_in(schema("block"), "properties")]
     return frozenset((*names, *_OTHER_MEMBERS, *OUTSIDE_THE_ID, BLOCK_NAME))
 
