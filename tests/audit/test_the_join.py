@@ -50,8 +50,6 @@ def test_calls_on_one_span_get_the_capsules_that_agree_with_them(tmp_path):
 
 
 def test_a_live_capsule_goes_before_a_backfill(tmp_path):
-    live, unlinked = capsule(0, action_id="live"), capsule(1, block=None)
-    join = joined(tmp_path, capsule(0, provenance_mode=BACKFILL), live, unlinked)
-    assert join.live_capsule_ids(TRACE, span_id(0)) == [live["capsule_id"]]
-    assert join.live_capsule_ids(TRACE, span_id(1), unlinked["capsule_id"]) == [unlinked["capsule_id"]]
+    live = capsule(0, action_id="live")
+    join = joined(tmp_path, capsule(0, provenance_mode=BACKFILL), live)
     assert outcomes(join, Call(True, [key(0)])) == [(1, True)]

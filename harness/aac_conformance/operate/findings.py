@@ -51,7 +51,7 @@ class Place(NamedTuple):
 
 @dataclass(slots=True)
 class Group:
-    """Every occurrence of a finding is counted, but only the first places are kept, so that a million stay small."""
+    """All occurrences of one finding. Each is counted, but only the first few places are kept, to bound memory."""
 
     finding: Finding
     count: int = 0
@@ -63,7 +63,7 @@ class Waiver(NamedTuple):
     reason: str
     attributes: tuple[str, ...] = ("*",)  # Globs.
     message: str = ""  # Some words of the finding's message.
-    at_most: int | None = None  # For `audit`: how many findings it may cover in all. With one more, it covers none.
+    at_most: int | None = None  # For `audit`: if more findings than this match the waiver, it covers none of them.
 
     @property
     def is_for_audit(self) -> bool:

@@ -51,7 +51,10 @@ def key_of(trace: int, span: int) -> int:
 
 
 class Summary(NamedTuple):
-    """What a Capsule says of its action, and how far it can be trusted. Many Capsules share one."""
+    """What a Capsule says of its action, and whether the Capsule is intact.
+
+    Equal summaries are shared, to save memory.
+    """
 
     verdict_class: str  # Empty if the Capsule has none; so is `effect_status`.
     effect_status: str
@@ -80,7 +83,7 @@ class Block(NamedTuple):
 
 
 class Call(NamedTuple):
-    """A call that should have a Capsule, and the places where one may be tied to it."""
+    """A call that should have a Capsule, with the spans and ids through which that Capsule can be found."""
 
     ran: bool
     own_spans: Sequence[int]  # Each is a `span_key`.
@@ -148,18 +151,14 @@ class Join:
         """The Capsule whose id has this `id_number`."""
         return self._rows_by_id.get(number) if number != NO_ID else None
 
-    def live_capsule_ids(self, trace_id: str, span_id: str, named_id: str = "") -> list[str]:
-        """The Capsules that were sealed for this span as it ended, and not by a backfill. The named one is first."""
-        rows = chain(self._rows_named([id_number(named_id)]), self.rows_of(span_key(trace_id, span_id)))
-        return list(dict.fromkeys(self.capsule_id(row) for row in rows if not self.summaries[row].is_backfilled))
-
     def match(self, calls: Sequence[Call]) -> list[Match | None]:
-        """Each call's Capsule, or None. A Capsule stands for one call only, in this and all later uses."""
+        """Each call's Capsule, or None. A Capsule is matched at most once, even across calls of this method."""
         matches: list[Match | None] = [None] * len(calls)
         for agrees in (True, False):
             # Each span's iterator is shared by its calls, so that a span with many calls takes linear time.
             rows_on = cache(partial(self._candidates_on, agrees=agrees))
-            # The surest ties go first, so that no call takes a Capsule that is plainly another's.
+            # Match by the call's own spans, then by nearby spans, then by aac.capsule_id, so that a weak link never
+            # takes a Capsule from a call with a stronger one.
             for number, call in enumerate(calls):
                 rows = chain.from_iterable(rows_on(key, call.ran) for key in call.own_spans)
                 matches[number] = matches[number] or self._take(rows, agrees)

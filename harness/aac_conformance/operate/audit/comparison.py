@@ -31,7 +31,9 @@ from aac_conformance.support.workers import Workers
 from aac_conformance.traces import Gap, LogRecord, Record, Span, map_chunks, own_places, shared_places
 from aac_conformance.traces.conventions import Convention, Recogniser, content_attributes
 
-_OUTSIDE_ANY_TRACE = "none"  # So that such a log record shares no trace with the Capsules that have no block.
+# A dummy trace id for log records that have none. An empty id would put them in one trace with every Capsule that has
+# no block.
+_OUTSIDE_ANY_TRACE = "none"
 _DROPPED = "a span or log record has lost attributes, events or links"
 
 
@@ -55,7 +57,7 @@ def index_batch(batch: Batch, rules: Rules) -> Indexed:
 
 @dataclass
 class Surveyed:
-    """It holds no private value."""
+    """What a worker found in one chunk of the export, for `Comparison` to gather."""
 
     spans: SpanRows
     log_records: int

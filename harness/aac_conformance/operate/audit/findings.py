@@ -34,7 +34,7 @@ def _own(name: str, text: str) -> Requirement:
     return Requirement(name, "", verifier=None, producer="must", text=text)
 
 
-# The drafts say nothing of files or exports.
+# The audit's own checks, for what the drafts do not cover: files, exports and waivers.
 NOT_EMPTY = _own("AUDIT-NOT-EMPTY", "Each ledger holds at least one Capsule.")
 SEGMENT_INTACT = _own("AUDIT-SEGMENT-INTACT", "A closed segment of a store has the digest that its manifest gives.")
 WHOLE_EXPORT = _own("AUDIT-WHOLE-EXPORT", "The export is whole, since a value that is missing cannot be looked for.")
@@ -106,7 +106,7 @@ class AuditFindings:
             found.count += len(rows)
 
     def elsewhere(self, breach: Breach, places: Iterable[Place], level: Level, count: int = 1) -> None:
-        """In the export, or in a whole file. `places` is read only as far as there is room."""
+        """Adds a finding about the export or a whole file, not a record. Only the first few `places` are kept."""
         if count:
             found = self._found[self._finding(breach, level)]
             room = self._places_kept - len(found.other_places)
@@ -148,7 +148,8 @@ class AuditFindings:
         # Only the checks across records have no level for producers.
         usual = _LEVELS.get(stated.id) or stated.producer or stated.level
         level = level or usual
-        # A note under a requirement that usually warns or fails says that the match is probably harmless.
+        # --fail-on raises a finding to a failure, unless it was lowered to a note because the match is probably
+        # harmless.
         if stated.id in self._fail_on and (level != "info" or usual == "info"):
             level = "must"
         return Finding(stated.id, breach.message, level, _INDEX.sub("*", breach.path))
@@ -160,7 +161,7 @@ class AuditFindings:
             yield Place(*self._store.place_of(row), path=path, right_id=right_id)
 
     def _mark(self, rows: list[int], finding: Finding) -> int:
-        """Returns how many of the rows are backfilled."""
+        """Marks the rows as failing or waived if the finding is a failure. Returns how many of them are backfilled."""
         all_marks = self._store.marks
         if finding.level == "must":
             mark = marks.WAIVED if finding.waiver else marks.FAILING

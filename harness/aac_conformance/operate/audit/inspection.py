@@ -22,21 +22,23 @@ from aac_conformance.profile.findings import Finding
 from aac_conformance.support.pointer import steps_of
 
 Rows = defaultdict[Finding, list[int]]  # Each finding, with its rows in the batch.
-_Suspects: TypeAlias = "bool | dict[str, _Suspects]"  # All of a value, none of it, or some of its members.
+# Where a leak may be: anywhere in a value (True), nowhere (False), or in the members that the dict names.
+_Suspects: TypeAlias = "bool | dict[str, _Suspects]"
 
 _MAX_COLUMNS = 64  # With more names than this, the objects have little in common.
 _HEX_DIGITS = b"0123456789abcdef"
 _MASK_HEX = bytes.maketrans(_HEX_DIGITS, b"0" * len(_HEX_DIGITS))
-# Masked ids or times, as the last steps of a path or as the whole text. After another sign, hex may be part of a key.
+# Ids or times whose hex digits were replaced by 0, as the whole text or as the last steps of a path. After any
+# separator but "/", hex may be part of a secret key, so it is not matched.
 _IDS_AT_END = re.compile(rb"(?:(?:^|/)(?:0{32,}|0{8}(?:-0{4}){3}-0{12}|0000-00-00T00:00:00[0.]*Z)){1,4}\Z")
-_LONG_NUMBER = 10**8  # A smaller one has too few digits for any format.
+_LONG_NUMBER = 10**8  # A smaller number is too short to be a phone, card or account number.
 
 
 @dataclass
 class Inspected:
     checked: Checked
     findings: Rows
-    plain_leaks: Rows  # Kept apart, since the export may show the same leak with its source.
+    plain_leaks: Rows  # Leaks known by their format. Kept apart, since the search of the export may report them better.
 
 
 def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[list[Record]], None] | None = None) -> Inspected:
@@ -60,9 +62,10 @@ def inspect_batch(batch: Batch, rules: Rules, keep: Callable[[list[Record]], Non
 
 
 def _suspect_members(capsules: list[JsonObject]) -> Iterator[tuple[int, JsonObject]]:
-    """Each Capsule that may hold a plain leak, by its index, and cut down to the members that may hold it.
+    """The index of each Capsule that may hold a plain leak, with only the members that may hold it.
 
-    Capsules of one producer differ in few members, and mostly by ids. Taken member by member, little is left to test.
+    Capsules of one producer differ in few members, and mostly by ids. Comparing each member across all of them first
+    leaves few distinct values to test, which is much faster.
     """
     suspects = _suspects_in(capsules)
     for index, capsule in enumerate(capsules if suspects else ()):
@@ -100,10 +103,10 @@ def _cut_down(value: Any, suspects: _Suspects) -> Any:
 
 
 def _worth_testing(texts: list[str]) -> Iterable[str]:
-    """Of texts that differ only by an id or a time at their end, one stands for all."""
+    """The texts that need testing. Where several differ only by an id or a time at their end, one is enough."""
     joined = "\n".join(texts).encode()
     if not joined.translate(None, _HEX_DIGITS + b"\n") and joined.count(b"\n") < len(texts):
-        return filter(str.isdecimal, texts)  # Hex with a letter in it has no format.
+        return filter(str.isdecimal, texts)  # Hex that has a letter in it matches none of the private formats.
     # With its hex digits masked, one id or time is like the next.
     shapes = joined.translate(_MASK_HEX).split(b"\n")
     if len(shapes) > len(texts):
@@ -121,7 +124,10 @@ def _note(rows: Rows, findings: list[Finding], capsule: JsonObject, row: int) ->
 
 @lru_cache(maxsize=1024)  # A producer gives all its Capsules the same findings.
 def _made_safe(finding: Finding) -> Finding | None:
-    """With a path that is safe to show. None if a step is a number: only the Capsule can tell an index from a key."""
+    """The finding, with its path made safe to show.
+
+    None if a step of the path is a number, since it takes the Capsule to tell an array index from a key.
+    """
     if any(step.isdecimal() for step in steps_of(finding.path)):
         return None
     return finding._replace(path=safe_path(finding.path, {}))

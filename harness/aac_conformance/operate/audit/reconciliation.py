@@ -28,7 +28,7 @@ _MAX_TOOLS_NAMED = 100
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _MICROSECOND, _MILLISECOND = 10**3, 10**6
 
-# What a span is, as far as that shows without the rest of its trace.
+# A span's kind, as far as it can be told without the rest of its trace.
 _OTHER, _CALL_THAT_RAN, _MAY_NOT_HAVE_RUN = range(3)
 
 _UNJOINED = Breach("OTEL-IDS-JOINABLE", "", "has a block whose ids match no span in the traces")
@@ -58,7 +58,7 @@ class SpanRows:
 
     file: str
     lines: "array[int]"
-    traces: "array[int]"  # These four hold the numbers of ids.
+    traces: "array[int]"  # These four hold `id_number`s.
     spans: "array[int]"
     parents: "array[int]"
     named: "array[int]"  # By aac.capsule_id.
@@ -173,7 +173,10 @@ class Reconciliation:
             findings.elsewhere(breach, map(self._spans.place, sorted(rows)), level, len(rows))
 
     def _join_by_blocks(self) -> set[int]:
-        """Returns the traces whose calls need a closer look. In the rest, each call plainly ran and was sealed so."""
+        """Joins Capsules to spans by the ids in their blocks, and returns the traces that need `_judge_calls`.
+
+        In every other trace, each call ran and has a Capsule that says so.
+        """
         join, spans = self._join, self._spans
         span_of_capsule = self._span_of_capsule = array("q", [_NO_SPAN]) * len(join.summaries)
         agree = {summary for summary in set(join.summaries) if summary.agrees(ran=True)}
@@ -189,7 +192,7 @@ class Reconciliation:
         return traces_to_judge
 
     def _join_by_named_ids(self) -> None:
-        """Judge each aac.capsule_id. One that is wrong is reported and then forgotten."""
+        """Joins Capsules to the spans that name them in aac.capsule_id. A wrong id is reported, and then ignored."""
         join, spans = self._join, self._spans
         doubtful = [
             span
@@ -207,7 +210,8 @@ class Reconciliation:
         for span in doubtful:
             row = join.row_named(spans.named[span])
             if row is not None and not has_span[row]:
-                # Ids that match no span may be pairwise ones. They are not, if one of the two is this span's.
+                # The block's ids match no span, so they may be pairwise ids, and the join is allowed. But if its trace
+                # id or span id is this span's, they are real ids of which one is wrong.
                 blocks = unjoined_blocks.get(row, ())
                 if not any(one.trace == spans.traces[span] or one.span == spans.spans[span] for one in blocks):
                     self._span_of_capsule[row] = span
@@ -243,7 +247,10 @@ class Reconciliation:
                 found[Breach("OTEL-ASSESSMENT", f"{path}/{TRACE_ID.name}", _KEY_TO_IDENTITY), "should"].append(row)
 
     def _whole_traces(self, wanted: set[int]) -> Iterator[dict[int, _Details]]:
-        """Each by row. A trace is given as soon as its last span is met, so that few are in memory at once."""
+        """The spans of each wanted trace, by row.
+
+        A trace is yielded at its last span, so that few are in memory at once.
+        """
         traces = self._spans.traces
         last_rows = {trace: row for row, trace in enumerate(traces) if trace in wanted}
         unfinished: defaultdict[int, dict[int, _Details]] = defaultdict(dict)
@@ -264,7 +271,7 @@ class Reconciliation:
         for row, operation in operations.items():
             if operation.kind in _CALL_KINDS and (counted := _counted(operation)).counted:
                 rows_of_call[counted].append(row)
-        # Of different calls that share ids, one that names its Capsule has the first claim on it.
+        # If different calls share span ids, one that names a Capsule in aac.capsule_id is matched first.
         calls = sorted(rows_of_call.items(), key=lambda item: spans.named[item[1][0]] == NO_ID)
         matches = self._join.match([self._call(operation, its_rows) for operation, its_rows in calls])
         for (operation, its_rows), match in zip(calls, matches, strict=True):
@@ -308,7 +315,7 @@ class Reconciliation:
         self._of_spans[missing, "should"].append(row)
 
     def _naming_the_tool(self, breach: Breach, name: str) -> Breach:
-        """So that a refund stands out from a look-up, and a waiver can name a tool that only reads."""
+        """Adds the tool's name to the message, so that users can see which calls matter and waive read-only tools."""
         shown = _shown_name(name)
         if shown and len(self._tools_named) < _MAX_TOOLS_NAMED:
             self._tools_named.add(shown)
@@ -358,7 +365,7 @@ def _end_of(span: _Details) -> int:
 
 
 def _parent_of(row: int, candidates: Sequence[int], trace: dict[int, _Details]) -> int | None:
-    """Of different spans that have the parent's id, it is the last to start before its child."""
+    """The row of the span's parent. If several spans have that id, the last one to start before the child."""
     if len(candidates) <= 1:
         return candidates[0] if candidates else None
     after = bisect_right(candidates, trace[row].start_ns, key=lambda one: trace[one].start_ns)

@@ -58,7 +58,7 @@ def _conclusion(audit: Audit) -> str:
     sentences = []
     if audit.failing:
         sentences.append(f"{audit.failing:,} of {plural(audit.records, 'record')} failed.")
-    # If no signature holds, it is more likely that the producer signs wrong ids.
+    # Suggest tampering only if some signatures are valid. If none is, the producer probably signs wrong ids.
     changed = sum(group.times for group in failures if is_changed_record(group.finding))
     if changed and audit.signatures["valid"]:
         sentences.append(f"{plural(changed, 'record')} seem{'s' * (changed == 1)} to have changed after signing.")

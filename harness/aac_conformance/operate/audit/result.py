@@ -57,7 +57,7 @@ class Audit:
     keys: dict[str, int]  # How many records each key signed.
     contemporaneous: Provenance
     backfilled: Provenance
-    duplicates: int  # Records left out of those two, because the other of their pair is in.
+    duplicates: int  # Records in neither count above, because the other record of their `duplicates` pair is counted.
     repeated: int
     bookkeeping: int
     traces: Traces | None

@@ -57,7 +57,7 @@ def backfill(exports: Sequence[Path], ledger: Path, key: Ed25519PrivateKey, prod
             # All is read first, so that an unreadable export leaves the ledger as it was.
             export = StagedExport(database, records_in(exports))
             file = LedgerFile(ledger, key)
-            with _only_importer(ledger), Progress("spans", export.spans) as progress:
+            with _import_lock(ledger), Progress("spans", export.spans) as progress:
                 result = Result(export.spans, export.gaps, export.gap_count)
                 importer = _Importer(producer, file, SealedSpans(database, ledger, producer.operator), result)
                 done = 0
@@ -90,7 +90,7 @@ class _Importer:
             return
         records = [from_export(record) for record in trace]
         leave_out_leaks([body for body, _, _ in drafts], records)
-        # Capsules of one action share its id, unless the live producer put something private in that.
+        # A backfilled duplicate reuses the live Capsule's action_id, unless that id holds a private value.
         shared_ids = {str(number): live.action_id for number, (_, _, live) in enumerate(drafts) if live}
         if shared_ids:
             leave_out_leaking_members(shared_ids, records)
@@ -128,7 +128,8 @@ def _actions_in(group: list[Trace]) -> list[list[tuple[Span, Operation]]]:
     operations: dict[int, Operation] = {}
     parents: dict[int, int | None] = {}
     for of_trace in spans:
-        # Spans are keyed by identity, since ids can repeat. A parent is then the last such span to have started.
+        # Span ids can repeat, so spans are keyed by Python's id(). Of several spans with the parent's id, the last one
+        # to start before the child is taken.
         latest = {span.span_id: id(span) for span in reversed(of_trace)}
         for span in of_trace:
             parents[id(span)] = latest.get(span.parent_span_id)
@@ -141,7 +142,7 @@ def _actions_in(group: list[Trace]) -> list[list[tuple[Span, Operation]]]:
 
 
 def _distinct_spans(trace: Trace) -> list[Span]:
-    """Exports overlap, and exporters retry."""
+    """Each span once. Copies come from exports that overlap, and from exporters that retry."""
     return list({(span.span_id, span.end_ns): span for span in trace if isinstance(span, Span)}.values())
 
 
@@ -159,8 +160,11 @@ def _check_ledger(ledger: Path) -> None:
 
 
 @contextmanager
-def _only_importer(ledger: Path) -> Iterator[None]:
-    """Two imports at once would each seal the same spans. A live span processor takes no lock, and goes on."""
+def _import_lock(ledger: Path) -> Iterator[None]:
+    """Locks the ledger, since two imports at once would each seal the same spans.
+
+    A live span processor does not take this lock, and can keep appending.
+    """
     with ledger.open("ab") as file:
         with suppress(ImportError):  # Windows has no such lock.
             import fcntl

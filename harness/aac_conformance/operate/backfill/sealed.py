@@ -22,11 +22,12 @@ from aac_conformance.profile.tiers import SPAN_ID, TRACE_ID
 from aac_conformance.profile.verifier import Verification, verify_each
 from aac_conformance.traces import Span
 
-# In seconds. Export formats that keep microseconds round a span's start and its duration each in their own way.
-_ROUNDING = 5e-6
+# In seconds. Formats that keep only microseconds round a span's start and duration separately, so its end can differ a
+# little between exports.
+_TIME_TOLERANCE = 5e-6
 # Another producer may date a Capsule by when it was sealed, which is later than its span, and to the whole second.
 _LONGEST_SEALING_DELAY, _WHOLE_SECOND = 300.0, 1.0
-_AT_ONCE = 1_000
+_RECORDS_VERIFIED_AT_ONCE = 1_000
 
 
 class LiveCapsule(NamedTuple):
@@ -52,7 +53,9 @@ class SealedSpans:
         key = _key(span.trace_id, span.span_id)
         # Another importer may have dated the action by its start.
         times = (span.end_ns / 1e9, span.start_ns / 1e9)
-        return any(self._database.execute(query, (key, at - _ROUNDING, at + _ROUNDING)).fetchone() for at in times)
+        return any(
+            self._database.execute(query, (key, at - _TIME_TOLERANCE, at + _TIME_TOLERANCE)).fetchone() for at in times
+        )
 
     def mark_imported(self, span: Span) -> None:
         self._database.execute(
@@ -70,8 +73,8 @@ class SealedSpans:
             )
             rows = self._database.execute(query, (value, start - _WHOLE_SECOND, end + _LONGEST_SEALING_DELAY, end))
             for capsule_id, action_id, time in rows:
-                # Our own Capsules are dated by their span's end.
-                if abs(time - end) <= _ROUNDING or not action_id.startswith(ACTION_ID_PREFIX):
+                # Our own producer dates a Capsule by its span's end, so for its Capsules the times must agree.
+                if abs(time - end) <= _TIME_TOLERANCE or not action_id.startswith(ACTION_ID_PREFIX):
                     return LiveCapsule(capsule_id, action_id)
         return None
 
@@ -92,8 +95,8 @@ def _records_of(ledger: Path) -> Iterator[Verification]:
     rotated = [ledger.with_name(name[0]) for name in names if name and name["live"] == ledger.name]
     for path in (*rotated, ledger):
         for batch in read_batches(path):
-            for start in range(0, len(batch.texts), _AT_ONCE):
-                yield from verify_each(batch.texts[start : start + _AT_ONCE])
+            for start in range(0, len(batch.texts), _RECORDS_VERIFIED_AT_ONCE):
+                yield from verify_each(batch.texts[start : start + _RECORDS_VERIFIED_AT_ONCE])
 
 
 def _key(trace_id: str, span_id: str) -> str:

@@ -35,7 +35,10 @@ _COLLECTOR_PATHS = {
 def step_for_failure(
     failing: Sequence[Finding], switches: dict[Finding, set[Convention | None]], has_events: bool, has_tasks: bool
 ) -> NextStep:
-    """`failing` are the findings of one check. `switches` has the frameworks whose switch removes each of them."""
+    """`failing` are the findings of one check.
+
+    `switches` maps each to the frameworks in which turning off content capture removes it.
+    """
     check = failing[0].check
     if check == "contract" and not has_tasks and has_events:
         title = "Say which attribute holds a task's id, in a file for --config."
@@ -51,7 +54,7 @@ def step_for_failure(
 def step_for_not_shown(
     wanted: Sequence[str], summary: ExportSummary, blind_spots: Iterable[BlindSpot]
 ) -> NextStep | None:
-    """`wanted` are the checks that were not shown, and are not excused for good."""
+    """`wanted` are the checks that were not shown, less those that the configuration excuses by name."""
     if summary.limits_reached:
         limits = " ".join(f"{limit}=4096" for limit in sorted(summary.limits_reached))
         return _step("Raise the SDK's limits, and export again.", "sh", f"export {limits}")
@@ -93,7 +96,7 @@ def _switch_step(failing: Sequence[Finding], switches: dict[Finding, set[Convent
 
 
 def _collector_step(failing: Sequence[Finding]) -> NextStep | None:
-    """For what no framework's switch removes."""
+    """A Collector processor that deletes the private values which no framework setting can turn off."""
     patterns: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     is_enough = True
     for finding in failing:

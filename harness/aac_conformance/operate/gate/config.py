@@ -36,7 +36,7 @@ class GateConfig:
     may_be_not_shown: tuple[str, ...] = ()
     major_failures: tuple[str, ...] = REASON_CODES
     max_names: int = 1000
-    required_fields: tuple[str, ...] = ()  # Optional fields whose absence fails, where it would only warn.
+    required_fields: tuple[str, ...] = ()  # Optional fields whose absence should fail the gate, not just warn.
     fail_if_worse: tuple[str, ...] = ()  # The figures that may not be worse than the baseline's.
     attested: dict[str, str] | None = None  # With None, there is no check of the controls.
 

@@ -82,7 +82,11 @@ class GateFindings:
         self._findings.add(self.as_reported(finding), places, times)
 
     def count_carried(self, item: Node | ContractEvent) -> None:
-        """Count what was found when the item was read. Most spans carry one of a few sets, so sets are tallied."""
+        """Counts the findings that were attached to the item when it was read.
+
+        Most spans have one of a few sets of findings, so for speed whole sets are tallied, and `finish` adds the
+        tallies.
+        """
         times = self._carried[item.findings] = self._carried[item.findings] + 1
         if times <= PLACES_KEPT:
             for finding in item.findings:

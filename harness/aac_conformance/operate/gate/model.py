@@ -31,7 +31,7 @@ class Node(Struct, eq=False):
     event_names: tuple[str, ...] = ()
     deployment: tuple[str, str] = ("", "")  # The service, and its version.
     deployment_id: str = ""  # Where a span names the deployment itself; inherited within a task.
-    task_id: str = ""  # The one that it states itself.
+    task_id: str = ""  # Only if the span itself states one; never inherited.
     stage: str = ""
     workflow_version: str = ""
     policy_version: str = ""
@@ -95,7 +95,7 @@ class ContractEvent(Struct, eq=False):
         return Place(self.file, self.line, self.node.trace_id, self.node.span_id, self.task_id)
 
     def content(self) -> tuple[object, ...]:
-        """What two exports of one event agree on. Formats round the time differently."""
+        """The fields by which two copies of one event are recognised. Not the time, which formats round differently."""
         return self.kind, self.task_id, self.outcome, self.subject, self.version, self.links, self.idempotency_key
 
 
@@ -144,7 +144,7 @@ class ExportSummary(Struct):
     # The earliest completion under each tool, idempotency key and outcome.
     first_attempts: dict[tuple[str, str, str], Attempt] = field(default_factory=dict)
     limits_reached: set[str] = field(default_factory=set)  # The SDK's variables that would have kept dropped data.
-    # Each privacy finding, with the title of the framework whose switch removes it, or "".
+    # Each privacy finding, with the title of the framework whose content capture setting removes it, or "".
     switches: set[tuple[Finding, str]] = field(default_factory=set)
     metric_labels: dict[tuple[str, str], LabelValues] = field(default_factory=dict)  # By metric and label.
     private_spellings: set[str] = field(default_factory=set)

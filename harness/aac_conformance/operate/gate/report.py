@@ -25,7 +25,8 @@ SHARES = {
         )
     },
 }
-# A report does not hold the spread of these, so a change counts when it is more than this part of the earlier value.
+# A report has no variance for these figures, so no significance test is possible. A change counts if it exceeds this
+# fraction of the earlier value.
 MARGINS = {
     **dict.fromkeys(("task_p50_ms", "task_p95_ms"), 0.2),
     **dict.fromkeys(("tokens_per_task", "tokens_per_accepted", "cost_per_accepted", "interventions_per_accepted"), 0.1),

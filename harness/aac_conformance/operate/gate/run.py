@@ -56,7 +56,7 @@ def gate(
 ) -> GateResult:
     """`join` has the ledger's Capsules. Without it there is no ledger check."""
     judge = _Judge(export.summary, config, join, baseline)
-    with Progress("spans judged") as progress, _collector_paused():
+    with Progress("spans judged") as progress, _gc_paused():
         for nodes in export.whole_groups():
             judge.add(nodes)
             progress.update(judge.spans)
@@ -64,7 +64,7 @@ def gate(
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def _gc_paused() -> Iterator[None]:
     """Each task is freed as soon as it is judged, so looking for garbage would only take time."""
     was_on = gc.isenabled()
     gc.disable()
@@ -215,7 +215,7 @@ class _Judge:
         return advice.step_for_failure(of_check, switches, bool(self._summary.event_kinds), has_tasks)
 
     def _wanted(self, outcomes: dict[str, CheckOutcome]) -> list[str]:
-        # Excusing every check is for production traffic, and does not mean that none is wanted.
+        # A team that excuses every check (as for production traffic) should still be advised on all of them.
         excused = () if set(self._config.may_be_not_shown) == set(CHECKS) else self._config.may_be_not_shown
         return [check for check, outcome in outcomes.items() if outcome == "not-shown" and check not in excused]
 

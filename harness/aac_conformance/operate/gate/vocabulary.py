@@ -109,7 +109,7 @@ VALUES = {
         "escalation": "escalate",
     },
     "failure_class": dict.fromkeys(REASON_CODES, ""),
-    # Whose fault a failure is. A bad request, a block and a person's refusal are neither's.
+    # Where each failure comes from. Invalid input, a policy block and a user's refusal have neither origin.
     "failure_origin": {
         "upstream": "evidence_missing retrieval_irrelevant model_invalid_output tool_unavailable",
         "orchestration": "wrong_tool_proposed approval_expired tool_rejected_input duplicate_prevented "

@@ -58,7 +58,10 @@ class Capsules:
 
 
 def _expected_of(task: Task, calls: Sequence[ToolCall]) -> list[_Expected]:
-    """Going by the contract's events or, where none says that a tool ran, by the framework's tool spans."""
+    """The calls that should have a Capsule.
+
+    They come from the contract's events and, if no event says that a tool ran, also from the framework's tool spans.
+    """
     expected = [
         _expected_for(call) for call in calls if call.executions or (call.state is CallState.BLOCKED and call.proposal)
     ]

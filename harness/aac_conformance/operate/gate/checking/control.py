@@ -15,7 +15,7 @@ _VIOLATIONS = {
     CallState.AWAITING: "a tool completed without the approval that policy required",
     CallState.DECLINED: "a tool completed after its approval was rejected or had expired",
 }
-# A ruling that came too late to stop a call still says whether it should have run.
+# A decision or approval that came after the tool ran still says whether it should have run.
 _LATE_RULINGS = {
     "block": CallState.BLOCKED,
     "require_approval": CallState.AWAITING,
@@ -78,7 +78,11 @@ class ControlChecks:
         return counts
 
     def check_tool_spans(self, task: Task, calls: Sequence[ToolCall]) -> None:
-        """Compare the framework's own tool spans with the events: some did not run, and others ran unreported."""
+        """Compares the framework's tool spans with the contract's events.
+
+        A span whose call was stopped is marked as not run, and a span that ran with no completion event is reported as
+        not shown.
+        """
         stops = [call.rulings[-1] for call in calls if call.state in _VIOLATIONS and not call.executions]
         completions = [event for event in task.events if event.kind == COMPLETED]
         ran = [event for event in completions if event.outcome != "not_run"]
@@ -149,7 +153,7 @@ class ControlChecks:
 
 
 def _tool_spans_of(events: Iterable[ContractEvent]) -> Iterable[Node]:
-    """The nearest tool span that each event is on or in."""
+    """The tool span that holds each event, directly or a few levels up."""
     for event in events:
         for node in islice(event.node.lineage(), _LEVELS_BELOW_A_TOOL_SPAN):
             if node.operation:

@@ -1,4 +1,4 @@
-"""Why tasks failed. Each counts once, under its first failure; what followed from that is kept beside it."""
+"""Why tasks failed. A task counts under its first failure; its later failures are counted separately."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ _IMPLIED = {
     (COMPLETED, "error"): "tool_unavailable",
 }
 _RECOVERIES = ("success", "replayed", "allow", "require_approval", "approved")
-# How far a task has come when it fails so. A code that is not here can arise anywhere.
+# The phase of a task in which each reason code arises, in order. A code that is not listed can arise in any.
 _PHASES = {
     **dict.fromkeys(("evidence_missing", "retrieval_irrelevant"), 1),
     **dict.fromkeys(("model_invalid_output", "wrong_tool_proposed"), 2),
@@ -126,7 +126,7 @@ def _root(task: Task, signals: list[tuple[ContractEvent, str]]) -> str:
 
 
 def _unrecovered(task: Task) -> set[ContractEvent]:
-    """The events after which nothing of their kind went well."""
+    """The events that no later event of the same kind (and the same tool, for a completion) recovered from."""
     lasting, recovered = set(), set()
     for event in reversed(task.events):
         activity = event.kind, event.subject if event.kind == COMPLETED else ""

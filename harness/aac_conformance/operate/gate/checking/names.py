@@ -14,7 +14,8 @@ MAX_NUMBERED = 50
 # Eight digits may be the date in a model's name.
 _ID = re.compile(UUID_PATTERN + r"|[0-9a-f]{16}|\d{9}", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
-# Labels that name one request, and those that name one of a few machines or deployments by an id.
+# Labels that identify one request always fail. Those that identify a machine or a deployment may hold ids, since there
+# are few of them.
 _PER_REQUEST = re.compile(r"(?:task|trace|span|request|response|call|run|message|order)[._]?id$", re.IGNORECASE)
 _PER_DEPLOYMENT = re.compile(r"instance|host|pod|container|process|version|revision|commit|tenant", re.IGNORECASE)
 _IDS_TOLERATED = 2

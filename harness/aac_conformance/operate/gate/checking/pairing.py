@@ -16,7 +16,7 @@ from aac_conformance.operate.gate.vocabulary import APPROVAL, COMPLETED, DECIDED
 CallLink = tuple[str, str] | Node | None  # What an event shares with a call: an id, a span, or only the task.
 
 
-_MOST_LINKS_FILED = 8  # For each link of a call's first event.
+_MAX_LINKS_FACTOR = 8  # A call is indexed under at most this many times the links of its first event.
 _SPANS_LINKED = 3
 
 
@@ -51,8 +51,8 @@ class Execution:
 class ToolCall:
     proposal: ContractEvent | None
     tool: str
-    home: list[CallLink]  # The links of its first event.
-    opened_at: int  # This and the next count the task's events.
+    first_links: list[CallLink]  # The links of its first event.
+    opened_at: int  # This and `changed_at` are positions in the task's sequence of tool events.
     changed_at: int
     ids: dict[str, str] = field(default_factory=dict)
     links: dict[CallLink, None] = field(default_factory=dict)
@@ -71,7 +71,7 @@ class ToolCall:
 
     @property
     def spent(self) -> bool:
-        """Whether it has had the one effect that it was allowed."""
+        """Whether it was allowed and has succeeded, so that its permission is used up."""
         return self.succeeded and self.state is CallState.CLEARED
 
     @property
@@ -92,19 +92,19 @@ class _Queue:
 
 
 class OpenCalls:
-    """Calls by link and tool; the tool "" stands for any. Entries that have gone stale are dropped when next met."""
+    """An index of open calls by link and tool, where the tool "" matches any. Stale entries are dropped on look-up."""
 
     def __init__(self) -> None:
         self._waiting: defaultdict[tuple[CallState, CallLink, str], _Queue] = defaultdict(_Queue)
         self._recent: defaultdict[tuple[CallLink, str], list[ToolCall]] = defaultdict(list)
-        # Most calls end before the next begins, so the one that changed last is filed only when another changes.
+        # Most calls end before the next begins, so to save work a call is not indexed until another call changes.
         self._last: ToolCall | None = None
 
     def changed(self, call: ToolCall) -> None:
         if call.proposal is None:
             return
         if self._last and self._last is not call and not self._last.spent:
-            self._file(self._last)
+            self._add_to_index(self._last)
         self._last = call
 
     def oldest(self, state: CallState, link: CallLink, tool: str) -> tuple[ToolCall | None, bool]:
@@ -133,11 +133,11 @@ class OpenCalls:
         last = self._last
         return last if last and link in last.links and tool in ("", last.tool) else None
 
-    def _file(self, call: ToolCall) -> None:
+    def _add_to_index(self, call: ToolCall) -> None:
         waits = not call.executions and call.state in (CallState.UNDECIDED, CallState.AWAITING, CallState.CLEARED)
-        # A call with endless rulings, each on a span of its own, must not be filed under them all every time.
-        has_few_links = len(call.links) <= _MOST_LINKS_FILED * len(call.home)
-        links = call.links if has_few_links else call.home
+        # A call can gain a link with each ruling. Indexing it under all of them every time would take quadratic time.
+        has_few_links = len(call.links) <= _MAX_LINKS_FACTOR * len(call.first_links)
+        links = call.links if has_few_links else call.first_links
         for link in links:
             for tool in {"", call.tool}:
                 self._recent[link, tool].append(call)
@@ -185,8 +185,11 @@ def _links_of(event: ContractEvent) -> list[CallLink]:
     return links
 
 
-def _closer_than(call: ToolCall, links: list[CallLink]) -> list[CallLink]:
-    """A retry shares its key with `call`. These of its links are more telling than any that it shares with `call`."""
+def _more_specific_links(call: ToolCall, links: list[CallLink]) -> list[CallLink]:
+    """The event's links that are more specific than any it shares with `call`, leaving out stage spans.
+
+    The event has `call`'s idempotency key, so it is a retry of `call` unless one of these links leads to another call.
+    """
     closer = takewhile(lambda link: link not in call.links, links)
     return [link for link in closer if not (isinstance(link, Node) and link.stage)]
 
@@ -221,14 +224,14 @@ class _Pairing:
         retried = self._by_key.get((event.subject, event.idempotency_key))
         if retried and not retried.agrees_with(event):
             retried = None
-        call = self._find_executed(event, _closer_than(retried, links) if retried else links) or retried
+        call = self._find_executed(event, _more_specific_links(retried, links) if retried else links) or retried
         if call is None:
             call = self._unproposed.find(event) or self._open(None, event, links)
         call = self._proposed_again(call, links, retried=call is retried) or call
         if not call.executions and call.state is not CallState.CLEARED:
-            self._take_over_guess(call)
+            self._correct_wrong_guess(call)
         if not call.executions and call.state is not CallState.CLEARED:
-            self._settle_tie(call)
+            self._correct_tied_guess(call)
         call.executions.append(Execution(event, call.state, call.decided))
         call.succeeded |= event.outcome in ("success", "replayed")
         if event.idempotency_key:
@@ -250,7 +253,7 @@ class _Pairing:
                     self._guesses[wanted].append((call, link, event, self.now))
                 return call
             # With no call waiting, this is a second ruling on one that was proposed here.
-            if (call := self._newest(link, event)) and link in call.home:
+            if (call := self._newest(link, event)) and link in call.first_links:
                 return call
         return None
 
@@ -264,7 +267,10 @@ class _Pairing:
         return None
 
     def _proposed_again(self, call: ToolCall, links: list[CallLink], *, retried: bool) -> ToolCall | None:
-        """A later proposal of the very same action: a retry belongs to it, and its block voids an earlier allow."""
+        """A later proposal with the same tool and arguments, if the completion belongs to it instead of `call`.
+
+        That is so for a retry, and if the later proposal was blocked, which overrides the earlier allow.
+        """
         later = self._by_action.get(call.action)
         if later is None or later.opened_at <= call.changed_at:
             return None
@@ -272,8 +278,12 @@ class _Pairing:
         closest = next(link for link in links if link in call.links or link in later.links)
         return later if (retried or voids) and closest in later.links else None
 
-    def _take_over_guess(self, call: ToolCall) -> None:
-        """This call runs while it still waits. If another was given a ruling that could be this one's, move it."""
+    def _correct_wrong_guess(self, call: ToolCall) -> None:
+        """Corrects a wrong guess when a call runs without being cleared.
+
+        If another call that has not run was given, by order alone, a ruling that also fits this call, the two swap
+        rulings.
+        """
         guesses = self._guesses.get(call.state)
         while guesses and (guesses[-1][0].executions or guesses[-1][0] is call):
             guesses.pop()
@@ -287,17 +297,20 @@ class _Pairing:
             and call.agrees_with(ruling)
         ):
             guesses.pop()
-            self._trade_rulings(call, other)
+            self._swap_rulings(call, other)
 
-    def _settle_tie(self, call: ToolCall) -> None:
-        """Spans of one instant have no order. If their order alone gave this call's allow to another, take it back."""
+    def _correct_tied_guess(self, call: ToolCall) -> None:
+        """Swaps rulings with a cleared call if the two were paired by order alone and their spans have equal times.
+
+        Such spans have no real order, so the allow may be this call's.
+        """
         other, _ = self._open_calls.oldest(CallState.CLEARED, None, "")
         if other and call.rulings and (call.guessed or other.guessed) and not (call.named or other.named):
             pairs = (call.proposal, other.proposal), (call.rulings[0], other.rulings[0])
             if any(a and b and a.time_ns == b.time_ns and a.node is not b.node for a, b in pairs):
-                self._trade_rulings(call, other)
+                self._swap_rulings(call, other)
 
-    def _trade_rulings(self, call: ToolCall, other: ToolCall) -> None:
+    def _swap_rulings(self, call: ToolCall, other: ToolCall) -> None:
         call.state, other.state = other.state, call.state
         call.decided, other.decided = other.decided, call.decided
         call.approved, other.approved = other.approved, call.approved
@@ -315,9 +328,10 @@ class _Pairing:
 
 
 def _apply(call: ToolCall, ruling: ContractEvent) -> None:
-    """A block is final, and a later allow lifts no demand for approval.
+    """Updates a call's state with a decision or an approval.
 
-    A person's yes counts only after the decision that asks for it. A no counts at any time.
+    A block is final, and a later allow does not cancel a demand for approval. An approval counts only after the
+    decision that asks for it, but a rejection counts at any time.
     """
     before = call.state
     is_early = before is CallState.UNDECIDED and ruling.kind == APPROVAL

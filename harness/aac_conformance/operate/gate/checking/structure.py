@@ -54,7 +54,8 @@ class Structure:
             self._findings.not_shown("hierarchy", message)
 
     def _check_ends(self, task: Task) -> None:
-        # A team that builds on a framework's own runs need not add every event at once.
+        # A team that relies on its framework's run spans may add the contract's events one at a time, so task.received
+        # is not required until some task has it.
         is_adopting = RECEIVED not in self._summary.event_kinds and self._summary.has_runs
         if not task.received and not is_adopting:
             self._findings.fail("contract", f"a task has no {RECEIVED}; emit it when the task starts", task.first)

@@ -29,7 +29,7 @@ from aac_conformance.support.files import read_json
 from aac_conformance.support.schemas import checked
 
 MAX_CONFIGURATIONS = 1000
-# Below this many tasks or calls on either side, only a large difference in a rate tells anything.
+# With fewer tasks or calls than this on either side, only a large difference in a rate is significant.
 ENOUGH_TO_TELL = 20
 _Z_AT_95_PERCENT = 1.96
 
@@ -63,7 +63,7 @@ def check_comparison(ran: set[VersionSet], baseline: Baseline | None, findings: 
     """Results line up when both sides of a change were judged by the same acceptance criteria."""
     comparable: list[Iterable[VersionSet]] = [ran]
     if baseline and ran:
-        # A baseline holds versions as they were shown, so it compares only with those.
+        # A baseline report may have withheld some labels, so this run's are masked in the same way before comparing.
         comparable.append(as_shown(ran, findings.shown) + baseline.configurations)
     if any(_changes_within(each, lambda one: one.acceptance_version) for each in comparable):
         return
@@ -194,5 +194,8 @@ def _changes_within(configurations: Iterable[VersionSet], group_of: Callable[[Ve
 
 
 def _one_replaces_another(used: Iterable[tuple[str, ...]]) -> bool:
-    """A task that stopped before its second prompt used fewer prompts, and that is no change of prompt."""
+    """Whether the sets of prompts or models really differ.
+
+    A subset does not count: a task that stopped early used fewer prompts, but no prompt changed.
+    """
     return any(not fewer <= more for fewer, more in pairwise(sorted(map(frozenset, used), key=len)))

@@ -27,7 +27,7 @@ def totals(calls: CallTable, summary: ExportSummary) -> Figures:
 
 
 def why_unknown(calls: CallTable) -> dict[str, str]:
-    """For each total that the export shows only in part."""
+    """Why each unknown total is unknown, by the total's name."""
     models = calls.total("model")
     reasons = {total: spot.reason for spot in calls.blind_spots() for total in spot.totals}
     for total, partial_sum in (("input_tokens", models.input_tokens), ("output_tokens", models.output_tokens)):
@@ -143,7 +143,7 @@ def _call_figures(kind: str, sums: CallSums) -> Figures:
 
 
 def _labels_for(sizes: Mapping[tuple[str, ...], int], shown: Callable[[str], str]) -> dict[tuple[str, ...], str]:
-    """The largest groups get labels of their own. Those that cannot be shown are still told apart."""
+    """The largest groups get labels of their own. A withheld label gets a number, so that its group stays distinct."""
     labels = {}
     for rank, values in enumerate(sorted(sizes, key=lambda values: (-sizes[values], values)), 1):
         if rank > MAX_SEGMENTS or len(values) > _MAX_JOINED:

@@ -134,7 +134,9 @@ class Population:
                 service.implied.add("tool")
 
     def _mark_calls_with_no_spans(self) -> None:
-        """Where one service records a kind of call and another plainly does not, the sum would be only a part."""
+        """Marks a total as unknown if one service must have made such calls and recorded none, since the other
+        services' calls are then only part of it.
+        """
         outside = {kind for kind, _ in self.outside}
         for service in self._services.values():
             for kind in service.implied - service.recorded - outside:
@@ -171,7 +173,8 @@ class Population:
             self.tool_calls_not_run += sum(1 for call in tool_calls if call.proposal and not call.executions)
             return
         for call in filter(None, [node.operation for node in task.calls("tool")]):
-            # A pause counts until a later span resumes it. With no id, nothing would show that one did.
+            # A paused call counts as not run until a later span resumes it. One with no call id is not counted, since
+            # its resumption could not be recognised.
             self.tool_calls_not_run += call.outcome == "not_run" or (call.outcome == "paused" and bool(call.call_id))
             self.tool_calls_not_run -= call.resumes
             self.tool_calls_resumed += call.resumes and call.ran

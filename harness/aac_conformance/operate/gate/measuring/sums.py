@@ -144,7 +144,8 @@ class TaskCalls(Struct):
                 if call.tokens and call.tokens.total:
                     _add_tokens(sums, call.tokens)
                 elif kind == "model" and not call.failed and not self.run_tokens:
-                    # No call that succeeds uses no tokens. Some instrumentations write 0 when they were not told.
+                    # A successful call always uses tokens, so 0 means unknown. Some instrumentations write 0 when the
+                    # provider gave no count.
                     sums.without_tokens += 1
                     sums.blind_spots.add(NO_TOKENS)
         for name, tokens in self.run_tokens:
@@ -185,7 +186,7 @@ def calls_of(task: Task) -> TaskCalls:
         run_tokens = []
     models = {call.name for call in named} or {name for name, _ in run_tokens}
     prompts = _labels({call.version for call in named}) or _labels({node.prompt_version for node in task.nodes})
-    # The contract's events show what the spans cannot.
+    # A blind spot of the spans does not apply if the contract's events report that kind of call.
     blind_spots = [spot for spot in blind_spots if spot.kind not in reported]
     return TaskCalls(by_kind, run_tokens, _labels(models), prompts, blind_spots)
 

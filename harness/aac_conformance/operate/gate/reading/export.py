@@ -52,7 +52,7 @@ def read_chunk(config: GateConfig, records: Sequence[Record]) -> Chunk:
         if findings and (record.scope.name, findings) not in advised:
             advised.add((record.scope.name, findings))
             writer = reader.recogniser.writer_of(record)
-            summary.switches.update((one, _switch_for(one, writer, config)) for one in findings)
+            summary.switches.update((one, _framework_with_off_switch(one, writer, config)) for one in findings)
         if any(record.dropped):
             language = _language_of(record.resource)
             node.findings += findings_of_dropped(record.dropped, language)
@@ -75,8 +75,11 @@ def _language_of(resource: Attributes) -> str:
     return "javascript" if language in ("nodejs", "webjs") else language
 
 
-def _switch_for(finding: Finding, writer: Convention | None, config: GateConfig) -> str:
-    """The title of the framework whose switch removes what was found, or "". No switch removes an error's text."""
+def _framework_with_off_switch(finding: Finding, writer: Convention | None, config: GateConfig) -> str:
+    """The title of the framework in which turning off content capture removes this finding, or "".
+
+    That setting never removes an error's text.
+    """
     if not (writer and writer.content_off and RAW_CONTENT in finding.message):
         return ""
     is_in_message_event = finding.message.startswith(("an event attribute", "a log record's body"))
@@ -114,7 +117,7 @@ def _tasks_by_trace(nodes: list[Node], events: list[ContractEvent]) -> dict[str,
 
 @lru_cache(maxsize=1)
 def _readers_for(config: GateConfig) -> tuple[SpanReader, ExposureCheck]:
-    """They remember what they have worked out, so a process keeps them from chunk to chunk."""
+    """Both cache their results, so each process reuses them from chunk to chunk."""
     return SpanReader(config), ExposureCheck(config.privacy)
 
 
@@ -180,6 +183,6 @@ class Export:
 
 
 def _release(nodes: list[Node]) -> None:
-    """With their cycles broken they are freed at once, and not whenever the garbage collector next looks."""
+    """Breaks the nodes' reference cycles, so that they are freed at once without the garbage collector."""
     for node in nodes:
         node.events, node.task, node.task_span, node.parent = (), None, None, None

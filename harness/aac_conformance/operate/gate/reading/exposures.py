@@ -1,4 +1,4 @@
-"""Words the privacy engine's answers as findings."""
+"""Turns the exposures that `privacy` finds in an export into the gate's findings."""
 
 from collections.abc import Sequence
 from functools import lru_cache

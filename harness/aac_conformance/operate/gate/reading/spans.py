@@ -12,7 +12,7 @@ from aac_conformance.traces.conventions import Operation, Recogniser
 from aac_conformance.traces.conventions.fields import Fields, amount
 from aac_conformance.traces.conventions.recogniser import tokens_among
 
-# What a span says of the one tool call that it is about holds for its events too.
+# Fields that a span's events inherit from the span, since the span describes a single tool call.
 _SHARED_WITH_EVENTS = (
     "tool_call_id",
     "replay",
@@ -46,7 +46,7 @@ class SpanReader:
         kinds = self._dialect.kinds_of(span.name, span.attributes, span.events, span.scope.name)
         operation = self.recogniser.operation_of(span)
         if operation and kinds and operation.is_guess and operation.kind == "workflow":
-            operation = None  # An event that states its usage is no step of a framework.
+            operation = None  # A contract event with token counts can look like a workflow step, but is not one.
         if operation:
             node.operation, operation.start_ns, operation.end_ns = operation, start, end
         if not kinds:
@@ -130,7 +130,7 @@ class SpanReader:
         own = self._dialect.fields(span.attributes) if span.attributes else {}
         held_kinds = {kind for kinds, _ in held for kind in kinds}
         shared = _only(own, _SHARED_WITH_EVENTS) if own and RECEIVED not in held_kinds else {}
-        # A span that holds the event that it stands for only wraps that event.
+        # If a span is itself an event and also holds a span event of that kind, only the span event is read.
         unheld = [kind for kind in own_kinds if kind not in held_kinds]
         events = self._span_as_events(span, unheld, own, node) if unheld else []
         for kinds, event in held:

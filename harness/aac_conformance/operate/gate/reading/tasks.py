@@ -65,7 +65,8 @@ def _count_operations(tree: dict[Node, Node | None], summary: ExportSummary) -> 
         return
     count_once(operations, tree)
     for node, operation in operations.items():
-        # Counting has moved the costs that nested spans repeat. What a team states beside a task or an event stays.
+        # `count_once` has removed the costs that nested spans repeat. A cost on a span with a task id or a contract
+        # event is the team's own figure, and is kept as stated.
         if operation.kind != "tool" and not node.events and not node.task_id:
             node.cost = operation.cost
 
@@ -105,7 +106,7 @@ class _TaskBuilder:
         event.task_id = task.id
         task.events.append(event)
         if event.kind == COMPLETED:
-            _end_enclosing_decisions(event)
+            _backdate_enclosing_decisions(event)
 
     def _task_of(self, node: Node, parent: Node | None) -> Task | None:
         inherited = parent.task if parent else None
@@ -140,7 +141,10 @@ def _order_events(task: Task) -> None:
 
 
 def _in_order(events: list[ContractEvent]) -> list[ContractEvent]:
-    """Events of one instant keep the order in which one span recorded them. Across spans they take the contract's."""
+    """Sorts events by time.
+
+    Ties within one span keep their recorded order, and other ties take the contract's order.
+    """
     events.sort(key=_TIME)
     if len(set(map(_TIME, events))) == len(events):
         return events
@@ -159,8 +163,11 @@ def _id_from_events(node: Node) -> str:
     return received.pop() if len(received) == 1 else ""
 
 
-def _end_enclosing_decisions(completion: ContractEvent) -> None:
-    """A decision written as a span is dated by its end, unless the call that it cleared runs inside it."""
+def _backdate_enclosing_decisions(completion: ContractEvent) -> None:
+    """Dates a decision or approval span by its start, not its end, if this tool call ran inside it.
+
+    Otherwise the call would seem to have run before it was allowed.
+    """
     for node in islice(completion.node.lineage(), _LEVELS_INSIDE_A_DECISION):
         for event in node.events[: len(EVENTS)]:  # Those that the span itself stands for come first.
             if event.is_span and event.kind in (DECIDED, APPROVAL):
@@ -229,7 +236,7 @@ def _merge_versions(span: Node, other: Node) -> None:
 
 
 def _add_events(span: Node, events: Sequence[ContractEvent]) -> None:
-    """Those that the span does not have yet."""
+    """Adds the events that the span does not have yet."""
     unmatched = Counter(event.content() for event in span.events)
     new = []
     for event in events:
