@@ -1,4 +1,4 @@
-"""Tells a file's framing from its first bytes, and cuts it into chunks that any process can read by itself."""
+"""Detects a file's format from its first bytes, and cuts the file into chunks that workers can read independently."""
 
 import codecs
 import re
@@ -26,10 +26,11 @@ from aac_conformance.traces.otlp_json import request_records
 from aac_conformance.traces.records import Gap, Record
 
 CHUNK_BYTES = 2 * 2**20
-# A chunk is held in memory whole, so a longer line is stepped through instead.
+# A chunk is held in memory whole, so a longer line is parsed as a stream instead.
 MAX_LINE_BYTES = 32 * 2**20
 
-# Protobuf opens with the byte of a line feed, as JSON may; but JSON never holds these.
+# OTLP protobuf starts with 0x0A, and JSON may start with a line feed too. These control bytes tell them apart, since
+# JSON never holds them.
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 # The Collector puts a 4-byte length before each message, unless it writes plain JSON Lines.
 _LENGTH_PREFIX = re.compile(rb"[\x00-\x08]...(?:\n|\{|%b)" % re.escape(ZSTD_MAGIC), re.DOTALL)
@@ -88,7 +89,7 @@ class SmallFile(NamedTuple):
 
 
 Chunk = Lines | Messages | SmallFile
-# A chunk for any process to read, or records that had to be read in this one.
+# Either a chunk that a worker can parse, or records that the main process had to parse as a stream.
 Piece = Chunk | list[Record]
 
 
@@ -115,7 +116,7 @@ def _json_records(text: bytes, source: Source, line: int) -> Iterable[Record]:
 
 def pieces_of(path: Path, with_metrics: bool = False) -> Iterator[Piece]:
     source, on_disk = Source(name_of(path), with_metrics), None
-    with suppress(OSError):  # Opening it again gives the message.
+    with suppress(OSError):  # `open_input` meets the same error below, and reports it.
         on_disk = plain_file(path)
     if on_disk and (size := on_disk.stat().st_size) <= CHUNK_BYTES:
         return iter([SmallFile(source, on_disk, size)])

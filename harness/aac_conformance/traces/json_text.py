@@ -39,7 +39,7 @@ _READERS: list[tuple[set[str], Callable[[Any, Source, int], Iterator[Record]]]] 
     ({"spans", "processes"}, jaeger.trace_records),
     ({"spans", "traceID"}, jaeger.trace_records),
 ]
-# How those documents start. Parsing one whole is several times as fast as stepping through it.
+# How those documents start. Parsing one whole is several times as fast as streaming it.
 _ONE_PIECE = re.compile(r'\{\s*"(?:name|Name|body|traceId|traceID)"')
 _METRICS_AND_PROFILES = {"resourceMetrics", "scopeMetrics", "ScopeMetrics", "resourceProfiles"}
 # Tempo's second API and Jaeger's third put OTLP inside one of these.
@@ -71,13 +71,13 @@ class DocumentReader:
                 for _ in cursor.items():
                     yield from self.records()
             elif opening == "{" and not cursor.sees(_ONE_PIECE):
-                yield from self._stepped(line)
+                yield from self._streamed(line)
             else:
                 yield from self._whole(cursor.value(), line)
         except Unreadable as error:
             raise error.on_line(line) from None
 
-    def _stepped(self, line: int) -> Iterator[Record]:
+    def _streamed(self, line: int) -> Iterator[Record]:
         cursor = self._cursor
         rest: dict[str, Any] = {}
         streamed = False
@@ -160,7 +160,10 @@ class JsonText:
         self._documents = DocumentReader(self._cursor, source)
 
     def records(self) -> Iterator[Record]:
-        """A file with nothing but gaps is no export at all, so gaps wait until a document has been recognised."""
+        """Gaps are held back until a document is recognised.
+
+        If none is, the file is not an export, and this raises CannotRun.
+        """
         waiting: list[Record] = []
         for record in self._records_and_gaps():
             waiting.append(record)

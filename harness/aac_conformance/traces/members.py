@@ -36,7 +36,7 @@ class Unreadable(Exception):
     line = 0
 
     def on_line(self, line: int) -> "Unreadable":
-        """The innermost reader knows best, so the first line that is given stays."""
+        """Sets the line unless it is set already, since the innermost reader knows it most exactly."""
         self.line = self.line or line
         return self
 

@@ -149,7 +149,7 @@ class _Waiting(NamedTuple):
 
 
 class Batch:
-    """The reader gives it each part as it comes, and passes on the records that are then ready.
+    """Collects one resource's spans or log records, and yields each once its resource and scope are known.
 
     `no_resource` and `no_scope` are the encoding's empty messages, which stand in until the real ones come.
     """

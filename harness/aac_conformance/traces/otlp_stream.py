@@ -95,7 +95,11 @@ def _message(written: Any, model: type[Model], *, standard_names: bool = False) 
 
 
 def _known_members(written: Any, model: Any) -> Any:
-    """OTLP asks a receiver to ignore unknown members. Those inside a value stay, to be refused: they could hide one."""
+    """Drops unknown members, as OTLP asks.
+
+    Those inside an attribute's value are kept, so that the decoder refuses them: dropping one could hide a value from
+    the privacy search.
+    """
     if isinstance(written, list):
         return [_known_members(item, model) for item in written]
     if not isinstance(written, dict):

@@ -7,7 +7,7 @@ import msgspec
 
 
 class _Message(msgspec.Struct, rename="camel", frozen=True, gc=False, forbid_unknown_fields=True):
-    """An unknown member may be a known one in snake_case, so it is for the stepping reader to say what it is."""
+    """Unknown members are refused, since one may be a known name in snake_case. `otlp_stream` then reads it."""
 
 
 class AnyValue(_Message, frozen=True):

@@ -120,7 +120,10 @@ class MetricPoint(LogRecord, frozen=True):
 
 
 class Gap(NamedTuple):
-    """A place where the export is known to be incomplete. It may hide any record, so it must never be passed."""
+    """A place where the export is known to be incomplete.
+
+    Any record may be missing there, so no check that reads the export may pass.
+    """
 
     file: str
     line: int  # 0 in a file that has no lines; the cause then names the byte.
@@ -134,7 +137,7 @@ Record = Span | LogRecord | Gap
 
 
 def places_in(record: Span | LogRecord) -> list[Place]:
-    """All of them, but for those that are empty."""
+    """Every non-empty part of the record that can hold a value."""
     return own_places(record) + shared_places(record)
 
 

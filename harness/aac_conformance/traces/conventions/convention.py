@@ -22,7 +22,7 @@ class BlindSpot(NamedTuple):
 
     @property
     def kind(self) -> str:
-        """Of the calls that it hides."""
+        """The kind of call whose totals are unknown."""
         return "tool" if self.totals[0].startswith("tool") else "model"
 
 
@@ -33,7 +33,7 @@ class Convention:
     content: Globs = ()  # Attributes that hold prompts, replies, or a tool's arguments or result.
     content_off: str = ""  # Code that stops the framework from exporting those.
     content_off_language: str = "sh"
-    content_left: Globs = ()  # Those that it exports all the same.
+    content_left: Globs = ()  # Content attributes that it still exports with `content_off` applied.
     names_spans_after_tools: bool = False
     operations: dict[str, tuple[Selector, ...]] = field(default_factory=dict)
     outcomes: dict[str, tuple[Selector, ...]] = field(default_factory=dict)

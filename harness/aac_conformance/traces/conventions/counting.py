@@ -63,7 +63,7 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
 def _overrule_guesses(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | None]) -> None:
     if not any(operation.is_guess for operation in operations.values()):
         return
-    # A span that only names a model, and has agents in it, is their team or their conversation.
+    # A span that was guessed to be a model call, but has agents inside it, is a workflow that groups them.
     holds_an_agent: set[Operation | None] = set()
     for operation, outer in reversed(_nest(operations, parents).items()):
         if operation.is_guess and operation.kind == "model" and operation in holds_an_agent:
@@ -77,7 +77,7 @@ def _overrule_guesses(operations: Mapping[Key, Operation], parents: Mapping[Key,
 
 
 def _nest(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | None]) -> Above:
-    """The nearest operation above each, outermost first."""
+    """Maps each operation to its nearest ancestor operation, with ancestors listed first."""
     above: Above = {}
     nearest: dict[Key | None, Operation | None] = {None: None}
     for key, parent in parents_first(parents).items():
@@ -92,7 +92,10 @@ def _nest(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | None]
 
 
 def _find_wrappers(above: Above) -> dict[Operation, Operation]:
-    """For each call that sits in another span of the same call, that span. Only workflow steps may lie between."""
+    """Maps each call span to the outer span that records the same call, if there is one.
+
+    Only workflow spans may lie between the two.
+    """
     wrappers = {}
     enclosing: Above = {}
     for operation, outer in above.items():
@@ -127,7 +130,11 @@ def _end_model_call(model: Operation, action: Operation) -> None:
 
 
 def _place_in_run(operation: Operation, outer: Operation | None) -> None:
-    """A top-level workflow is a run only once something is found in it: frameworks trace their own set-up too."""
+    """Sets the operation's run.
+
+    A top-level workflow counts as a run only if it holds a call or an agent, because frameworks also trace their own
+    set-up as workflows.
+    """
     run = outer and (outer.run or (outer if outer.kind in RUN_KINDS else None))
     operation.run = run
     if operation.kind in RUN_KINDS:
@@ -143,7 +150,7 @@ def _keep_innermost(
     wrappers: dict[Operation, Operation],
     last_inner: dict[Operation, Operation],
 ) -> None:
-    """An outer span's figure repeats the inner ones. It counts only where they have none."""
+    """Removes tokens or a cost from an outer span if its inner spans report them too, so that they count once."""
     holders = {operation for operation in above if getattr(operation, figure) is not None}
     if not holders:
         return
@@ -191,7 +198,7 @@ def merge_side_by_side(calls: Sequence[Operation]) -> None:
         return
     recent: deque[list[Operation]] = deque(maxlen=_CALLS_COMPARED)  # The spans of each call, the counted one first.
     for call in sorted(calls, key=_start):
-        spans = next((spans for spans in recent if _joins(spans, call)), None)
+        spans = next((spans for spans in recent if _is_another_span_of(spans, call)), None)
         if spans is None:
             recent.append([call])
         elif call.run and not spans[0].run:
@@ -208,7 +215,7 @@ def _names_agree(one: str, other: str) -> bool:
     return one in other or other in one
 
 
-def _joins(spans: list[Operation], call: Operation) -> bool:
+def _is_another_span_of(spans: list[Operation], call: Operation) -> bool:
     is_open = spans[0].end_ns >= call.start_ns
     return is_open and all(span.scope != call.scope for span in spans) and _are_one_call(spans[0], call)
 
@@ -267,9 +274,10 @@ def _mark_pauses(calls: Sequence[Operation]) -> None:
 
 
 def _mark_whole_loops(calls: Sequence[Operation], above: Above, confirmed: Container[Operation | None]) -> None:
-    """An agent's last model span stands for several calls if a tool ran in it, unless it ended by asking for one.
+    """Adds a blind spot to each model span that covers a whole tool loop, and so hides several model calls.
 
-    An earlier span proves nothing, since some providers also report "stop" when they ask for a tool.
+    That is an agent's last model span, if a tool ran during it and it did not end by asking for a tool. Earlier model
+    spans are not judged, since some providers report "stop" even when they ask for a tool.
     """
     tools = [call for call in calls if call.kind == "tool" and call.ran]
     if not tools:
@@ -289,7 +297,7 @@ def _mark_whole_loops(calls: Sequence[Operation], above: Above, confirmed: Conta
 
 
 def _is_within(tool: Operation, model: Operation, above: Above) -> bool:
-    """Right under it, or under one of its steps."""
+    """Whether the tool is a child of the model span, or of a workflow step that is its child."""
     outer = above[tool]
     return outer is model or (outer is not None and outer.kind == "workflow" and above[outer] is model)
 
@@ -309,7 +317,10 @@ def _mark_tokens_without_calls(above: Above) -> None:
 
 
 def _mark_brief_spans(calls: Sequence[Operation]) -> None:
-    """Some instrumentations give a model's kind to every method of its client, even one that builds a request."""
+    """Adds a blind spot to very short model spans that have no tokens.
+
+    Some instrumentations trace every method of a model's client as a model call, even one that only builds a request.
+    """
     models = [call for call in calls if call.kind == "model" and call.outcome == "success"]
     quickest: dict[str, float] = {}
     for model in models:

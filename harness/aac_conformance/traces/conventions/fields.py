@@ -104,7 +104,10 @@ class FieldReader:
 
 
 def follow(value: Any, path: Sequence[str]) -> Any:
-    """What is at `path` in a structure or in JSON text, or None. The step `*` takes a lone member, or a plain value."""
+    """What is at `path` in a structure or in JSON text, or None.
+
+    The step `*` enters an object that has exactly one member, and leaves a list or a scalar as it is.
+    """
     for step in path:
         if type(value) is str:
             value = parsed(value) if _may_hold(value, step) else None

@@ -29,8 +29,8 @@ _FIELDS_OF: dict[OperationKind, tuple[str, ...]] = {
     "tool": ("tool_name", "operation_name", "tool_call_id", "tool_result"),
     "retrieval": (),
 }
-_FIELDS_ON_REQUEST = ("provider", "tool_arguments", "tool_result")
-SPAN_FIELDS = tuple(dict.fromkeys(name for names in (*_FIELDS_OF.values(), _FIELDS_ON_REQUEST) for name in names))
+_FIELDS_READ_ON_DEMAND = ("provider", "tool_arguments", "tool_result")
+SPAN_FIELDS = tuple(dict.fromkeys(name for names in (*_FIELDS_OF.values(), _FIELDS_READ_ON_DEMAND) for name in names))
 
 _KINDS_BY_PREFERENCE: tuple[OperationKind | Literal["ignore"], ...] = ("ignore", *get_args(OperationKind))
 _REFUSALS = ("false", "no", "reject", "rejected", "deny", "denied")
@@ -66,8 +66,8 @@ class Operation(Struct, eq=False):
     start_ns: int
     end_ns: int
     trace_id: str = ""
-    convention: str = ""  # The title of the one that recognised it.
-    is_guess: bool = False  # Its span states no kind, and only has the attributes of one.
+    convention: str = ""  # The title of the convention that recognised it.
+    is_guess: bool = False  # The span does not state its kind, so the kind was inferred from its attributes.
     scope: str = ""  # The instrumentation that wrote it.
     name: str = ""  # Of the tool or the model.
     call_id: str = ""
@@ -90,7 +90,10 @@ class Operation(Struct, eq=False):
 
     @property
     def is_doubtful(self) -> bool:
-        """It may only mention a call, as an approval's span does, so better evidence overrules it."""
+        """Whether it is a guessed call with no tokens.
+
+        Such a span may only mention a call, as an approval's span does, so better evidence overrules it.
+        """
         return self.is_guess and self.kind in CALL_KINDS and self.tokens is None
 
     @property
@@ -120,7 +123,7 @@ class Recogniser:
         self._marks = Selection([*marks, *(spot for convention in conventions for spot in convention.blind_spots)])
         self._writers = Selection((selector, one) for one in conventions for selector in one.written_by)
         self._readers = {kind: _reader_of(fields, conventions) for kind, fields in _FIELDS_OF.items()}
-        self._on_request = _reader_of(_FIELDS_ON_REQUEST, conventions)
+        self._on_demand = _reader_of(_FIELDS_READ_ON_DEMAND, conventions)
         self._latest_defaults: tuple[Attributes | None, dict[OperationKind, Fields]] = None, {}
 
     def operation_of(self, span: Span) -> Operation | None:
@@ -159,10 +162,13 @@ class Recogniser:
 
     def field(self, span: Span, name: Literal["provider", "tool_arguments", "tool_result"]) -> Any:
         """The value as the span holds it, or None."""
-        return self._on_request.read(span.attributes).get(name)
+        return self._on_demand.read(span.attributes).get(name)
 
     def writer_of(self, record: Span | LogRecord) -> Convention | None:
-        """The framework that wrote the record. That it follows a standard does not say which switch it reads."""
+        """The framework that wrote the record.
+
+        A standard that it follows would not tell us which setting turns its content capture off.
+        """
         name = record.name if isinstance(record, Span) else record.event_name
         return next(self._writers.matches(name, record.attributes, (), record.scope.name), None)
 
