@@ -20,7 +20,7 @@ _FORGED_COPY = _FORGED_CHECKPOINT._replace(message="is a checkpoint whose COSE c
 
 
 def bookkeeping_label(record: JsonObject) -> str | None:
-    """The kind of bookkeeping that a record claims to be, unless it is plainly a Capsule that gained a label."""
+    """The kind of bookkeeping that a record claims to be. None if it has a Capsule's members, whatever its label."""
     if "spec_version" in record or "action_id" in record:
         return None
     if record.get("record_type") == "padding":

@@ -39,23 +39,24 @@ class Record:
 
 @dataclass
 class Checked:
-    """What the checks across records need of one batch. The first three have an item for each row."""
+    """What the checks across records need from one batch. `lines`, `ids` and `marks` have an item for each row."""
 
     file: str
     lines: "array[int]" = field(default_factory=lambda: array("Q"))
     ids: list[str | None] = field(default_factory=list)  # As recomputed.
     marks: "array[int]" = field(default_factory=lambda: array("H"))
     links: dict[int, str] = field(default_factory=dict)  # By row, each parent that must be checked across batches.
-    steps: dict[int, Step] = field(default_factory=dict)  # By row, the action, where the chain's rules compare it.
+    # By row, the record's action, if a chain rule compares it with a linked record's.
+    steps: dict[int, Step] = field(default_factory=dict)
     wrong_ids: dict[int, str] = field(default_factory=dict)  # By row, each carried id that is not the recomputed one.
     keys: Counter[bytes] = field(default_factory=Counter)  # How many records each key signed.
     bookkeeping: int = 0
 
 
 def check_batch(batch: Batch, rules: Rules, inspect: Callable[[list[Record]], None]) -> Checked:
-    """`inspect` is given the records in order, some at a time, while they are still parsed.
+    """Checks each record of the batch, skipping blank lines and valid bookkeeping.
 
-    Blank lines and valid bookkeeping are no records.
+    `inspect` is called with the records in order, a group at a time, so that it need not parse them again.
     """
     checked = Checked(batch.file)
     lines = [line for line, text in zip(batch.lines, batch.texts, strict=True) if not text.isspace()]
@@ -65,9 +66,9 @@ def check_batch(batch: Batch, rules: Rules, inspect: Callable[[list[Record]], No
         results = verify_each(group, rules.base)
         records = list(filter(None, map(partial(_record_of, rules, batch.damage), its_lines, group, results)))
         checked.bookkeeping += len(group) - len(records)
-        _keep(records, checked, rules)
+        _add_rows(records, checked, rules)
         inspect(records)
-    # A plain link to a parent in the same batch is valid, and most links are of that kind.
+    # Most links are to a parent in the same batch. Those need no later check, unless they supersede or duplicate it.
     in_batch = set(checked.ids)
     checked.links = {
         row: parent
@@ -98,7 +99,7 @@ def _findings_of(result: Verification, signature: EnvelopeVerification | None) -
     return findings
 
 
-def _keep(records: list[Record], checked: Checked, rules: Rules) -> None:
+def _add_rows(records: list[Record], checked: Checked, rules: Rules) -> None:
     binds_open_items = "BASE-DEFERRAL-ACTION" in requirements_for(rules.base)
     for row, record in enumerate(records, len(checked.ids)):
         result, signature = record.verification, record.signature

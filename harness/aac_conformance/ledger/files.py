@@ -26,10 +26,11 @@ _LONGEST_COUNTER = 4  # Digits. A longer number after a rotated file's name is a
 # As in ledger.jsonl, ledger.jsonl.2.gz and ledger.jsonl-20260301.
 JSON_LINES_NAME = re.compile(r"(?P<live>.*\.(jsonl|ndjson))([.-](?P<rotation>[\d_-]+))?(\.(gz|zst|bz2|xz))?", re.I)
 
-# A member that only Capsules have, also where its quotes are escaped or doubled, or a chunk ends before its colon.
+# The name of a member that only Capsules have. It also matches if its quotes are escaped or doubled (as in a log line
+# or CSV), or if the chunk ends before the colon.
 _CAPSULE_MEMBER = re.compile(rb'"(?:capsule_id|spec_version|canonicalization_id)[\\"]+\s*(?::|\Z)')
 _ESCAPED_LETTER = re.compile(rb"\\u00([5-7][0-9a-fA-F])")
-_OVERLAP_BYTES = 256  # More than such a member's name takes with every letter escaped.
+_OVERLAP_BYTES = 256  # Longer than any of those names, even with every letter written as a \u escape.
 
 _REPORT = re.compile(
     rb'\{\s*"format":\s*\d+,\s*"(verdict|generator)":|<!doctype html>.*Made by aac-conformance', re.DOTALL
@@ -38,10 +39,10 @@ _KEY = re.compile(rb"-----BEGIN [A-Z0-9 ]*(KEY|CERTIFICATE)")
 _JSON_TRACES = re.compile(rb'"(resource_?(spans|logs)|span_?id)"', re.IGNORECASE)
 _PROTOBUF_TRACES = re.compile(rb"(.{4})?\n.{0,4096}(service\.name|telemetry\.sdk)", re.DOTALL)
 _BINARY_OR_ENCRYPTED = re.compile(rb"[\x00-\x06\x0e-\x1a]|\A-----BEGIN ")
-_PACKED_OTHERWISE = re.compile(rb"BZh|\xfd7zXZ")
+_BZIP2_OR_XZ = re.compile(rb"BZh|\xfd7zXZ")
 _STORE_FILE = re.compile(r"(.*\.)?manifest\.json|index\.sqlite3?(-wal|-shm|-journal)?|capsule-emit-store\.json")
 _DESKTOP_FILES = (".DS_Store", "Thumbs.db")
-_SMALLER_THAN_A_CAPSULE = 128  # Bytes, even packed. A raw or DER key is smaller.
+_SMALLER_THAN_A_CAPSULE = 128  # Bytes, even compressed. A raw or DER key file is smaller than this.
 _HEAD_BYTES = 2**16
 
 _ARCHIVE = ".archived"
@@ -69,11 +70,11 @@ def ledger_files(ledger: Path, traces: Iterable[Path] = ()) -> LedgerFiles:
 
 def in_ledger_order(paths: Iterable[Path]) -> list[Path]:
     """ledger.jsonl.2 comes before ledger.jsonl.1, dated files come by date, and ledger.jsonl comes last."""
-    return sorted(paths, key=_age)
+    return sorted(paths, key=_ledger_order_key)
 
 
-def _age(path: Path) -> tuple[list[str], str, tuple[int, int, str]]:
-    folders = [_by_number(name) for name in path.parts[:-1] if name != _ARCHIVE]
+def _ledger_order_key(path: Path) -> tuple[list[str], str, tuple[int, int, str]]:
+    folders = [_with_padded_numbers(name) for name in path.parts[:-1] if name != _ARCHIVE]
     name = JSON_LINES_NAME.fullmatch(path.name)
     live, rotation = (name["live"], name["rotation"]) if name else (path.name, None)
     if not rotation:
@@ -82,11 +83,11 @@ def _age(path: Path) -> tuple[list[str], str, tuple[int, int, str]]:
         age = (1, -int(rotation), "")
     else:
         age = (0, 0, rotation)
-    return folders, _by_number(live), age
+    return folders, _with_padded_numbers(live), age
 
 
 @lru_cache(maxsize=256)  # Most files share their folders.
-def _by_number(name: str) -> str:
+def _with_padded_numbers(name: str) -> str:
     """So that part-9 sorts before part-10."""
     return _DIGITS.sub(lambda number: number[0].zfill(20), name)
 
@@ -101,7 +102,7 @@ def kind_of(path: Path) -> FileKind:
         return "ledger"  # Reading it reports the damage in its place.
     is_json = head.startswith((b"{", b"["))
     is_named_as_a_ledger = bool(JSON_LINES_NAME.fullmatch(path.name))
-    if is_named_as_a_ledger and not is_json and not _PACKED_OTHERWISE.match(head):
+    if is_named_as_a_ledger and not is_json and not _BZIP2_OR_XZ.match(head):
         return "ledger"  # An empty or a damaged one.
     if not has_capsules:
         return _kind_without_capsules(path, head)
@@ -119,7 +120,7 @@ def is_report(path: Path) -> bool:
 
 
 def holds_records(path: Path) -> bool:
-    """Whether a file holds Capsules or spans, which nobody means to replace with a report."""
+    """Whether a file holds Capsules or spans, and so must not be overwritten with a report."""
     with suppress(CannotRun):
         if path.is_file() and not is_report(path) and kind_of(path) in ("ledger", "traces"):
             return bool(_head_and_has_capsules(path)[0])

@@ -13,6 +13,6 @@ UNSIGNED = 1 << 9
 COUNTED_AS_ITS_PAIR = 1 << 10  # The other record of its `duplicates` pair is counted in its place.
 JOINED = 1 << 11  # To a span.
 FAILING = 1 << 12  # It has a finding that fails the audit.
-WAIVED = 1 << 13  # It has a finding that would, but for a waiver.
+WAIVED = 1 << 13  # It has a finding that would fail the audit, but a waiver covers it.
 
 LINK_HAS_RULES = SUPERSEDES | DUPLICATES

@@ -15,7 +15,7 @@ from aac_conformance.support.json_cursor import JsonCursor
 
 MAX_RECORD_BYTES = 8 * 2**20
 
-_LINES_PER_BATCH = 2**15  # Roughly. A batch costs memory by the line, and a wrong file may have very short ones.
+_LINES_PER_BATCH = 2**15  # Roughly. Each line costs memory, and a file given by mistake may have very short lines.
 _WRAPPER = re.compile(r'\{\s*"ledger"\s*:\s*\[')
 _MULTI_LINE_START = re.compile(rf'\[\s*\{{|\{{[ \r]*\n\s*"|{_WRAPPER.pattern}')
 _OBJECT = re.compile(r"\{")
@@ -27,12 +27,12 @@ class Batch:
     file: str
     lines: Sequence[int]  # Where each text starts.
     content: Extent | list[bytes]
-    damage: str = ""  # If set, the one text stands for a stretch that could not be read.
-    is_unfinished: bool = False  # The one text is a last line without its line break.
+    damage: str = ""  # If set, why part of the file could not be read. The batch then has one empty text.
+    is_unfinished: bool = False  # The batch holds only the file's last line, which has no line break.
 
     @cached_property
     def texts(self) -> list[bytes]:
-        """Blank lines are among them."""
+        """The text of each record, and each blank line."""
         return self.content.lines() if isinstance(self.content, Extent) else self.content
 
     def size(self) -> int:
@@ -98,7 +98,7 @@ def _lines(stream: io.BufferedReader, path: Path, start: int) -> Iterator[Batch]
 def _documents(stream: io.BufferedReader, file: str, head: str) -> Iterator[Batch]:
     decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
     cursor = JsonCursor(lambda size: decode(stream.read1(size)), file, MAX_RECORD_BYTES)
-    # After damage, the next record is on the next line that opens as the first record's line does.
+    # To resume after damage, look for a line that starts with the same indent and "{" as the first record.
     first_item = _FIRST_ITEM.search(head) if head.startswith("[") or _WRAPPER.match(head) else None
     opening = first_item[1] if first_item else "\n{"
     batch, size, stops = Batch(file, lines := [], []), 0, _record_starts(cursor)

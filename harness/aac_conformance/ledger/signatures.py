@@ -66,7 +66,7 @@ def check_signature(record: JsonObject, record_id: str, rules: Rules) -> Envelop
 
 
 def needs_signatures(rules: Rules, *, some_are_signed: bool) -> bool:
-    """Whether an unsigned record fails. A signature that was removed leaves no other trace."""
+    """Whether an unsigned record fails. In a signed ledger it must, or removing a signature would go unnoticed."""
     return (some_are_signed or bool(rules.keys)) and not rules.allow_unsigned
 
 

@@ -1,7 +1,7 @@
-"""All the records as one store, numbered by row, for the checks that reach across them.
+"""All the records as one store, numbered by row, for the checks that compare records with each other.
 
-Those checks wait until the last record is read. A parent may come later or in another ledger: the child holds its hash,
-which shows that it came first, wherever it was filed.
+Those checks wait until the last record is read, because a parent may be filed after its child or in another ledger.
+That is valid: the child holds the parent's hash, which proves that the parent was sealed first.
 """
 
 from array import array
@@ -25,7 +25,7 @@ class Store:
 
     def __init__(self, base: Base) -> None:
         self.marks = array("H")
-        self.right_ids: dict[int, str] = {}  # By row, for each record that carries another id.
+        self.right_ids: dict[int, str] = {}  # By row, the recomputed id of each record that carries a wrong one.
         self.repeated = 0  # Records with an earlier one's id.
         self._base = base
         self._lines = array("Q")
@@ -64,7 +64,10 @@ class Store:
             }
 
     def close(self) -> dict[Finding, list[int]]:
-        """Class 1 check 6: each finding, with its rows. The ids, which are most of the memory, are then freed."""
+        """Runs the chain checks (Class 1 check 6), and returns each finding with its rows.
+
+        The ids, which take most of the memory, are then freed.
+        """
         found = self._check_chains()
         self._count_duplicates_once()
         for kept in (self._ids, self._links, self._steps, self._backfilled_ids, self._altered_ids, self._unproven_ids):

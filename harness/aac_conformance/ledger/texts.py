@@ -16,13 +16,14 @@ from aac_conformance.profile.canonical import parse_loosely
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.inputs import Extent, files_under
 
-_TAIL_BYTES = 4096  # Enough of what was read last to notice that a file was rewritten.
+_TAIL_BYTES = 4096  # A checksum of this many bytes before the read offset shows whether a file was rewritten.
 
 
 def capsule_texts(ledger: Path) -> list[bytes]:
-    """For a file or folder whose writer has finished, so a last line counts even without its line break.
+    """The text of each Capsule in a ledger file or folder, or [] if it does not exist.
 
-    There are none if it does not exist. Raises CannotRun if part of it cannot be read.
+    The writer is taken to have finished, so a last line counts even without its line break. Raises CannotRun if part of
+    the ledger cannot be read.
     """
     if not ledger.exists():
         return []
@@ -41,12 +42,12 @@ class _Position(NamedTuple):
 
 
 class Follower:
-    """Gives the Capsules that a ledger gains after this is made. The ledger need not exist yet.
+    """Follows a ledger as `tail -f` does, giving the Capsules that are appended from now on.
 
-    A last line without its line break is not an entry yet.
+    The ledger need not exist yet. A last line is not given until it has its line break.
 
-    Of a plain file of JSON Lines only the appended bytes are read. Any other file is read again when it changes, and
-    so is one that was rotated or rewritten; what had been seen before is then left out.
+    In an uncompressed JSON Lines file, only the appended bytes are read. Any other file is read again whenever it
+    changes, as is a rotated or rewritten one, and the Capsules that were seen before are skipped.
     """
 
     def __init__(self, ledger: Path) -> None:
