@@ -34,6 +34,9 @@ def shown_readings() -> dict[str, ShownReading]:
 
 
 def reading_of(requirement: str) -> str:
-    """Empty if it has none, or if it is a requirement of another release."""
+    """The id of the reading that a requirement rests on.
+
+    Empty if there is none, or if this release does not know the requirement.
+    """
     known = REQUIREMENTS.get(requirement)
     return known.reading if known and known.reading in readings() else ""

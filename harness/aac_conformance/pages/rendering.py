@@ -19,14 +19,14 @@ def render_page(template: str, **context: object) -> str:
 
 
 def address(anchor: str, **filters: object) -> str:
-    """A place in a page, with the filters that page.js sets on the way there."""
+    """A link to an anchor in the page. When it is followed, page.js applies `filters`."""
     return f"#{quote_in_url(anchor, errors='replace')}" + (
         f"?{urlencode(filters, errors='replace')}" if filters else ""
     )
 
 
 def facets(**values: object) -> str:
-    """One combination of filters that shows an item, for its `data-facets`. A list stands for each of its values."""
+    """The filter values under which an item is shown, for its `data-facets`. A list gives several values."""
     lists = {name: value if isinstance(value, list) else [value] for name, value in values.items()}
     return " ".join([f"{name}={value}" for name, each in lists.items() for value in each])
 
@@ -36,7 +36,7 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent.parent),
         autoescape=True,
-        finalize=_harmless,
+        finalize=_without_controls,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -51,7 +51,7 @@ def _now() -> str:
     return f"{datetime.now(timezone.utc):%Y-%m-%d %H:%M} UTC"
 
 
-def _harmless(value: object) -> object:
+def _without_controls(value: object) -> object:
     if type(value) is str and not value.replace("\n", "").isprintable():
         return "\n".join(printable_lines(value))
     return value
@@ -59,7 +59,7 @@ def _harmless(value: object) -> object:
 
 def _with_code(text: str) -> Markup:
     """Text in which backticks set off code. It may come from anyone's report, so nothing else in it is markup."""
-    parts = [escape(_harmless(part)) for part in text.split("`")]
+    parts = [escape(_without_controls(part)) for part in text.split("`")]
     if len(parts) % 2 == 0:
-        return escape(_harmless(text))
+        return escape(_without_controls(text))
     return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))
