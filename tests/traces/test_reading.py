@@ -67,7 +67,7 @@ SPLITTABLE = {
 def test_workers_read_chunks_in_order_with_their_line_numbers(tmp_path, monkeypatch, form):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 1000)
     monkeypatch.setattr(reading, "CHUNK_BYTES", 1000)
-    monkeypatch.setattr(workers, "_BYTES_DONE_ALONE", 0)
+    monkeypatch.setattr(workers, "_MAX_BYTES_WITHOUT_WORKERS", 0)
     with workers.Workers(2) as pool:
         outlines, processes = zip(
             *map_chunks(outline_and_process, [write(tmp_path, SPLITTABLE[form])], pool), strict=True

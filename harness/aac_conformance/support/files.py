@@ -28,7 +28,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path, content: bytes | None = None) -> str:
-    """`content` is the file's, where the caller has already read it."""
+    """Pass `content` if the file's bytes have already been read."""
     try:
         return (read_bytes(path) if content is None else content).decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -62,11 +62,11 @@ def check_writable(path: Path) -> None:
     if in_the_way := next((parent for parent in path.parents if parent.is_file()), None):
         raise CannotRun(f"cannot write {path}: {in_the_way} is not a folder")
     if not is_stream(path):
-        _write_beside(path, b"").unlink()
+        _write_temporary(path, b"").unlink()
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
-    """Each output can be written, and would change neither another nor an input."""
+    """Raises CannotRun if an output cannot be written, or is the same file as another output or an input."""
     read = {_identity(path) for path in inputs}
     written: set[object] = set()
     for path in outputs:
@@ -78,7 +78,7 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """A file is replaced whole, and keeps its mode. A stream, such as /dev/stdout, is added to."""
+    """Replaces a file whole, keeping its permissions. A stream, such as /dev/stdout, is appended to."""
     data = content.encode() if isinstance(content, str) else content
     try:
         if stream := _standard_stream(path):
@@ -89,7 +89,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             with path.open("ab") as file:
                 file.write(data)
         else:
-            _write_beside(path, data).replace(path.resolve())
+            _write_temporary(path, data).replace(path.resolve())
     except OSError as error:
         raise CannotRun(f"cannot write {path}: {error.strerror}") from error
 
@@ -116,7 +116,7 @@ def is_stream(path: Path) -> bool:
     return path.exists() and (not path.is_file() or is_descriptor or _standard_stream(path) is not None)
 
 
-def _write_beside(path: Path, data: bytes) -> Path:
+def _write_temporary(path: Path, data: bytes) -> Path:
     draft = path.resolve().with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         draft.parent.mkdir(parents=True, exist_ok=True)

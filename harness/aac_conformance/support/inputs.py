@@ -1,4 +1,4 @@
-"""Users' large files: those under a folder, and each as a stream of bytes, plain or packed, on disk or on stdin."""
+"""Finds users' large files in folders, and opens each as a stream of bytes, from disk or stdin, compressed or not."""
 
 import gzip
 import io
@@ -42,7 +42,7 @@ class Extent:
     path: Path
     start: int
     size: int
-    head: bytes  # Up to HEAD_BYTES from its start, to notice that the file was rotated.
+    head: bytes  # The range's first bytes, up to HEAD_BYTES. If they change, the file was rotated or rewritten.
 
     def lines(self) -> list[bytes]:
         try:
@@ -65,9 +65,9 @@ def is_folder(path: Path) -> bool:
 
 
 def files_under(path: Path) -> list[Path]:
-    """Every file at any depth, hidden ones too, in name order; or `path` itself if it is no folder.
+    """Every file at any depth, hidden ones too, in name order; or `path` itself if it is not a folder.
 
-    Symbolic links are followed, and what several of them lead to comes once.
+    Symbolic links are followed. A file that several links lead to is listed once.
     """
     return list(_walk(path, os.path.realpath(path), set())) if is_folder(path) else [path]
 
@@ -90,7 +90,7 @@ def _walk(folder: Path, real_folder: str, visited: set[str]) -> Iterator[Path]:
 
 
 def plain_file(path: Path) -> Path | None:
-    """A name by which another process can read the same content at any offset, if there is one."""
+    """The real path of an uncompressed regular file, which a worker can read at any offset. None for any other."""
     real = path.resolve()
     if path == STDIN or not real.is_file():
         return None

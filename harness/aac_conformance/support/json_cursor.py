@@ -15,7 +15,8 @@ from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.inputs import Damaged
 
 _WINDOW = 2**20
-# A value that the window cuts through fails within this distance of the cut, unless the cut is in a string.
+# If the window ends in the middle of a value, the parser's error is within this many characters of that end, except in
+# a string, where it is at the opening quote.
 _NEAR_THE_CUT = 16
 _LONGEST_MATCH = 1024
 _TOKEN = re.compile(r"[^ \t\r\n\ufeff]")
@@ -87,7 +88,7 @@ class JsonCursor:
                 raise self._damage("nests too deeply", self._at) from None
             except ValueError:
                 raise self._damage("holds a number with too many digits", self._at) from None
-            # A number at the cut may have more digits.
+            # A number at the end of the window may have more digits that are not read yet.
             if type(value) in (int, float) and end > len(self._window) - _NEAR_THE_CUT:
                 if self._extend():
                     continue

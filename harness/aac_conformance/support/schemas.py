@@ -28,7 +28,8 @@ def validator(name: str, definition: str = "") -> jsonschema_rs.Draft202012Valid
 def violation(document: Any, name: str, definition: str = "") -> str | None:
     """How `document` breaks a schema, or None. It may quote the document, so it is not for real Capsules.
 
-    This is for what programs write in bulk, such as replies: the slower jsonschema only words the error.
+    The fast jsonschema-rs decides validity, since documents such as replies come in bulk. The slower jsonschema is used
+    only to word the error.
     """
     compiled = validator(name, definition)
     if compiled.is_valid(document):
@@ -37,9 +38,10 @@ def violation(document: Any, name: str, definition: str = "") -> str | None:
 
 
 def checked(document: Any, name: str, path: Path, what: str, *, bulky: bool = False) -> Any:
-    """A user's file, if it is `what` in a format that this release reads.
+    """Returns a user's document, or raises CannotRun if it breaks the schema or has a newer format than we read.
 
-    jsonschema validates it. For a `bulky` one, such as a report, the faster jsonschema-rs goes first.
+    `what` names the kind of file in the message. jsonschema validates it, but a `bulky` one, such as a report, is first
+    checked by the faster jsonschema-rs.
     """
     newest = schema(name)["properties"]["format"]["const"]
     declared = document.get("format") if isinstance(document, dict) else None

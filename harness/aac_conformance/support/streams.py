@@ -15,6 +15,9 @@ def to_stderr(text: str) -> None:
 
 
 def abandon(stream: TextIO | None) -> None:
-    """Point it at the null device. Python flushes it again at exit, and would otherwise change the exit code."""
+    """Redirects a broken stream to the null device.
+
+    Python flushes it again at exit, and a failure then would change the exit code.
+    """
     if stream:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

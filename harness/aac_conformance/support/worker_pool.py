@@ -79,7 +79,10 @@ class WorkerPool:
         return in_order()
 
     def _is_enough(self, sizes: list[int]) -> bool:
-        """Small tasks are queued, so that no worker waits. Large ones would take too much memory."""
+        """Whether enough tasks are pending.
+
+        Extra small tasks keep the workers busy, but extra large ones would take too much memory.
+        """
         if len(sizes) >= self._jobs * _TASKS_PER_WORKER:
             return True
         return len(sizes) >= self._jobs and sum(sizes) >= self._jobs * _BYTES_PER_WORKER
@@ -106,7 +109,7 @@ class WorkerDied(Exception):
 
 
 class WorkerProcess:
-    """Make it inside `interrupts_held`, and arrange for `stop` before leaving that."""
+    """Create it inside `interrupts_held`, and register `stop` there too, so that Ctrl-C cannot leave it running."""
 
     def __init__(self) -> None:
         self._has_work: set[int] = set()
@@ -131,7 +134,7 @@ class WorkerProcess:
         return result
 
     def stop(self) -> None:
-        """A task that is under way fails, once its `with` and `finally` blocks have stopped what it started."""
+        """Ends the process. A running task gets a few seconds for its `with` and `finally` blocks to clean up."""
         try:
             self._process.terminate()
             self._process.join(_SECONDS_TO_CLEAN_UP)
@@ -142,7 +145,10 @@ class WorkerProcess:
 
 @contextmanager
 def interrupts_held() -> Iterator[None]:
-    """A worker inherits this, so that Ctrl-C cannot draw a traceback from it while it starts."""
+    """Blocks Ctrl-C and similar signals.
+
+    A new worker inherits the block, so it prints no traceback if interrupted while it starts.
+    """
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -159,7 +165,7 @@ def _serve(pipe: Connection) -> None:
     gc.freeze()  # A collection would touch, and so copy, the memory that a fork shares with its parent.
     gc.set_threshold(100_000)  # Parsed JSON has no cycles, and looking for them costs a tenth of the time.
     # Started while the signals are still blocked, so that they all go to the main thread.
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_when_parent_dies, daemon=True).start()
     functions: dict[int, Callable[[Any], Any]] = {}
     try:
         _handle_interrupts()
@@ -173,7 +179,7 @@ def _handle_interrupts() -> None:
     """Ctrl-C is for the parent, which then stops its workers with SIGTERM."""
     for interrupt in _INTERRUPTS:
         signal.signal(interrupt, _ignore)
-    signal.signal(signal.SIGTERM, _unwind)
+    signal.signal(signal.SIGTERM, _exit_with_clean_up)
     if hasattr(signal, "pthread_sigmask"):
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _INTERRUPTS)
 
@@ -182,7 +188,7 @@ def _ignore(*_: object) -> None:
     """Unlike SIG_IGN, this is not inherited by the programs that a task starts."""
 
 
-def _unwind(*_: object) -> None:
+def _exit_with_clean_up(*_: object) -> None:
     signal.signal(signal.SIGTERM, _ignore)  # A second signal must not cut the clean-up short.
     sys.exit()
 
@@ -199,7 +205,7 @@ def _reply(functions: dict[int, Callable[[Any], Any]], new_work: bytes, request:
         return pickle.dumps(error)
 
 
-def _leave_with_parent() -> None:
+def _exit_when_parent_dies() -> None:
     if parent := parent_process():
         parent.join()
         os.kill(os.getpid(), signal.SIGTERM)

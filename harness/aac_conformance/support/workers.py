@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 # The process that reads the input cannot keep more workers busy, and each costs memory.
 MAX_WORKERS = 4
-_BYTES_DONE_ALONE = 3 * 2**20
+_MAX_BYTES_WITHOUT_WORKERS = 3 * 2**20
 _BYTES_PER_BUNDLE = 2**18
 
 
@@ -49,9 +49,9 @@ class Workers:
         """
         tasks = iter(tasks)
         if size and not self._pool:
-            first = [] if self._jobs == 1 else _take(tasks, size, _BYTES_DONE_ALONE)
+            first = [] if self._jobs == 1 else _take(tasks, size, _MAX_BYTES_WITHOUT_WORKERS)
             tasks = chain(first, tasks)
-            if sum(map(size, first)) <= _BYTES_DONE_ALONE:
+            if sum(map(size, first)) <= _MAX_BYTES_WITHOUT_WORKERS:
                 return ((task, work(task)) for task in tasks)
         self._pool = self._pool or self._start()
         if not size:
