@@ -193,7 +193,7 @@ class CapsuleQuestion(Question):
         return cast(Reply, getattr(reference, self.failure.op)(request))
 
     def _spelling(self) -> list[Condition]:
-        """The same value is answered rightly in its plainest spelling. Find a token that has to stay as it was."""
+        """Finds the token whose spelling causes the failure, when the plainly spelled text is answered rightly."""
         request: Any = self.failure.result["request"]
         tokens = _TOKEN.findall(request[self._text])
         plain = [json.dumps(json.loads(t), ensure_ascii=False) if t[0] in '"-0123456789' else t.strip() for t in tokens]
