@@ -70,7 +70,7 @@ def time_rung(capsule: JsonObject) -> str:
 
 def derive(capsule: JsonObject) -> dict[str, str]:
     derived = {
-        # Only a receipt shows `anchored`, and a Capsule carries none.
+        # `anchored` can be derived only from a receipt, and a Capsule carries none.
         "attestation_mode": "self_attested",
         "effect_mode": effect_mode(capsule),
         "ledger_mode": "chained" if chain_parent(capsule) else "standalone",

@@ -37,9 +37,9 @@ class Step(NamedTuple):
 
 
 class _Origin(NamedTuple):
-    """What the steps up to and including an item have committed to."""
+    """The effect that a chain of deferrals has committed to, up to and including one item."""
 
-    commitment: Commitment | None  # The first that was made.
+    commitment: Commitment | None  # The earliest in the chain.
     is_resolved: bool  # False if an earlier step is not in the store.
 
 

@@ -65,7 +65,8 @@ def _signer(capsule_id: object, envelope: object) -> bytes:
     encoded = bytes(envelope)
     if len(encoded) > MAX_ENVELOPE_BYTES:
         raise cose.Invalid("FORM", f"is longer than {MAX_ENVELOPE_BYTES} bytes")
-    # The payload is compared first, since strictness, which -05 leaves open, has to be the last fault found.
+    # Check the payload before strictness. -05 leaves strictness open, so it may be reported only if nothing else is
+    # wrong.
     payload = cose.decode(encoded).payload
     if len(payload) != _ID_BYTES or not isinstance(capsule_id, str) or payload.hex() != capsule_id:
         raise cose.Invalid("PAYLOAD", "does not carry the raw bytes of this id")

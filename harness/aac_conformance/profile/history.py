@@ -49,7 +49,7 @@ class History:
         return [position for position, result in self._verified() if _signer(result) in keys]
 
     def span_defects(self, spans: Iterable[Mapping[str, Any]]) -> list[int]:
-        """Positions of the spans whose aac.capsule_id is not that of a Capsule that names them."""
+        """Positions of the spans that some Capsule's block names, but whose aac.capsule_id is not that Capsule's."""
         naming: dict[tuple[str, str], set[str | None]] = {}
         for result in self.results:
             if result.otel == "accepted":

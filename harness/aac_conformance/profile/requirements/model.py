@@ -37,7 +37,8 @@ class Requirement(NamedTuple):
     untestable: str = ""  # Why no program can test it, where none can.
     needs: str = ""  # The optional op, feature or reply member that tests it. An adapter without that attests it.
     bases: tuple[Base, ...] = tuple(REVISIONS)  # The revisions of the base that state it.
-    under: dict[Base, Amendment] | None = None  # The other fields are as in the first of `bases`.
+    # What later revisions change. The fields above follow the first of `bases`.
+    under: dict[Base, Amendment] | None = None
     waived_by: str = ""  # A feature that frees an implementation from it.
     keyword: Keyword | None = None  # Given for every requirement that is a must for some role and revision.
     stated_in: str = ""  # The section of either draft, or of an RFC, that has the key word, if `section` does not.
