@@ -35,7 +35,7 @@ def launch_host(target: Target, *arguments: str) -> Launch:
 
 
 def split_command(command: str) -> list[str]:
-    """No error repeats the command, which may hold a credential."""
+    """Splits a command into words. Errors never quote the command, which may hold a credential."""
     lexer = shlex.shlex(command, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     if os.name == "nt":
@@ -60,7 +60,10 @@ def launch(target: Target, argv: list[str]) -> Launch:
 
 
 def _located(program: str, folder: Path | None, env: dict[str, str]) -> str:
-    """Windows would look beside our own interpreter before PATH, and take no relative path from the folder."""
+    """Resolves the program's path ourselves.
+
+    Windows would search our interpreter's folder before PATH, and would not resolve a relative path against `folder`.
+    """
     if os.path.dirname(program):
         return str((folder / program).absolute()) if folder else program
     found = shutil.which(program, path=env.get("PATH"))
@@ -68,7 +71,8 @@ def _located(program: str, folder: Path | None, env: dict[str, str]) -> str:
 
 
 MAX_STDERR_BYTES = 64 * 2**20
-# The process shares the file's position with us, and Windows cannot read without moving it.
+# Splitting stderr by request needs `pread`, which Windows lacks: a plain read would move the file position that we
+# share with the process.
 CAN_DIVIDE_STDERR = hasattr(os, "pread")
 
 _STDERR_TAIL_BYTES = 4000
@@ -123,7 +127,7 @@ class Child:
             kept = min(length, _STDERR_TAIL_BYTES)
             tail = os.pread(self._stderr.fileno(), kept, self._stderr_taken - kept)
         if length > _STDERR_TAIL_BYTES and len(words := tail.split(maxsplit=1)) == 2:
-            tail = words[1]  # Half a credential would no longer be recognised as one.
+            tail = words[1]  # Drop the first word, which may be cut: the scrubber would miss half a credential.
         return tail.decode(errors="backslashreplace").lstrip("\0")
 
     def stop(self) -> None:

@@ -1,4 +1,4 @@
-"""What a session tells the suite: who answers, and what came of each request."""
+"""What a session returns: the implementation's description of itself, and the outcome of each request."""
 
 from collections.abc import Container
 from typing import Literal, NamedTuple
@@ -31,5 +31,6 @@ class Exchange(NamedTuple):
     fault: str = ""  # Why there is no usable reply, if there is none.
     was_not_asked: bool = False  # The answers are stored ones, and their challenge did not have this request.
     verdict_only: bool = False  # The subject can say whether a Capsule is ok, and nothing more.
-    # Where a pipeline outlives the request: the reply's parents that are elsewhere in its ledger. None if unknown.
+    # For a pipeline that outlives the request: the ids of the reply's parent Capsules that are elsewhere in its ledger.
+    # None if unknown.
     history: Container[str] | None = ()

@@ -21,7 +21,7 @@ from aac_conformance.support.errors import CannotRun
 
 _PYTHON_PLAYER = f"{Path(__file__).with_name('sdk_player.py')}:Player"
 _NODE_PLAYER = str(Path(__file__).with_name("sdk_player.mjs"))
-# Node cannot move a descriptor itself. Replies go to descriptor 3, and whatever the subject prints goes to stderr.
+# Node has no dup2, so a shell redirects: replies go to descriptor 3, and whatever the subject prints goes to stderr.
 _MOVING_STDOUT = ["sh", "-c", 'exec "$@" 3>&1 1>&2', "sh"]
 _SHARED_MEMORY = "/dev/shm"
 
@@ -73,7 +73,7 @@ def _launch_player(target: Target) -> Launch:
 
 
 def _in_memory() -> str | None:
-    """Exporters sync their ledgers, which on a disk takes most of a run. A folder that the user chose comes first."""
+    """Prefers /dev/shm unless TMPDIR is set: exporters fsync their ledgers, which on a disk takes most of a run."""
     return _SHARED_MEMORY if "TMPDIR" not in os.environ and os.access(_SHARED_MEMORY, os.W_OK) else None
 
 

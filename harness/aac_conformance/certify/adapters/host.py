@@ -19,12 +19,12 @@ OPS = ("hello", "verify", "verify_block", "verify_ledger", "verify_envelope", "s
 
 
 def load(spec: str, wrapper: str | None = None) -> Any:
-    """The adapter named by MODULE:OBJECT or FILE.py:OBJECT. A `wrapper` makes an adapter of an object that is none."""
+    """Loads the adapter named by MODULE:OBJECT or FILE.py:OBJECT. If given, `wrapper` turns the object into one."""
     return _find(wrapper)(_find(spec)) if wrapper else instance_of(_find(spec))
 
 
 def instance_of(adapter: Any) -> Any:
-    """A class is called to make one."""
+    """Instantiates a class; any other object is already the adapter."""
     return adapter() if isinstance(adapter, type) else adapter
 
 
@@ -68,7 +68,7 @@ def serve(spec: str, load_adapter: Callable[[str], Any], base: str | None = None
 def _find(spec: str) -> Any:
     source, _, name = spec.rpartition(":")
     if source.endswith(".py"):
-        # Under its own name it could replace a module that is already loaded.
+        # Prefix the module's name, so that it cannot replace a module that is already loaded.
         found = importlib.util.spec_from_file_location(f"aac_conformance_{os.path.basename(source)[:-3]}", source)
         assert found and found.loader
         target: Any = importlib.util.module_from_spec(found)
@@ -84,7 +84,7 @@ def _find(spec: str) -> Any:
 class _Responder:
     def __init__(self, adapter: Any, base: str | None) -> None:
         self._adapter, self._base = adapter, base
-        self._stderr: int | None = None  # Its descriptor, once requests may be sent ahead.
+        self._stderr: int | None = None  # A copy of stderr's descriptor, set if the suite may send requests ahead.
 
     def reply_to(self, line: bytes) -> str:
         request_id = None

@@ -1,4 +1,4 @@
-"""What the way to a subject may be unable to express. An adapter names these in `cannot_send`, in its reply to hello.
+"""Kinds of input that a transport or SDK may be unable to carry. An adapter lists them in `cannot_send` in hello.
 
 The suite tests each request against the declared names before it sends anything, so no driver has to refuse one.
 """
@@ -72,7 +72,7 @@ def _type_of(value: Any) -> type:
 
 
 def _flags_of(span: Span) -> int:
-    """Those of a sampled span if they are missing or malformed, which other limits cover."""
+    """The span's trace flags. Missing or malformed flags count as 01 (sampled), since other limits cover them."""
     flags = span.get("trace_flags", "")
     return int(flags, 16) if _FLAGS.fullmatch(flags) else 1
 
@@ -114,7 +114,7 @@ def _is_a_mixed_array(value: Any) -> bool:
 
 
 def _has_a_lone_surrogate(span: Span) -> bool:
-    # Python's repr escapes a surrogate, and finds most spans innocent far sooner than the walk does.
+    # Searching the repr, which escapes surrogates, rules out most spans much faster than walking them.
     return "\\ud" in repr(span) and any(type(part) is str and _SURROGATE.search(part) for part in _parts_of(span))
 
 
@@ -155,7 +155,8 @@ LIMITS = {
         "a backfill",
         lambda request: any("backfill" in holder for holder in (request, *request.get("batches", ()))),
     ),
-    # No single request needs it, since such a subject is sent its own parties. See `ops.limit_met`.
+    # No single request needs this: a subject with a fixed operator is sent requests that name that operator. See
+    # `ops.limit_met`.
     "second_operator": Limit("a second operator", lambda request: False),
 }
 

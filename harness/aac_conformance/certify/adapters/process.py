@@ -21,14 +21,14 @@ _PIPE_BYTES = 2**20
 
 
 def _widen(pipe: IO[bytes]) -> None:
-    """A wide pipe lets the process go on while we are busy. Only Linux has the choice, and it may refuse."""
+    """Enlarges the pipe's buffer, so that the process can work while we are busy. Only Linux can, and it may refuse."""
     if sys.platform == "linux":
         with suppress(OSError):
             fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 class PolledPipes:
-    """No thread stands between a reply and its reader, which halves the cost of a request."""
+    """Reads and writes the pipes with poll(). Using no threads halves the cost of a request."""
 
     def __init__(self, stdin: IO[bytes], stdout: IO[bytes]) -> None:
         self._stdin, self._stdout = stdin, stdout

@@ -1,4 +1,4 @@
-"""Turning a line from an adapter into a reply, or into the reason why it is none."""
+"""Parses and validates an adapter's reply line, raising an error that says why if it is not a valid reply."""
 
 import json
 import re
@@ -24,7 +24,7 @@ class AdapterFault(Exception):
 
 
 class ErrorReply(Exception):
-    """The adapter said that it could not answer. It is still in step."""
+    """The adapter replied with an error. It still follows the protocol, so it needs no restart."""
 
 
 def encode_request(request: Request) -> bytes:

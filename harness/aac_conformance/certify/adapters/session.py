@@ -54,7 +54,7 @@ class Breakdowns:
             self._given_up.add(op)
 
     def refusal(self, request: Request) -> Exchange | None:
-        """What stands for the answer, if the request is not to be sent."""
+        """A "not sent" exchange if we have given up on this op, or else None."""
         op = request["op"]
         if op not in self._given_up:
             return None
@@ -68,7 +68,7 @@ class Session(ABC):
     parties: Parties | None = None
     caveats: tuple[str, ...] = ()
     features: Sequence[str] = ()  # Those that the user declares for a subject that cannot answer hello.
-    seed: int | None = None  # That of questions which were written before the run.
+    seed: int | None = None  # For a challenge written before the run, the seed that it was written with.
 
     def __init__(self, base: Base | None) -> None:
         """`base` is the revision that the user chose, if any."""
@@ -85,7 +85,7 @@ class Session(ABC):
 
     @cached_property
     def implementation(self) -> Implementation:
-        """What it declares. Ask for this before any other request is sent."""
+        """What the adapter declares in hello. Read this before sending any other request."""
         greeting = self.receive()
         if greeting.fault:
             said = f"\nIts stderr:\n{greeting.stderr}" if greeting.stderr.strip() else ""
@@ -126,7 +126,7 @@ class Session(ABC):
         self._breakdowns = Breakdowns()
 
     def restart(self) -> None:
-        """Have a subject that remembers nothing answer the next request, as far as this session can."""
+        """Restarts the subject so that it has no state from earlier requests, as far as this transport allows."""
         self.close(gently=False)
         self.reset_restarts()
 
@@ -135,7 +135,7 @@ class Session(ABC):
 
     @abstractmethod
     def receive(self) -> Exchange:
-        """What came of the oldest request that has not been received."""
+        """The outcome of the oldest request that is still unanswered."""
 
     @abstractmethod
     def close(self, *, gently: bool) -> None: ...

@@ -67,7 +67,7 @@ class ProcessSession(Session):
 
     def _limits_in(self, hello: Reply) -> list[str]:
         if hello.get("cannot_send") is None and not {"produce", "export"}.isdisjoint(hello["ops"]):
-            # Some JSON parsers die of a lone surrogate, so a program gets one only once it says what it cannot take.
+            # A lone surrogate crashes some JSON parsers, so send one only to an adapter that declares `cannot_send`.
             return ["lone_surrogates"]
         return super()._limits_in(hello)
 
@@ -91,7 +91,7 @@ class ProcessSession(Session):
             process.stop(gently=gently)
 
     def _restart(self, request: Request) -> Exchange | None:
-        """Start a process for the request if there is none. If that fails, it returns what stands for the answer."""
+        """Starts a process if none is running. Returns None, or a failed exchange if it could not be started."""
         if self._process:
             return None
         op = request["op"]
@@ -129,7 +129,7 @@ class ProcessSession(Session):
         return Exchange(request, reply, self._stderr_up_to(stderr_bytes))
 
     def _stderr_up_to(self, end: int | None) -> str:
-        """What lies beyond the end belongs to the requests that were sent ahead, if there are any."""
+        """The stderr of this request. Output past the offset `end` belongs to requests that were sent ahead."""
         assert self._process
         return self._process.take_stderr(end if self._written else None)
 
@@ -140,7 +140,7 @@ def open_program(target: Target, timeout: float) -> Session:
 
 def open_object(target: Target, timeout: float) -> Session:
     spec = import_spec(target.subject)
-    # Our own code needs no guarding against, and a second interpreter would double a short run.
+    # Run the reference in this process: it needs no isolation, and a second interpreter would double a short run.
     if spec == BUILT_IN["reference"] and "python" not in target.settings:
         return ObjectSession(host.load(spec), target.base)
     return ProcessSession(launch_host(target, spec), target.base, timeout)

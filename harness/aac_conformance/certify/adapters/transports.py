@@ -21,7 +21,7 @@ class Transport(NamedTuple):
     takes: tuple[str, ...] = ()  # The settings that it may have.
     allows_copies: bool = True  # Whether several sessions may be open at once.
     is_stored: bool = False  # Its answers were given before the run, so it can be asked nothing new.
-    # What its value is. Files keep a name whole, and of the other two only what is plainly no credential.
+    # What the option's value is. Reports keep a name whole, but withhold possible credentials in a command or URL.
     value_is: Literal["command", "url", "name"] = "command"
 
 
@@ -85,7 +85,7 @@ TRANSPORTS = {
     ),
 }
 
-# The others are about members of a request or a reply, which only an adapter has.
+# The features that --feature accepts. The others concern request or reply members, so they need an adapter.
 PRODUCER_FEATURES = ("assessed_only", "pairwise_subjects", "selective_disclosure")
 
 SETTINGS = {

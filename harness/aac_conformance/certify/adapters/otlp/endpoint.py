@@ -80,7 +80,7 @@ class Endpoint:
             self._secrets += [found[2], found[2].split()[-1]]
 
     def send(self, spans: Sequence[Span], *, as_old_sdk: bool = False) -> str:
-        """What the endpoint said of spans that it rejected, if anything. It is not asked again about those."""
+        """Posts the spans. Returns the endpoint's message if it rejected any, which are not sent again, or else ""."""
         body = as_protobuf(as_json(spans, as_old_sdk=as_old_sdk))
         deadline, backoff, hang_ups = time.monotonic() + self._patience, _FIRST_BACKOFF_SECONDS, 0
         while True:
