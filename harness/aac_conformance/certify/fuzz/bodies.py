@@ -152,7 +152,10 @@ def at_either_path(body: Json, block: Json) -> tuple[Json, Json]:
 
 
 def id_of(body: Json) -> str:
-    """By rfc8785, not by the reference. Where there is no id, the one that a lax implementation would compute."""
+    """The id, computed with rfc8785 to be independent of the reference.
+
+    For a body that has no canonical form, returns the id that a lax implementation would compute.
+    """
     try:
         return sha256(rfc8785.dumps(body)).hexdigest()
     except rfc8785.CanonicalizationError:

@@ -49,7 +49,7 @@ def _corrupted_bodies(base: Base, body: Json, corrupt: Corruption) -> Cases:
     for variant in corrupted(body, corrupt):
         vector = verify_vector(NAME, sealed(variant), base=base)
         if vector["expect"]["ok"]:
-            # That our own checks let a corrupted Capsule through does not oblige others to.
+            # The reference accepts this corrupted Capsule, but a stricter verifier may refuse it.
             vector.update({"level": "open", "tolerate": {"ok": False}})
         yield vector
 

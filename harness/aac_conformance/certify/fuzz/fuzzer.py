@@ -58,7 +58,7 @@ class _Found(Exception):
 
 
 class _EndOfRound(BaseException):
-    """Leaves Hypothesis at once; it would take an Exception for a failure."""
+    """Aborts the round. It is a BaseException because Hypothesis would treat an Exception as a failure to shrink."""
 
 
 class Fuzzer:
@@ -131,7 +131,7 @@ class Fuzzer:
             vector = _with_new_ids(vector, f"{self._seed} {self.cases}")
         result = self._try(vector)
         self._spent += _count_of("copies", vector) // _SPANS_FOR_ONE_STEP
-        # Also when it is a known one, so that a fault which crashes often does not starve the other strategies.
+        # Charge for known crashes too, so that a fault which crashes often does not starve the other strategies.
         if result["outcome"] == "error":
             self._spent += _COST_OF_A_CRASH
         kind = _kind_of(result)

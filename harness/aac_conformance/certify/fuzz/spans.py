@@ -32,7 +32,7 @@ _PAYLOADS = ("gen_ai.tool.call.arguments", "gen_ai.tool.call.result")
 # The SDKs' limits on attributes, on a batch and on their queue, and the Collector's on a batch.
 # The larger ones are costly, so they are drawn less often.
 _DEFAULT_LIMITS = (*[128] * 8, *[512] * 8, *[2048] * 3, 8192)
-# Each by the name under which a subject may declare that it cannot be sent one.
+# Keyed by the name that a subject lists in `cannot_send` if it cannot be sent such a value.
 _ODD_VALUES: dict[str, list[Any]] = {
     "non_finite_numbers": [{"doubleValue": name} for name in ("NaN", "Infinity", "-Infinity")],
     "bytes": [{"bytesValue": "iVBORw0KGgr//gCA"}],
@@ -93,7 +93,7 @@ def span_strategies(features: Collection[str], cannot_send: Collection[str]) -> 
 
 
 def _private_attributes(can_send_baggage: bool) -> st.SearchStrategy[list[PrivateAttribute]]:
-    """A run of the registries' attributes in their real forms, and the draft's names in every part of a span."""
+    """Private attributes to plant: a slice of the registered ones, and never-enters names in every part of a span."""
     registered = [attribute for attributes in private_attributes().values() for attribute in attributes]
 
     def chosen(first: int, identity: str, content: str, tail: str, as_array: bool) -> list[PrivateAttribute]:
@@ -200,7 +200,7 @@ def _ids_to_hide(span: Json, setting: Json, pointer: str = "") -> list[Canary]:
 
 def _plant(span: Json, salt: int, attributes: list[PrivateAttribute], pointer: str = "") -> list[Canary]:
     canaries = []
-    # Of two in one place, only the later would be sent.
+    # Drop duplicates: if two attributes have the same place and name, only the later would be sent.
     for attribute in {(one.on, one.name): one for one in attributes}.values():
         holder, path = _part_of(span, attribute.on, salt)
         source = pointer + child(path, attribute.name)
@@ -217,7 +217,7 @@ def _part_of(span: Json, part: str, salt: int) -> tuple[Json, str]:
     elif part in ("events", "links"):
         first = {"name": "event"} if part == "events" else _ids(99, has_parent=False)
         span[part] = span.get(part) or [first | {"attributes": {}}]
-        # The last one as often as all the others together.
+        # Choose the last event or link half of the time.
         index = (-1 if salt % 2 else salt // 2) % len(span[part])
         return span[part][index]["attributes"], f"/{part}/{index}/attributes"
     return span.setdefault(part, {"release.channel": "stable"}), f"/{part}"
