@@ -1,4 +1,4 @@
-"""One implementation through the suite, its peers' Capsules, and its known failures."""
+"""Runs the suite on one implementation, has it verify its peers' Capsules, and applies its known failures."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -41,7 +41,7 @@ def certify(session: Session, job: Job, copies: Sequence[Session] = ()) -> Repor
     if peers and not is_verifier(session.implementation):
         raise CannotRun(f"--peer needs an adapter that declares {' or '.join(VERIFYING_OPS)}")
 
-    with Progress("vectors", _count_taken(vectors, session.implementation)) as progress:
+    with Progress("vectors", _count_runnable(vectors, session.implementation)) as progress:
         report = make_report(session, vectors, job.options, progress, copies)
     if attestation:
         report["attestation"] = attestation
@@ -60,8 +60,8 @@ def _attestation(path: Path) -> Attestation:
     return read_attestation(path)
 
 
-def _count_taken(vectors: list[Vector], implementation: Implementation) -> int:
-    """The others are skipped at once, and would spoil the estimate of the time left."""
+def _count_runnable(vectors: list[Vector], implementation: Implementation) -> int:
+    """Counts the vectors that will run. The rest are skipped at once, and would skew the estimate of time left."""
     chosen = for_base(vectors, base_of(implementation))
     return sum(not undeclared(ops_for(vector), features_for(vector), implementation) for vector in chosen)
 

@@ -1,4 +1,4 @@
-"""One producer's Capsules and envelopes before one verifier, and whose fault each dispute is."""
+"""Gives one producer's Capsules and envelopes to one verifier, and decides whose fault each dispute is."""
 
 import json
 from collections import Counter
@@ -58,7 +58,7 @@ def peer_of(report: Report) -> Peer:
 
 def peer_with(producer: Named, capsules: list[MadeCapsule], suite_digest: str) -> Peer:
     peer = Peer(producer, capsules_digest(capsules), suite_digest, capsules)
-    # Before it is copied to each verifier's worker.
+    # Judge now, so that the cached result is copied to each verifier's worker process.
     peer.judged_under(DEFAULT_BASE)
     return peer
 

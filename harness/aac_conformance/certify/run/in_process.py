@@ -1,4 +1,4 @@
-"""The suite one vector at a time against an object in this process, as a test framework wants it."""
+"""Runs one vector at a time against an adapter object in this process, for the pytest plugin."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -34,7 +34,8 @@ class InProcessSuite:
         every = for_base(load_vectors((), extra), base_of(implementation)) if only else chosen
         self._vectors = {vector["id"]: vector for vector in every}
         self._known = KnownFailures(read_known_failures(known_failures, self._vectors) if known_failures else ())
-        # Items run apart, even in other processes, so each entry has an item of its own that finds it stale.
+        # Test items run independently, even in other processes, so each known-failure entry gets its own item, which
+        # fails if the entry is stale.
         self._entries: dict[str, list[Entry]] = {}
         for entry in self._known.entries:
             self._entries.setdefault(f"known-failure/{entry.pattern}", []).append(entry)

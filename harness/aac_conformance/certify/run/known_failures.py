@@ -20,7 +20,7 @@ from aac_conformance.support.schemas import checked
 class Entry(NamedTuple):
     pattern: str
     reason: str
-    requirements: list[str] | None  # Those that it was written for. Without any, it excuses all but leaks.
+    requirements: list[str] | None  # The requirements that it excuses. None means all except leaks.
     vectors: list[str]  # The ids that the pattern matches.
     by_chance: bool = False  # It excuses only what a vector shows under some seeds and not under others.
 
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
         return requirement in self.requirements
 
     def is_unused(self, results: dict[str, Result]) -> bool:
-        """A vector that did not run could still fail, and a warning could in a strict run."""
+        """Whether all the entry's vectors ran, and none had a failure or a warning that the entry excuses."""
         for name in self.vectors:
             if name not in results:
                 return False
@@ -42,7 +42,11 @@ class Entry(NamedTuple):
         return True
 
     def is_stale(self, results: dict[str, Result]) -> bool:
-        """A leak has many vectors to show in. Another fault that only rare values bring out may miss a whole run."""
+        """Whether to report the entry as unused.
+
+        A by-chance entry that names no requirement is exempt: its fault needs rare values and may miss a whole run,
+        whereas a leak has many vectors to show in.
+        """
         return self.is_unused(results) and not (self.by_chance and self.requirements is None)
 
     @property
@@ -87,8 +91,8 @@ class KnownFailures:
         results = _by_vector(report)
         updated = KnownFailures(entry for entry in self.entries if not entry.is_unused(results))
         for name, result in results.items():
-            news = updated.unexcused(result, strict=report["run"]["strict"])
-            if sure := [requirement for requirement in news if requirement not in result.get("by_chance", ())]:
+            unexcused_now = updated.unexcused(result, strict=report["run"]["strict"])
+            if sure := [requirement for requirement in unexcused_now if requirement not in result.get("by_chance", ())]:
                 updated._add(Entry(name, _message_for(sure, result), sure, [name]))
             # The next seed shows these in other vectors, so their entry is for every vector.
             while left := updated.unexcused(result, strict=report["run"]["strict"]):

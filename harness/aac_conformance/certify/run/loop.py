@@ -29,7 +29,7 @@ class OneRoundSession(InlineSession):
 
     @abstractmethod
     def examiner(self, vectors: list[Vector], seed: int) -> Examiner:
-        """One that has the answers for these vectors, and so sends no request."""
+        """An examiner that already holds the answers for these vectors, and so sends no request."""
 
     @abstractmethod
     def _greeting(self) -> Reply: ...
@@ -152,7 +152,7 @@ def with_twin_considered(result: Result, vector: Vector, twin: Result | None) ->
 
 
 def _was_refused_alike(vector: Vector, twin: Result) -> bool:
-    """Only a twin with a problem has its reply in the result."""
+    """Whether the valid twin was refused in the same way. A twin that passed has no stored reply, so gives False."""
     expect, reply = vector["expect"], twin.get("reply", {})
     if expect.get("ok") is False:
         return reply.get("ok") is False

@@ -1,4 +1,4 @@
-"""Every chosen vector through one implementation, to a report."""
+"""Runs the chosen vectors against one implementation and builds the report."""
 
 import time
 from collections.abc import Generator, Iterator, Sequence
@@ -112,7 +112,7 @@ def _results(
 
 
 def _recorded(dialogue: Dialogue[Result], history: list[Request]) -> Dialogue[Result]:
-    """The experiments need the earlier requests to find a bug of state."""
+    """Passes a dialogue through, recording its requests so that experiments can replay them to find state bugs."""
     try:
         requests = next(dialogue)
         while True:

@@ -56,14 +56,15 @@ class Header(Parties):
 class Challenge:
     header: Header
     questions: list[Question]
-    # For requests that are sent back to back, the id of the first. They are known by their content, so a later release
+    # For each group of requests sent back to back, the id of the first. The key is a hash of the group's content, so a
+    # later release can find the answer to any request that it would send unchanged.
     # finds the answer to whatever it would ask in the same words.
     first_ids: dict[str, int]
-    last_ids: dict[str, int]  # Of each op, which show whether the replies are whole.
+    last_ids: dict[str, int]  # The id of each op's last request, to detect replies that were cut short.
 
 
 def pipeline_of(name: str, parties: Parties, policy: Policy) -> Implementation:
-    """What every pipeline behind OTLP declares. What a cautious one writes is lawful under either policy."""
+    """The declaration assumed for any OTLP pipeline. A cautious one's output is valid under either policy."""
     features = ["assessed_only"] if policy == "assessed" else []
     return Implementation(
         name=name, version="", ops=["export"], features=features, cannot_send=list(CANNOT_SEND), parties=parties
@@ -81,7 +82,7 @@ def write_challenge(
     vectors = for_base(vectors, base) if base else vectors
     questions = plan_questions(vectors, pipeline_of("", parties, policy), policy, seed)
     random = Random(f"requests {seed} {base} {__version__}")
-    # The ids follow the seed, so that the replies to another challenge are known for what they are.
+    # Derive the ids from the seed, so that replies to a different challenge can be detected.
     hello = Request(id=random.randrange(10**8, 10**9), op="hello", protocol=PROTOCOL)
     if base:
         hello["base"] = base

@@ -40,7 +40,7 @@ class JoinedLedger:
                 self._join(written, question)
 
     def finish(self) -> None:
-        """Once the ledger is whole, a Capsule without a block may be placed by the others."""
+        """Once the ledger is complete, joins each Capsule without a block by its neighbours or its action_id."""
         by_action_id = {str(written.capsule.get("action_id")): found for written, found in self.question_of.items()}
         for position, written in enumerate(self.capsules):
             if written in self.question_of or written.block is not None:
@@ -58,11 +58,11 @@ class JoinedLedger:
         return [written for written in self.capsules if written not in self.question_of]
 
     def lacks(self, question: Question) -> int:
-        """How many Capsules it is owed beyond those that are joined to it."""
+        """How many of the Capsules owed for this question are still missing."""
         return max(0, question.owed - len(self._actions_sealed[question]))
 
     def owed(self, questions: list[Question]) -> int:
-        """How many Capsules these are still owed. One that joins no span may be for any of them."""
+        """How many Capsules these questions still lack, assuming that each anonymous Capsule answers one."""
         return max(0, sum(map(self.lacks, questions)) - len(self.anonymous()))
 
     def anonymous(self) -> list[Written]:
@@ -70,15 +70,15 @@ class JoinedLedger:
 
         If this pipeline's ids show its spans, a Capsule with other ids is for none of them.
         """
-        has_telling_ids = self._joined_by_id * 2 > len(self.question_of) > 0
+        joins_by_id = self._joined_by_id * 2 > len(self.question_of) > 0
         return [
             written
             for written in self.unjoined
-            if (not has_telling_ids if written.block is not None else "effect" in written.capsule)
+            if (not joins_by_id if written.block is not None else "effect" in written.capsule)
         ]
 
     def _index(self, question: Question, keys: Iterable[Hashable]) -> None:
-        """A key that two questions have joins neither."""
+        """Indexes a question by its keys. A key that two questions share is ambiguous, and maps to None."""
         for key in keys:
             self._by_key[key] = None if key in self._by_key else question
 

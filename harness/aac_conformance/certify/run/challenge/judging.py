@@ -1,4 +1,4 @@
-"""The answers to a challenge, as results. The judges are those of any run; only their answers come from a store."""
+"""Turns a challenge's answers into results, by feeding the stored answers to the same judges as a live run."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -61,7 +61,7 @@ class LedgerJudge:
     def __init__(
         self, ledger: JoinedLedger, implementation: Implementation, sent_at: float, *, is_stored: bool
     ) -> None:
-        """A stored ledger may have been cut. One that we followed as it grew cannot have been."""
+        """Only a stored ledger is checked for truncation, since we read a live one as it grew."""
         ledger.finish()
         self._ledger, self._implementation, self._sent_at = ledger, implementation, sent_at
         self._history = ledger.earlier_ids | {str(written.capsule.get("capsule_id")) for written in ledger.capsules}
@@ -77,7 +77,7 @@ class LedgerJudge:
         self._unjoined = self._exchange(Request(), ledger.unjoined, "")
 
     def cases_of(self, vector: Vector) -> Dialogue[list[Case]]:
-        """One for each of its questions, the vector's own first."""
+        """One case for each of the vector's questions, starting with the vector itself and then its trials."""
         questions = sorted(self._by_vector[vector["id"]], key=lambda question: question.trial != MAIN)
         if not questions:
             unasked = Case(vector, self._implementation, "export")
@@ -97,7 +97,11 @@ class LedgerJudge:
         return cases
 
     def _judge(self, vector: Vector, question: Question) -> list[Case]:
-        """As any answer to `export` is judged, unless something else than the pipeline explains its gaps."""
+        """Judges the question like a reply to `export`.
+
+        Missing Capsules are excused if the ledger was cut short, or if enough Capsules that join no span could stand
+        for them.
+        """
         exchange, capsules = self._exchanges[question], self._ledger.of_question[question]
         is_excused = self._ledger.lacks(question) and (self._only_counts or self.cut)
         owing_nothing: Vector = {**vector, "expect": {**vector["expect"], "sealed": False}}
@@ -105,7 +109,7 @@ class LedgerJudge:
         case.evidence, scenario = exchange, self._scenario_of(question)
         judge_ledger(case, scenario, Ledger(capsules, dict.fromkeys(scenario.spans, exchange)), sent_at=self._sent_at)
         for written, leak, is_own in self._leaks[question]:
-            # Which question's Capsule comes after which follows the seed.
+            # A leak into another question's Capsule depends on the order of the questions, and so on the seed.
             with case.finding(by_chance=not is_own):
                 report_leak(case, scenario, written, leak)
         if not is_excused:
@@ -119,7 +123,7 @@ class LedgerJudge:
         return [case, unanswered]
 
     def _judge_the_span(self, case: Case, questions: list[Question]) -> None:
-        """What the judge of `produce` adds."""
+        """The extra checks that the judge of `produce` makes on a vector of one span."""
         capsules = self._ledger.of_question[questions[0]]
         if case.vector["op"] == "produce" and (
             written := capsule_of_the_span(self._scenario_of(questions[0]), capsules)

@@ -67,14 +67,17 @@ class Line(NamedTuple):
 
     @property
     def as_old_sdk(self) -> bool:
-        """So that a pipeline which refuses the flags of today's SDKs is failed for that, and not taken for dead."""
+        """Whether to send the line without the flag bits that newer SDKs set.
+
+        Control spans go without them, so a pipeline that refuses those bits is failed for that, and not taken for dead.
+        """
         return self.questions[0].is_control
 
 
 def plan_questions(
     vectors: list[Vector], implementation: Implementation, policy: Policy, seed: object
 ) -> list[Question]:
-    """In the order in which they are sent. That is also the order of their times, but for vectors about time."""
+    """The questions in sending order. That is also the order of their times, except for vectors about time."""
     sendable = [
         form
         for vector in vectors
@@ -90,7 +93,8 @@ def plan_questions(
     # Those of one span come first, so that they can share lines.
     planner.random.shuffle(experiments)
     experiments.sort(key=lambda experiment: len(experiment[2].spans) > 1)
-    # Their number follows the seed, so that even a ledger that joins no span has a length that fits one challenge.
+    # The number of opening spans depends on the seed, so that even a ledger that joins no span can be matched to its
+    # challenge by its length.
     openings = range(planner.random.randint(1, _SPANS_PER_LINE))
     early = [planner.control(home, OPENING, policy) for _ in openings]
     early += [planner.next_trial(*experiment) for experiment in experiments]
@@ -101,7 +105,7 @@ def plan_questions(
 
 
 def lines_of(questions: list[Question]) -> Iterator[Line]:
-    """A vector's batches stay as they are. Trials of a single span share lines, since each request costs a job."""
+    """Splits questions into OTLP requests. A vector keeps its batches; single-span trials share, to save requests."""
     shared = Line([], [])
     for question in questions:
         can_share = question.trial != MAIN and len(question.scenario.spans) == 1
@@ -137,11 +141,11 @@ def _experiments(vectors: list[Vector], policy: Policy) -> Iterator[tuple[str, T
     for name, scenario in scenarios:
         is_single = len(scenario.spans) == 1
         for group in trials.GROUPS if len(scenario.spans) <= _LARGEST_EXPERIMENT else ():
-            news = _situations(group, scenario) - covered
-            if not news:
+            uncovered = _situations(group, scenario) - covered
+            if not uncovered:
                 continue
-            covered |= news
-            sets = [0, *_MANY_SETS] if is_single and len(news) >= _SEVERAL else _FEW_SETS
+            covered |= uncovered
+            sets = [0, *_MANY_SETS] if is_single and len(uncovered) >= _SEVERAL else _FEW_SETS
             for trial in trials.plan(group, scenario, sets, has_operators=False):
                 if is_single or trial.change not in ("removed", "one", "one removed"):
                     yield name, trial, trials.scenario_for(trial, scenario)
@@ -182,7 +186,11 @@ class _Planner:
         return self._question(home, trial, self._at_the_next_time(scenario), tags_tools=True)
 
     def next_trial(self, vector: str, trial: Trial, scenario: Scenario) -> Question:
-        """Its tools keep their names, and a lone child its trace, so that a digest which covers those still repeats."""
+        """A trial with new ids and times.
+
+        Tool names and a lone child span's trace id stay the same, so that a digest which covers them is still repeated
+        from trial to trial.
+        """
         renewed = scenario.with_new_ids(f"{self._seed} {vector} {trial}")
         if len(scenario.spans) == 1 and "parent_span_id" in scenario.spans[0].span and trial.change != "ids":
             one_trace = scenario.with_new_ids(f"{self._seed} {vector} {trial.group}").spans[0].span["trace_id"]
@@ -202,7 +210,7 @@ class _Planner:
             yield self._question(vector["id"], Trial(FOLLOWS, source), self._set_apart(changed), tags_tools=True)
 
     def _set_apart(self, scenario: Scenario) -> Scenario:
-        """As it is, unless an earlier question has one of its times or spans."""
+        """Shifts the scenario's times and redraws its ids if they collide with those of an earlier question."""
         while not self._seconds.isdisjoint(seconds := seconds_in(scenario)):
             scenario = _shifted(scenario, timedelta(seconds=self.random.randrange(3600, 30 * 24 * 3600)))
         self._seconds |= seconds
@@ -227,7 +235,7 @@ _TIMES = ("start_time", "end_time")
 
 
 def _tagged(span: Span, tag: str, *, tags_tools: bool) -> Span:
-    """Values that are not plain are left as they are, since the vector is about them."""
+    """Adds the tag to the service version and the tool name, unless they are odd values that the vector is testing."""
     tagged, resource, tool = span.copy(), span["resource"], span["attributes"].get(TOOL_NAME)
     version = resource.get(_VERSION, "1.0.0")
     if "service.name" in resource and isinstance(version, str) and re.fullmatch(r"\d+\.\d+\.\d+", version):

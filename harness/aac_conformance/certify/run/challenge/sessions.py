@@ -37,7 +37,7 @@ from aac_conformance.support.streams import to_stderr
 from aac_conformance.support.text import as_text, plural
 
 _POLL_SECONDS = 0.02
-_LAST_READS = 5  # A pipeline with a heartbeat never falls silent.
+_LAST_READS = 5  # A limit, since a pipeline that writes heartbeats never stops growing.
 _CLOCK_SKEW_SECONDS = 3600
 # Vectors about time have the same times in every challenge, so a few Capsules of any answer join.
 _LEAST_SHARE_JOINED = 0.05
@@ -144,7 +144,7 @@ class StoredAnswers(OneRoundSession):
 
     @cached_property
     def _lines_by_id(self) -> dict[int, list[bytes]]:
-        """Other lines are passed over: an adapter may answer as it likes what it did not declare."""
+        """The reply lines by id. Other lines are ignored, since an adapter may print anything for an undeclared op."""
         assert self._replies
         content, found = read_bytes(self._replies), defaultdict(list)
         for line in content.splitlines():
@@ -246,7 +246,7 @@ class PostedChallenge(OneRoundSession):
         self._await_the_rest(ledger, 0 if is_brief else self._timeout / 5)
 
     def _await_the_rest(self, ledger: JoinedLedger, least_seconds: float) -> None:
-        """Capsules that are not owed, and second ones for a span. The owed ones showed how long a pause can be."""
+        """Waits for optional and duplicate Capsules, pausing a little longer than the longest gap seen so far."""
         pause = min(max(1.5 * self._longest_gap, least_seconds), self._patience)
         for _ in range(_LAST_READS):
             time.sleep(pause)
@@ -259,7 +259,7 @@ class PostedChallenge(OneRoundSession):
                 ledger.rejections.update(dict.fromkeys(line.questions, rejection))
 
     def _await(self, ledger: JoinedLedger, questions: list[Question], until: int = 0) -> bool:
-        """Whether no more than `until` Capsules are missing, before the ledger has stood still for too long."""
+        """Waits until at most `until` Capsules are missing. Returns False if the ledger stops gaining them first."""
         missing, since = ledger.owed(questions), time.monotonic()
         while missing > until:
             began = time.monotonic()
@@ -314,7 +314,7 @@ class _LedgerSource:
         return capsule_texts(self._path)
 
     def follow(self) -> list[bytes]:
-        """What it has already. It need not exist yet."""
+        """Starts following the ledger, and returns the Capsules already in it. It need not exist yet."""
         self._refresh()
         self._follower = Follower(self._path)
         return capsule_texts(self._path)
@@ -331,7 +331,7 @@ class _LedgerSource:
 
 
 def _output_of(setting: str, target: Target, timeout: float) -> bytes:
-    """No error repeats the command, which may hold a credential."""
+    """Runs the setting's command and returns its stdout. Errors never quote the command: it may hold a credential."""
     child = Child(launch(target, split_command(target.settings[setting])), piped=True)
     try:
         output, _ = child.popen.communicate(b"", timeout)
@@ -345,7 +345,7 @@ def _output_of(setting: str, target: Target, timeout: float) -> bytes:
 
 
 def _with_pipeline(hello: Reply, pipeline: Implementation) -> Reply:
-    """What an adapter declares of its own producer says nothing about the pipeline."""
+    """Merges the pipeline's declaration into hello, replacing the adapter's own producer features."""
     features = [name for name in hello.get("features") or () if name not in ("backfill", *PRODUCER_FEATURES)]
     return {
         **hello,
