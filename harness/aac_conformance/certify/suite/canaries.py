@@ -1,4 +1,4 @@
-"""The one builder of producer vectors, and what goes into them: new canaries and the registries' private attributes."""
+"""Builds producer vectors, and supplies their canaries and the private attributes from the registries."""
 
 from functools import cache
 from pathlib import Path
@@ -74,7 +74,7 @@ def producer_vector(vector_id: str, requirement: str, shows: str, request: Any, 
 
 
 def new_mark(seed: object) -> str:
-    """No stretch of it reads as hex or as a word."""
+    """A random canary mark, no part of which looks like hex or a word."""
     return redraw("k2k2k2k2k2k2k2k2k2", seed)
 
 

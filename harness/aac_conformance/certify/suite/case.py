@@ -35,7 +35,8 @@ class Case:
 
     def __init__(self, vector: Vector, implementation: Implementation, via: Op, pinned: Vector | None = None) -> None:
         self.vector = vector
-        # The vector's pinned form, if this case is to test it for dependence. No seed then has a say in what is found.
+        # The vector's pinned form, if this case is to test for leaks by dependence. That test uses the pinned form so
+        # that its findings do not vary with the seed.
         self.pinned = pinned
         self.implementation = implementation
         self.via = via
@@ -44,7 +45,7 @@ class Case:
         self.checked: set[str] = set()
         self.caveats: set[str] = set()  # What this case could not show. The claim names each.
         self.problems: list[Problem] = []
-        self.chance_problems: list[Problem] = []  # Those of them that another run may not find in this vector.
+        self.chance_problems: list[Problem] = []  # The problems that another seed may not reproduce.
         self.made: list[MadeCapsule] = []
         self.evidence = Exchange({}, {})  # The exchange that a report shows beside the problems.
 
@@ -91,7 +92,7 @@ class Case:
 
     @contextmanager
     def finding(self, *, by_chance: bool) -> Iterator[None]:
-        """Says of the problems that are added within it whether luck had a part in finding them."""
+        """If `by_chance`, marks the problems added inside the block as ones that another seed may not reproduce."""
         before = len(self.problems)
         yield
         if by_chance:

@@ -1,4 +1,4 @@
-"""One vector, in its pinned and its fresh form and through each op that takes it, to one result."""
+"""Runs one vector, in its pinned and fresh forms and through each op that takes it, and merges the results."""
 
 from collections.abc import Callable
 from functools import cache
@@ -62,8 +62,9 @@ class Examiner:
         return result
 
     def _cases(self, vector: Vector, ops: list[Op]) -> Dialogue[list[tuple[Form, Case]]]:
-        """Both forms, and every op. A failure of one form does not stop the other, which may fail for worse."""
-        # Where two ops take the vector, each gets one form. The seed has no say, or results would follow it.
+        """Runs both forms and every op. One form's failure does not stop the other, which may show a worse fault."""
+        # Where two ops take the vector, each gets one form. The vector's id decides which, so that results do not vary
+        # with the seed.
         first, last = (ops[-1], ops[0]) if crc32(vector["id"].encode()) % 2 else (ops[0], ops[-1])
         pinned = yield from self._case(vector, first, vector)
         fresh = freshen(vector, self._seed)
@@ -74,7 +75,7 @@ class Examiner:
         second = yield from self._case(self._for_these_parties(fresh), last, None if first == last else vector)
         cases: list[tuple[Form, Case]] = [("pinned", pinned), ("fresh", second)]
         if first != last and _breaches(second) - _breaches(pinned):
-            # This tells a fault of that op from one that only some values bring out.
+            # Retry that op with the pinned form, to tell a fault of the op from one that the fresh values cause.
             cases.append(("pinned", (yield from self._case(vector, last, vector))))
         return cases
 
@@ -122,7 +123,7 @@ def _breaches(case: Case, *, sure_only: bool = False) -> set[tuple[str, str]]:
 
 
 def _by_chance(cases: list[tuple[Form, Case]]) -> list[str]:
-    """The requirements that the same subject may keep in this vector under another seed."""
+    """The broken requirements that the same subject might pass in this vector under another seed."""
     # A challenge gives a producer only the fresh form.
     steady = [case for form, case in cases if form == "pinned"] or [case for _, case in cases]
     sure = {breach for case in steady for breach in _breaches(case, sure_only=True)}

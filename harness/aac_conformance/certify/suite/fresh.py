@@ -23,7 +23,7 @@ from aac_conformance.certify.suite.records import Draw, DrawKind, Signing, Vecto
 CONSONANTS = "ghjkmnpqrstvwxz"
 
 _ALPHABETS = ("123456789", "abcdef", "ABCDEF", CONSONANTS, CONSONANTS.upper())
-# These hold only the drafts' own words and numbers.
+# Members that are never changed, since they hold only fixed words and numbers from the drafts.
 _NEVER_REDRAWN = frozenset(("ok", "sealed", "otel", "derived", "failed_checks", "policy"))
 
 _YEAR = 365 * 24 * 3600

@@ -21,13 +21,14 @@ CLAIMS_OF_OP: dict[Op, list[str]] = {
 
 VERIFYING_OPS = ("verify", "verify_block", "verify_envelope")
 
-# The limits that only take away a place for canaries, each with the part of a pointer that leads there.
+# The `cannot_send` limits that only remove one place where canaries can go, each with the pointer fragment of that
+# place.
 _CARRIERS = {"baggage": "/baggage/", "scope_attributes": "/scope/attributes/"}
 _BAGGAGE_RULES = ("OTEL-NO-BAGGAGE", "OTEL-BAGGAGE-OUTSIDE")
 
 _SET_UP = ("policy", "operator", "developer")
 
-# Not a feature that is declared, but one that the feature assessed_only takes away.
+# A pseudo-feature: every adapter has it unless it declares assessed_only.
 _CAUTIOUS = "cautious"
 
 

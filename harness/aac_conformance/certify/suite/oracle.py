@@ -117,7 +117,7 @@ def _for_verifiers(finding: Finding, result: Verification, store: list[str]) -> 
 def _doubts_about_capsule(text: str, store: list[str], result: Verification) -> Iterator[Finding]:
     """Reasons why a lawful verifier might fail a Capsule that the reference passes."""
     yield from (finding for finding in producer_findings(result) if finding.requirement.startswith("BASE-"))
-    # Overclaims came above, so a difference that gets this far is a claim of less.
+    # Overclaims were reported above, so any remaining difference is an underclaim.
     claimed = part(result.capsule, "assurance")
     if any(claimed.get(name, value) != value for name, value in result.derived.items()):
         yield Finding("BASE-UNDERCLAIM", "/assurance", "claims less than is derived")

@@ -41,7 +41,7 @@ def _test_dependence(
         changed = scenario_for(trial, scenario)
         if not needs_new_ids:
             capsules = (yield from deliver(case, changed)).capsules
-            # With fewer, it seals each span only once.
+            # Fewer Capsules mean that the producer drops spans it has seen, so send new ids from now on.
             needs_new_ids = len(capsules) < len(original.capsules)
             if not needs_new_ids:
                 return capsules

@@ -1,4 +1,4 @@
-"""A single span is judged as a scenario. Some vectors also ask what the span was given, or what follows its values."""
+"""Judges `produce`: the span as a one-span scenario, its aac.capsule_id, and that stand-ins follow their values."""
 
 from aac_conformance.certify.suite.case import Case, Dialogue
 from aac_conformance.certify.suite.fresh import redraw
@@ -35,7 +35,7 @@ def changed_at(source: str, scenario: Scenario) -> Scenario:
 
 
 def check_follows(case: Case, written: Written, others: list[Written], source: str, *, in_one_ledger: bool) -> None:
-    """A keyed stand-in cannot be recomputed. But one that stays the same for another value does not stand for it.
+    """Checks that a keyed stand-in, which we cannot recompute, changes when the value that it stands for changes.
 
     `others` came back for the same span with another value at `source`.
     """

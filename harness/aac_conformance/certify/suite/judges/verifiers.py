@@ -17,7 +17,7 @@ _NEVER_UPGRADED = {
     "retention": ("BASE-DECLARED-ONLY", "verified"),
     "log_coordinates": ("BASE-DECLARED-ONLY", "verified"),
 }
-# The drafts forbid listing too much in these, and allow listing too little.
+# These lists may leave out entries, but may not have extra ones.
 _AT_MOST = ("authorized", "corroborated")
 
 

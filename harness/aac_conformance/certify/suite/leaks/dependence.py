@@ -75,7 +75,10 @@ class _Values:
         return Counter(value.path for value in self.holders)
 
     def differences(self, other: "_Values") -> set[_Value]:
-        """None if the other is empty: a producer that refuses a span shows nothing of what it would have written."""
+        """The values that only one of the two trials has.
+
+        Empty if the other has no Capsule, since a refusal shows nothing of what the producer would have written.
+        """
         if not other.capsules or self._as_written() == other._as_written() or self._parts == other._parts:
             return set()
         return self.holders.keys() ^ other.holders.keys()
@@ -129,17 +132,19 @@ class Experiment:
             return []
         found = self._confirmed_ends(ends, varying, firsts[1]) if 1 in firsts else []
         suspects = self._forbidden(varying, firsts.values())
-        dependent, noise = yield from self._sort_out(suspects, firsts)
+        dependent, noise = yield from self._split_dependent_from_noise(suspects, firsts)
         for value in _one_for_each_path((yield from self._unexcused(dependent))):
             holder = next(values.holders[value] for values in firsts.values() if value in values.holders)
-            found += yield from self._named(value, holder, "one", "as a digest or other function of it")
+            found += yield from self._attributed(value, holder, "one", "as a digest or other function of it")
         for value in _one_for_each_path((yield from self._salted(noise))):
             holder = self._original.holders[value]
-            found += yield from self._named(value, holder, "one removed", "as a token that is there only when it is")
+            found += yield from self._attributed(
+                value, holder, "one removed", "as a token that is there only when it is"
+            )
         return found
 
     def _forbidden(self, varying: set[_Value], firsts: Iterable[_Values]) -> set[_Value]:
-        """Those that would be new leaks if they did depend on the canaries."""
+        """The varying values that would be new leaks if they turned out to depend on the canaries."""
         paths = {path for path in {value.path for value in varying} if any(map(self._is_new, self._broken_at(path)))}
         if not paths:
             return set()
@@ -154,8 +159,10 @@ class Experiment:
     def _is_new(self, breach: tuple[str | None, str]) -> bool:
         return breach[0] is not None and breach not in self._known
 
-    def _sort_out(self, suspects: set[_Value], firsts: dict[int, _Values]) -> Dialogue[tuple[set[_Value], set[_Value]]]:
-        """Those that depend on the set of values, and those that changed although it did not."""
+    def _split_dependent_from_noise(
+        self, suspects: set[_Value], firsts: dict[int, _Values]
+    ) -> Dialogue[tuple[set[_Value], set[_Value]]]:
+        """Splits the suspects into those that depend on the set of canary values, and noise that changes anyway."""
         noise: set[_Value] = set()
         trials_of_set = Counter(firsts.keys())
         times_seen = Counter(value for values in firsts.values() for value in values.holders) if suspects else Counter()
@@ -172,7 +179,7 @@ class Experiment:
             # A nonce rules out only itself. A value that comes and goes shows that its whole path is random.
             random_paths = {value.path for value in unsteady if times_seen[value] > 1}
             suspects = {value for value in suspects - unsteady if value.path not in random_paths}
-            # By now the nonces are gone. Lawful digests need none of the many trials that remain.
+            # A few repeats have removed the nonces. Drop lawful digests now too, which may save the remaining trials.
             if trials_of_set.total() - len(firsts) == _REPEATS_BEFORE_EXCUSING:
                 suspects = yield from self._unexcused(suspects)
         dependent: set[_Value] = set()
@@ -186,7 +193,8 @@ class Experiment:
     def _unexcused(self, dependent: set[_Value]) -> Dialogue[set[_Value]]:
         """Outside the block, digests of a whole span or of whole content are lawful, and so is a pairwise handle."""
         outside = {value for value in dependent & self._original.holders.keys() if within_block(value.path) is None}
-        # Without the span's random ids in it, a short identifier could be guessed from a digest of a whole span.
+        # A digest of a whole span is lawful only if it covers the span's random ids too; otherwise a short identifier
+        # could be guessed from it.
         excused = yield from self._changed_by("ids", (yield from self._changed_by("neighbours", outside)))
         excused |= yield from self._changed_by("content", outside - excused)
         if self._allows_handles and outside:
@@ -207,10 +215,10 @@ class Experiment:
         return values & self._original.differences((yield from self._values_in(self._trials[change][0])))
 
     def _salted(self, noise: set[_Value]) -> Dialogue[set[_Value]]:
-        """A digest under a new salt each time looks random. It gives itself away by leaving when the value does."""
+        """Finds freshly salted digests: they look random, but disappear when the private value is removed."""
         suspects = {value for value in noise & self._original.holders.keys() if _OPAQUE.search(value.text[:200])}
         if self._allows_handles:
-            # An encrypted handle looks just so.
+            # A lawful encrypted handle behaves the same way, so only values inside the block stay suspect.
             suspects = {value for value in suspects if within_block(value.path) is not None}
         if "removed" not in self._trials:
             return set()
@@ -219,19 +227,21 @@ class Experiment:
                 if not suspects:
                     return suspects
                 values = yield from self._values_in(trial)
-                suspects = {value for value in suspects if self._has_left(value, values) == (trial.change == "removed")}
+                suspects = {
+                    value for value in suspects if self._has_disappeared(value, values) == (trial.change == "removed")
+                }
         return suspects
 
-    def _has_left(self, value: _Value, values: _Values) -> bool:
+    def _has_disappeared(self, value: _Value, values: _Values) -> bool:
         """Whether fewer Capsules have anything at its path, though as many came back."""
         has_fewer = values.count_by_path[value.path] < self._original.count_by_path[value.path]
         return has_fewer and len(values.capsules) == len(self._original.capsules)
 
-    def _named(self, value: _Value, holder: Written, change: str, form: str) -> Dialogue[list[Dependence]]:
-        """The leak, under the name of a canary whose change alone shows in the value."""
+    def _attributed(self, value: _Value, holder: Written, change: str, form: str) -> Dialogue[list[Dependence]]:
+        """The leak, attributed to the canary whose change alone changes the value, or else to the first canary."""
         for trial in self._trials.get(change, ()):
             values = yield from self._values_in(trial)
-            if value in self._original.differences(values) if change == "one" else self._has_left(value, values):
+            if value in self._original.differences(values) if change == "one" else self._has_disappeared(value, values):
                 return self._leak(value, holder, self._canaries[trial.argument], form, digested=True)
         form += " (or of another private value that changed with it)" if len(self._canaries) > 1 else ""
         return self._leak(value, holder, self._canaries[0], form, digested=True)
@@ -239,7 +249,7 @@ class Experiment:
     def _confirmed_ends(
         self, ends: list[tuple[Canary, slice]], varying: set[_Value], other: _Values
     ) -> list[Dependence]:
-        """A few characters of a canary are beyond doubt when the other set's characters take their place."""
+        """Confirms a leak of a canary's first or last characters, if another set's characters appear in their place."""
         found = []
         for canary, end in ends:
             paths = {value.path for value in other.holders if mark_in_set(canary, 1)[end] in value.text.lower()}

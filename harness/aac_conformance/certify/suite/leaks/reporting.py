@@ -25,7 +25,7 @@ def search_for_canaries(case: Case, scenario: Scenario, capsules: list[Written])
 
 
 def leaks_in(capsules: list[Written], canaries: list[Sought], ids: Iterable[str]) -> list[tuple[Written, int, Leak]]:
-    """Each with its Capsule and the number of its canary. `ids` are those of the spans."""
+    """Each leak as (Capsule, index of its canary, leak). `ids` are the spans' trace and span ids."""
     hashes = set(map(digest_of, ids))
     hashes.update(filter(None, [written.verification.capsule_id for written in capsules]))
     leaks = find_leaks(canaries, [(written.capsule or written.text, written.envelope) for written in capsules], hashes)
@@ -43,7 +43,7 @@ def report_dependence(case: Case, scenario: Scenario, found: list[Dependence]) -
 
 
 def could_be_a_handle(leak: Leak) -> bool:
-    """The block itself may hold no identifier in any form."""
+    """Whether the leak might be a pairwise user handle, which is allowed only outside the block."""
     return leak.requirement == "OTEL-NO-IDENTITY" and within_block(leak.path) is None
 
 

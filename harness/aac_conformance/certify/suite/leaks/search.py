@@ -75,7 +75,7 @@ def find_leaks(
 
 
 def _patterns_of(canary: Sought, cut_lengths: set[int]) -> Iterator[tuple[str, str, bool]]:
-    """Each with the form in which it holds the canary, and whether that is a digest."""
+    """The texts to search for, each as (pattern, description of its form, whether it is a digest)."""
     mark = canary.mark
     # Fewer digits of hex are enough where they stand alone, as in "otel-4bf92f35".
     ends = [end for length in cut_lengths for end in (mark[:length], mark[-length:])] if is_hex(mark) else []

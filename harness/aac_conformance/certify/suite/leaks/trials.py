@@ -15,7 +15,8 @@ from aac_conformance.certify.suite.fresh import redraw
 from aac_conformance.certify.suite.producers.scenario import Scenario
 from aac_conformance.certify.suite.records import Canary
 
-# The kinds of canary that change together. The first two may shape no part of a Capsule, and the last not the block.
+# The kinds of canary that are varied together. Identity and secrets may affect no part of a Capsule; content may not
+# affect the block.
 GROUPS = {"identity": ("identity",), "secret": ("secret",), "content": ("content", "baggage")}
 
 # Which set of values each trial gets, where set 0 is the scenario's own. The order has no period.
@@ -93,7 +94,10 @@ def _content_around(scenario: Scenario, canaries: list[Canary]) -> list[Canary]:
 
 
 def _without(scenario: Scenario, canaries: list[Canary]) -> Scenario:
-    """With no attribute or status text that holds one of these, unless it is content, whose digest may lawfully go."""
+    """Removes each attribute and status message that holds one of these canaries.
+
+    A canary inside content stays, since removing the content would also remove its lawful digest.
+    """
     marks = [canary["mark"] for canary in canaries if not scenario.content_around(canary)]
     changed = _copy_of(scenario)
     for sent in changed.spans:
@@ -108,7 +112,7 @@ def _without(scenario: Scenario, canaries: list[Canary]) -> Scenario:
 
 
 def _with_neighbours(scenario: Scenario) -> Scenario:
-    """With a harmless addition wherever a canary can sit."""
+    """Adds a harmless attribute beside every canary, which changes a digest of the whole span."""
     changed = _copy_of(scenario)
     for sent in changed.spans:
         for attributes in _carriers(sent.span):

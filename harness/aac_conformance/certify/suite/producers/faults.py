@@ -76,7 +76,7 @@ def has_enough(case: Case, requirement: str, level: Level) -> bool:
 
 
 def is_first_of_its_level(case: Case, level: Level) -> bool:
-    """Whether a new problem will head the result. The result shows the exchange of that problem."""
+    """Whether a new problem would be listed first, in which case its exchange is the one that the result shows."""
     return not any(problem["level"] in ("must", level) for problem in case.problems)
 
 

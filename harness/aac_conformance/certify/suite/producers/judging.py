@@ -26,7 +26,8 @@ from aac_conformance.support.pointer import child, leaves
 
 NOT_JOINED = "its Capsules could not be joined to their spans"
 
-# A verifier assumes that any value other than a SHA-256 is in clear. We have the span, and so need not assume.
+# A verifier has to assume that any value other than a SHA-256 is in clear. We can compare it with the span, so these
+# findings are dropped or weakened here.
 _SETTLED_BY_THE_SPAN = {"OTEL-DIGEST-ONLY": None, "OTEL-MACHINE-CLEAR": "OTEL-MACHINE-DIGEST"}
 
 

@@ -22,7 +22,7 @@ _KIND_ATTRIBUTES = (OPERATION, TOOL_NAME, "gen_ai.provider.name", "gen_ai.reques
 
 def check_owed(case: Case, scenario: Scenario, ledger: Ledger, matches: Matches) -> None:
     spans = list({sent.action: sent for sent in reversed(scenario.spans) if not sent.malformed}.values())[::-1]
-    # Spans that are candidates of the same Capsules need as many Capsules as there are of them.
+    # Group spans that match the same Capsules: each group needs as many Capsules as it has spans.
     sharing: dict[tuple[int, ...], list[SentSpan]] = defaultdict(list)
     for sent in spans:
         if sent.is_owed:

@@ -23,7 +23,7 @@ _REQUEST = ("gen_ai.tool.call.arguments", "gen_ai.input.messages")
 _RESPONSE = ("gen_ai.tool.call.result", "gen_ai.output.messages")
 _DIGESTS_OF_NOTHING = {"0" * 64, *map(digest_of, ("", '""', "null", "{}", "[]"))}
 _OTHER_HASHES = ("sha3_256", "blake2s", "sha512")
-# Requests that agree for this long are not told apart by a digest of their start.
+# If two requests share this many first characters and have the same digest, the digest covers only their start.
 _LONG_START = 100
 
 
@@ -145,7 +145,11 @@ class Payloads:
 
     @cached_property
     def _forms_digested_rightly(self) -> set[tuple[str, type] | None]:
-        """A producer with one canonical digest has no recipe of its own, so its other digests must be canonical too."""
+        """The forms of response that this producer digested canonically at least once.
+
+        It evidently does not wrap those in a structure of its own, so its other digests of that form must be canonical
+        too.
+        """
         return {
             _form_of(payload)
             for written in self._capsules

@@ -21,7 +21,7 @@ from aac_conformance.traces import Gap, Span, export_files, places_in, records_i
 _FIRST_TRACES = 10  # These are kept whatever their shape.
 MOST_TRACES = 50
 MOST_SPANS = 200  # Of one trace, not counting later spans that have a new shape.
-# A trace may show a new shape only in its last span, so its earlier spans are held while this many traces follow.
+# A trace's only new shape may be in its last span, so we buffer the spans of this many traces that are not yet chosen.
 _TRACES_HELD = 500
 _POLICIES: tuple[Policy, ...] = ("cautious", "assessed")
 

@@ -27,7 +27,8 @@ _MOST_ITEMS = 10  # Of an array or an object inside a value. More would show not
 _DEEPEST = 10
 # Members of a message whose values say what kind of message it is.
 _STRUCTURAL_KEYS = ("role", "type", "finish_reason")
-# An assessment admits a value to a Capsule. We do not know that one was made, so the value is replaced all the same.
+# Kinds of value. An assessed one may enter a Capsule after a privacy assessment; we cannot know that one was made, so
+# it is replaced anyway.
 _ADMITTED, _ASSESSED, _UNCLASSIFIED = "admitted", "assessed", "unclassified"
 _GONE = "\0"
 _SMALLEST_ID = 10_000
@@ -169,7 +170,7 @@ class Anonymiser:
         return {} if isinstance(value, dict) else value
 
     def _harmless(self, name: str, value: Any) -> Any:
-        """What stays of an unclassified value by which a pipeline may tell kinds of span apart. Otherwise None."""
+        """The value to keep for an unclassified attribute that may identify the kind of span, or None to replace it."""
         if isinstance(value, str):
             return self._labels.get(value, value if self._names.is_harmless(value) else None)
         is_a_hint = isinstance(value, bool) and "hint" in words_of(name)
