@@ -81,7 +81,7 @@ def test_the_python_examples_work(tmp_path):
 def test_the_documented_way_to_add_a_vector_touches_one_place(tmp_path):
     shutil.copytree(ROOT / "authoring", tmp_path / "authoring")
     shutil.copy(ROOT / "CONFORMANCE.md", tmp_path)
-    (tmp_path / "vectors").mkdir()
+    shutil.copytree(ROOT / "vectors", tmp_path / "vectors")
     with (tmp_path / "authoring" / "cases" / "otel_hex.py").open("a") as cases:
         cases.write(blocks(ROOT / "docs" / "architecture.md", "python")[0])
     assert shell("python -m authoring", tmp_path).returncode == 0
