@@ -74,7 +74,8 @@ class LedgerJudge:
         # The Python SDK sends 00 for a sampled span, so a pipeline may take every span that reaches it for sampled.
         self._reads_00_as_01 = all((written.block or {}).get(TRACE_FLAGS.name) != "00" for written in ledger.capsules)
         self._exchanges = {question: self._exchange_of(question) for question in ledger.questions}
-        self._unjoined = self._exchange(Request(), ledger.unjoined, "")
+        # This sets `exchange` on the Capsules that join no question, so that a problem in one has evidence to show.
+        self._exchange(Request(), ledger.unjoined, "")
 
     def cases_of(self, vector: Vector) -> Dialogue[list[Case]]:
         """One case for each of the vector's questions, starting with the vector itself and then its trials."""
