@@ -26,6 +26,7 @@ def lax(cli, tmp_path):
     return lambda *args: cli("run", "--import", "lax:Adapter", *args)
 
 
+@pytest.mark.slow
 def test_a_whole_run_through_serve_is_conformant(cli, tmp_path):
     serve = shlex.join([sys.executable, "-m", "aac_conformance", "serve", "reference"])
     done = cli("run", "--cmd", serve, "--json", "new folder/r.json")
@@ -35,6 +36,7 @@ def test_a_whole_run_through_serve_is_conformant(cli, tmp_path):
     assert list(outcomes(report)) == [vector["id"] for vector in for_base(bundled(), "05")]
 
 
+@pytest.mark.slow
 def test_a_plain_run_takes_no_module_from_the_current_folder(tmp_path):
     (tmp_path / "orjson.py").write_text("raise SystemExit(9)")
     command = Path(sys.executable).with_name("aac-conformance")
