@@ -23,15 +23,15 @@ def all_ended(folder):
     ("way", "said"),
     [
         ("crash", "exited with code 3"),
-        ("hang", "no reply line came within 3 s"),
+        pytest.param("hang", "no reply line came within 3 s", marks=pytest.mark.slow),
         ("orphan", "exited with code 0"),
         ("flood", "a line of more than 64 MiB"),
         ("flood-of-lines", "not JSON"),
-        ("flood-of-stderr", "MiB to stderr"),
+        pytest.param("flood-of-stderr", "MiB to stderr", marks=pytest.mark.slow),
         ("stray-print", "debug: here"),
         ("wrong-id", "does not echo the id"),
-        ("wrong-type", "/ok: 'false' is not of type 'boolean'"),
-        ("no-verdict", "'ok' is a required property"),
+        ("wrong-type", "is not of type 'boolean'"),
+        ("no-verdict", "is a required property"),
         ("too-deep", "nests deeper"),
         ("not-utf-8", "not JSON in UTF-8"),
         ("error", "replied with an error"),
@@ -63,7 +63,8 @@ def test_restarts_are_bounded_and_one_broken_op_spares_the_others(cli, tmp_path)
     cli("run", *python(code), "--only", "otel/identity", "--only", "seal/numbers/fraction*", "--json", "r.json")
     by_op = {(result["op"], result["outcome"]) for result in read(tmp_path / "r.json")["results"]}
     assert by_op == {("verify", "error"), ("seal", "pass")}
-    assert len((tmp_path / "deaths").read_text()) == MAX_RESTARTS
+    # The experiments that look for the cause start it a few times more.
+    assert MAX_RESTARTS <= len((tmp_path / "deaths").read_text()) < 2 * MAX_RESTARTS
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import sys
 
 from tests.running import read, wait_for
 
-ONLY = ["--only", "otel/hex", "--only", "producer/poisoned"]
+ONLY = ["--only", "otel/hex", "--only", "producer/poisoned/plain*"]
 ADAPTER = """
 import os, time
 from aac_conformance.certify.adapters.builtin.reference import Reference

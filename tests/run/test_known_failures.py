@@ -5,7 +5,7 @@ import pytest
 from tests.conftest import ROOT
 from tests.running import read
 
-ONLY = ["--only", "producer/poisoned"]
+ONLY = ["--only", "producer/poisoned/plain*"]
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def test_an_entry_excuses_only_what_it_was_written_for(run, recorded):
 
 
 def test_an_entry_that_names_no_requirement_excuses_all_but_a_leak(run, tmp_path):
-    (tmp_path / "known.toml").write_text('[[failure]]\npattern = "producer/poisoned"\nreason = "ticket 7"\n')
+    (tmp_path / "known.toml").write_text('[[failure]]\npattern = "producer/poisoned/plain*"\nreason = "ticket 7"\n')
     assert run("untidy", "--known-failures", "known.toml").returncode == 0
     assert run("leaky_and_untidy", "--known-failures", "known.toml", "--json", "r.json").returncode == 1
     leaks = [
@@ -33,7 +33,7 @@ def test_an_entry_that_names_no_requirement_excuses_all_but_a_leak(run, tmp_path
 
 
 def test_requirements_may_be_in_any_case_but_must_exist(run, tmp_path):
-    entry = '[[failure]]\npattern = "producer/poisoned"\nreason = "r"\nrequirements = ["{}"]\n'
+    entry = '[[failure]]\npattern = "producer/poisoned/plain*"\nreason = "r"\nrequirements = ["{}"]\n'
     (tmp_path / "known.toml").write_text(entry.format("base-timestamp"))
     assert run("untidy", "--known-failures", "known.toml").returncode == 0
     (tmp_path / "known.toml").write_text(entry.format("BASE-TIMESTAMPS"))

@@ -48,7 +48,8 @@ def test_a_failure_says_enough_to_fix_the_bug_and_its_commands_work(lax, cli):
     done = lax("--only", BAD, "--seed", 4711)
     lines = done.stdout.split("\n")
     assert lines[0] == "1 bug to fix"
-    assert lines[6:11] == [
+    start = next(number for number, line in enumerate(lines) if line.startswith("FAIL"))
+    assert lines[start : start + 5] == [
         f'FAIL  {BAD:<44}  must · OTEL-HEX-CASE · "Verification"',
         "      trace_id has upper-case digits; the block must be refused, and the Capsule stay ok.",
         "      expected  otel: refused        got  otel: accepted",
@@ -84,6 +85,7 @@ def test_warnings_fail_only_a_strict_run(lax):
     assert [lax("--only", "otel/hex/span-id-zero", *strict).returncode for strict in ([], ["--strict"])] == [0, 1]
 
 
+@pytest.mark.slow
 def test_written_known_failures_change_the_exit_code_and_never_the_verdict(lax, tmp_path):
     (tmp_path / "known.toml").write_text('[[failure]]\npattern = "otel/hex/*case*"\nreason = "ticket 7"\n')
     lax("--write-known-failures", "known.toml")

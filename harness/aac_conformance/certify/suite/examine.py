@@ -103,7 +103,9 @@ class Examiner:
         if caveats := {caveat for _, case in cases for caveat in case.caveats}:
             result["caveats"] = sorted(caveats)
         if troubled:
-            problems = _most_telling(worst.problems, [case for _, case in troubled if not case.evidence.fault])
+            # A crash in another op costs that op's claims too.
+            others = [case for _, case in troubled if case.via != worst.via or not case.evidence.fault]
+            problems = _most_telling(worst.problems, others)
             result["expected"], result["got"] = problems[0]["expected"], problems[0]["got"]
             result["shows"], result["form"], result["problems"] = vector["shows"], form, problems
             result["request"], result["stderr"] = _replayable(worst.evidence.request), worst.evidence.stderr
