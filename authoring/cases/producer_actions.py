@@ -85,6 +85,14 @@ def parties() -> Iterator[Vector]:
 
     shows = "The span before was for another operator and agent."
     yield from produces("plain/after-other-parties", "BASE-PARTIES", shows, after_another_operator)
+    for name, party, other in (("version", "developer", "refund-agent@1.5.0"), ("tenant", "operator", "other-org")):
+
+        def after_one_change(span: Span, party: str = party, other: str = other) -> None:
+            span.earlier = Span(f"{span.label} before", span.policy)
+            span.request[party] = other
+
+        shows = f"The span before had the same settings, except for its {party}."
+        yield from produces(f"plain/after-another-{name}", "BASE-PARTIES", shows, after_one_change)
     names = ("operator", "developer", "trace_id", "span_id", "span_name", "timestamp", "capsule_id", "action_type")
     changes = {f"/attributes/{name}": "from-the-span" for name in (*names, "tenant.id", "semconv.source")}
     shows = "Attributes named like members of the Capsule do not replace them."

@@ -1,12 +1,14 @@
 """Which spans are owed a Capsule, and what a Capsule has to commit to."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from aac_conformance.certify.suite.records import Vector
-from authoring.kit.attributes import CLEAR_SAFE, CONDITIONAL, RESOURCE_LISTED
+from aac_conformance.support.pointer import child
+from authoring.kit.attributes import CLEAR_SAFE, CONDITIONAL, DIGEST_ONLY, RESOURCE_LISTED
 from authoring.kit.producers import exports, produces
 from authoring.kit.scenarios import Scenario, at_step, with_content, with_failure
 from authoring.kit.spans import Span
@@ -88,8 +90,9 @@ def awkward_results() -> Iterator[Vector]:
         scenario.send(*spans)
 
     texts = [*(json.dumps(result, ensure_ascii=False) for result in results), "done", " done\r\n", "a\\u2028"]
+    scalars = ["[1, 2]", "[2, 1]", "", 7, 0, True, False]
     shows = "Results differ only in case, spaces, order or an empty member, or need care to be made canonical."
-    yield from exports("awkward-results", "BASE-OBSERVED-RESPONSE", shows, partial(prepare, values=texts))
+    yield from exports("awkward-results", "BASE-OBSERVED-RESPONSE", shows, partial(prepare, values=[*texts, *scalars]))
     # A producer that takes JSON text as a string reaches its canonicaliser only with these.
     objects = partial(prepare, values=results[:20])
     yield from exports("awkward-objects", "BASE-OBSERVED-RESPONSE", f"{shows} They are maps, not text.", objects)
@@ -112,6 +115,34 @@ def nested_tools() -> Iterator[Vector]:
 
     shows = "Tools and agents nest 34 deep, and only the innermost fails. Two different tools have one call id."
     return exports("nested-tools", "OTEL-PRODUCE", shows, prepare, also=["BASE-ACTION-ID"])
+
+
+def one_change_at_a_time() -> Iterator[Vector]:
+    """The likely bug is a cache whose key leaves out one input, such as digests of results kept by arguments."""
+    attributes = CLEAR_SAFE | CONDITIONAL | dict.fromkeys(DIGEST_ONLY, "resp_1")
+    del attributes["gen_ai.operation.name"]
+    usual = {
+        **{child("/attributes", name): value for name, value in attributes.items()},
+        **{child("/resource", name): value for name, value in RESOURCE_LISTED.items()},
+        _ARGUMENTS: "order 1",
+        _RESULT: "refund 1",
+        "/tracestate": "vendor=1",
+    }
+    # Numbers and texts all change in the same way, so a few of the usage counts and decoding parameters are enough.
+    usual = {path: value for path, value in usual.items() if not re.search("cache|top_|reasoning|temperature", path)}
+
+    def prepare(scenario: Scenario) -> None:
+        trace = scenario.trace("run")
+        changes = [{path: value + (1 if type(value) is int else value[-1:])} for path, value in usual.items()]
+        spans = []
+        for change in ({}, *changes, {"/status": {"code": "ERROR"}}, {}):
+            spans.append(span := trace.tool("issue_refund"))
+            span.put_each(usual | {"/status": {"code": "OK"}} | change)
+            span.hides_ids = span.hides_ids and not change
+        scenario.send(*spans)
+
+    shows = "Each tool call differs from the first in one value: an admitted one, its arguments, result or status."
+    return exports("one-change", "OTEL-TRUE-TO-SPAN", shows, prepare, also=["BASE-OBSERVED-RESPONSE"])
 
 
 def fan_out() -> Iterator[Vector]:

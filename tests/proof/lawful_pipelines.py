@@ -222,3 +222,10 @@ class DigestsAnyResponseId(Pipeline):
     def edit(self, capsule, span):
         if (response_id := span["attributes"].get("gen_ai.response.id")) is not None:
             capsule[BLOCK_NAME]["semconv"]["gen_ai.response.id"] = response_id and digest_of(str(response_id))
+
+
+class PairwiseIdsAndTimesThatNeverGoBack(OnlyTools):
+    def edit(self, capsule, span):
+        use_pairwise_ids(capsule, span)
+        keep_only_ids(capsule)
+        capsule["timestamp"] = self.memory["latest"] = max(self.memory.get("latest", ""), span["end_time"])

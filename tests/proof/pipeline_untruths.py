@@ -374,3 +374,34 @@ class DeniesWhatItDispatched(Pipeline):
         if span["attributes"].get("error.type") == "403":
             disposition = {"decision": "reject", "approver": "policy", "human_disposed": False}
             capsule["disposition"] = disposition | {"verdict_class": "denied"}
+
+
+class CachesResponsesByRequest(_Confirming):
+    shown_by = "scenarios/one-change"
+
+    def edit(self, capsule, span):
+        result = json.dumps(span["attributes"]["gen_ai.tool.call.result"])
+        confirm(capsule, self.memory.setdefault(span["attributes"]["gen_ai.tool.call.arguments"], digest_of(result)))
+
+
+class CachesResponsesUnderPairwiseIds(CachesResponsesByRequest):
+    def edit(self, capsule, span):
+        super().edit(capsule, span)
+        PairwiseIds.edit(self, capsule, span)
+
+
+class TakesZeroForNoResult(_Confirming):
+    shown_by = "scenarios/awkward-results"
+
+    def digested(self, result):
+        return json.dumps(result or {}, ensure_ascii=False)
+
+
+class CachesTheDeveloperOfEachOperator(Pipeline):
+    breaks, shown_by = "BASE-PARTIES", "plain/after-another-version"
+
+    def __init__(self):
+        self.developers = {}
+
+    def edit(self, capsule, span):
+        capsule["developer"] = self.developers.setdefault(capsule["operator"], capsule["developer"])

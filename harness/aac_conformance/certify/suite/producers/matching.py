@@ -1,11 +1,11 @@
 """Which span each Capsule of a ledger is for.
 
 The block's span id says so, in clear or as a common digest. Pairwise ids cannot be recomputed, so such a Capsule is
-matched by the block's other fields, and may have several candidates. The ledger's order is never used, since any
-order is lawful.
+matched by the block's other fields and its time, and may still have several candidates. The ledger's order is never
+used, since any order is lawful.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from aac_conformance.certify.suite.producers.block import attributes_for, count_
 from aac_conformance.certify.suite.producers.delivery import Written
 from aac_conformance.certify.suite.producers.faults import Fault
 from aac_conformance.certify.suite.producers.scenario import Action, Scenario, SentSpan
+from aac_conformance.certify.suite.producers.times import is_during, seconds_of
 from aac_conformance.privacy.digests import digests
 from aac_conformance.profile.assurance import is_backfilled, part
 from aac_conformance.profile.block import ID_FIELDS, digest_of
@@ -22,6 +23,7 @@ from aac_conformance.support.pointer import child
 from aac_conformance.support.text import quote
 
 _SHORTEST_ID = 16
+_MOST_TOLD_APART_BY_TIME = 100  # In a burst it would take quadratic time.
 _FACTS = ("trace_flags", "tracestate_digest", "span_name", "resource", "semconv")
 
 
@@ -102,9 +104,14 @@ def have_nothing_in_common(one: frozenset[object], other: frozenset[object]) -> 
 def match_capsules(capsules: list[Written], scenario: Scenario) -> None:
     """Fill in the candidates of each Capsule that has none, and its span where that is certain."""
     matcher = _Matcher(scenario)
-    for written in capsules:
+    times = [seconds_of(written.capsule.get("timestamp")) for written in capsules]
+    capsules_at = Counter(times)
+    for written, time in zip(capsules, times, strict=True):
         if written.block is not None and not written.candidates:
             written.candidates = matcher.candidates(written.block)
+            # A time that is rounded, or carried over from another Capsule, may fall in the wrong span.
+            if time and time % 5 and capsules_at[time] == 1:
+                written.candidates = _running_at(time, written.candidates)
             written.span = _only_span(written)
     # A Capsule that shares its action_id with a matched one is a further Capsule of that action.
     taken = {str(written.capsule.get("action_id")) for written in capsules if written.candidates}
@@ -167,6 +174,14 @@ def _best_fitting(block: JsonObject, trace_id: str | None, groups: list[list[Sen
     untrue = [count_untrue_facts(block, group[0]) for group in groups]
     fewest = min(untrue, default=0)
     return [sent for group, count in zip(groups, untrue, strict=True) if count == fewest for sent in group]
+
+
+def _running_at(time: int, candidates: list[SentSpan]) -> list[SentSpan]:
+    """The one candidate that was running at that time, if there is only one. Otherwise all of them."""
+    if not 1 < len(candidates) <= _MOST_TOLD_APART_BY_TIME:
+        return candidates
+    running = [sent for sent in candidates if is_during(time, sent)]
+    return running if len(running) == 1 else candidates
 
 
 def _only_span(written: Written) -> SentSpan | None:

@@ -58,7 +58,7 @@ class Timestamps:
         stamped = seconds_of(text)
         if stamped is None or self._sent_at - _HOUR < stamped < self._now + _HOUR:
             return
-        if sent and (_is_during(stamped, sent) or stamped == _import_time(sent)):
+        if sent and (is_during(stamped, sent) or stamped == _import_time(sent)):
             return
         is_coarse = sent is not None and _is_rounded_down(stamped, sent)
         expected = f"{sent.span['end_time']}, or the time of sealing" if sent else "the span's time, or that of sealing"
@@ -96,7 +96,7 @@ class Timestamps:
         if len(stamps) < 2 or len(set(stamps)) > 1 or (stamped := stamps[0]) is None:
             return None
         for sent in self._scenario.spans:
-            if _is_during(stamped, sent) or _is_rounded_down(stamped, sent) or stamped == _import_time(sent):
+            if is_during(stamped, sent) or _is_rounded_down(stamped, sent) or stamped == _import_time(sent):
                 return None
         return "is the same in every Capsule, and is neither a span's time nor the time of sealing"
 
@@ -115,7 +115,7 @@ def import_faults(capsule: JsonObject, sent: SentSpan, scenario: Scenario) -> It
         return
     provenance = part(capsule, "provenance_mode")
     asserted = seconds_of(provenance.get("source_asserted_at"))
-    if asserted is not None and not _is_during(asserted, sent):
+    if asserted is not None and not is_during(asserted, sent):
         path = "/provenance_mode/source_asserted_at"
         yield Fault("BASE-TRUE-TO-ACTION", path, "is not when the span ran", sent.span["end_time"], "/end_time")
     others = [batch["backfill"] for batch in scenario.request["batches"] if "backfill" in batch]
@@ -145,7 +145,7 @@ def _ends_of(sent: SentSpan) -> list[int]:
     return [moment for moment in times if moment is not None]
 
 
-def _is_during(moment: int, sent: SentSpan) -> bool:
+def is_during(moment: int, sent: SentSpan) -> bool:
     """The second after the end counts too, for producers that round up."""
     ends = _ends_of(sent)
     return not ends or min(ends) <= moment <= max(ends) + 1
