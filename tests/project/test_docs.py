@@ -17,7 +17,7 @@ from aac_conformance.profile.requirements import REQUIREMENTS
 from tests.conftest import ROOT
 from tests.running import bundled
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("vectors/*.md"), *ROOT.glob("examples/*/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("vectors/*.md"), *ROOT.glob("examples/*/*.md")])
 # The starter answers every request with an error until it is filled in, and a first gate does not show every check.
 EXPECTED_TO_FAIL = re.compile(r"--import adapter:Adapter|gate traces\.jsonl$")
 
@@ -83,7 +83,7 @@ def test_the_documented_way_to_add_a_vector_touches_one_place(tmp_path):
     shutil.copy(ROOT / "CONFORMANCE.md", tmp_path)
     shutil.copytree(ROOT / "vectors", tmp_path / "vectors")
     with (tmp_path / "authoring" / "cases" / "otel_hex.py").open("a") as cases:
-        cases.write(blocks(ROOT / "docs" / "architecture.md", "python")[0])
+        cases.write(blocks(ROOT / "CONTRIBUTING.md", "python")[0])
     assert shell("python -m authoring", tmp_path).returncode == 0
     assert "otel/hex/span-id-doubled-prefix-nested" in (tmp_path / "vectors" / "otel" / "hex.json").read_text()
 
