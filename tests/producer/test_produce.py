@@ -54,6 +54,7 @@ def test_other_statuses_are_no_failure(status):
         (span(span_id=7), "/span_id"),
         (span(end_time=1793871000), "/end_time"),
         (span(end_time="yesterday"), "/end_time"),
+        (span(end_time="2026-01-01T12:00:00.123005000"), "/end_time"),
         (span(attributes=[{"key": "a", "value": {}}]), "/attributes"),
         (span(resource={1: 2}), "/resource"),
         (span(resource={"attributes": {"service.name": "nested"}}), "/resource"),

@@ -17,7 +17,9 @@ from aac_conformance.profile.requirements import REQUIREMENTS
 from tests.conftest import ROOT
 from tests.running import bundled
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("vectors/*.md"), *ROOT.glob("examples/*/*.md")])
+PAGES = sorted(
+    [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("vectors/*.md"), *ROOT.glob("examples/*/*.md")]
+)
 # The starter answers every request with an error until it is filled in, and a first gate does not show every check.
 EXPECTED_TO_FAIL = re.compile(r"--import adapter:Adapter|gate traces\.jsonl$")
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from aac_conformance.privacy import shapes
 from aac_conformance.privacy.forms import IN_CLEAR, is_hex
-from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind
+from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind, Searched
 from aac_conformance.privacy.matching import Match, Piece
 from aac_conformance.privacy.members import Member
 from aac_conformance.privacy.patterns import EXCERPT_WORDS, WHOLE, Cell, Outline, Patterns, PatternSet, each_fingerprint
-from aac_conformance.privacy.search import Matches, Searched
+from aac_conformance.privacy.search import Matches
 from aac_conformance.privacy.verdicts import LEVELS, Level, Reach, Verdict, reach_of, verdict_on
 from aac_conformance.privacy.words import is_a_given_name, words_of
 from aac_conformance.support.pointer import Steps

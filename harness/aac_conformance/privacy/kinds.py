@@ -1,5 +1,6 @@
 """The kinds of value that telemetry holds."""
 
+from dataclasses import dataclass
 from enum import Enum
 
 from msgspec import Struct
@@ -46,3 +47,19 @@ class Value(Struct, frozen=True, gc=False):
 
 
 Values = tuple[Value, ...]
+
+
+@dataclass
+class Searched:
+    """How much there was to look for: the spans and log records, and how many of them held each kind of value."""
+
+    records: int = 0
+    with_content: int = 0
+    with_identity: int = 0
+    with_secrets: int = 0
+
+    def add(self, other: "Searched") -> None:
+        self.records += other.records
+        self.with_content += other.with_content
+        self.with_identity += other.with_identity
+        self.with_secrets += other.with_secrets

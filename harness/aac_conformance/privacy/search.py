@@ -7,29 +7,13 @@ from functools import cached_property, lru_cache
 from itertools import chain
 
 from aac_conformance.privacy.classifier import PIECES, Attribute, Classifier, Place, shared_classifier
-from aac_conformance.privacy.kinds import Kind, Value
+from aac_conformance.privacy.kinds import Kind, Searched, Value
 from aac_conformance.privacy.matching import Match, Matcher
 from aac_conformance.privacy.patterns import PatternSet, fingerprint
 from aac_conformance.privacy.personal import is_public_address
 from aac_conformance.privacy.safe_names import private_spellings, safe_name
 from aac_conformance.privacy.team import NO_TEAM_NAMES, TeamNames
 from aac_conformance.privacy.words import words_of
-
-
-@dataclass
-class Searched:
-    """How much there was to look for: the spans and log records, and how many of them held each kind of value."""
-
-    records: int = 0
-    with_content: int = 0
-    with_identity: int = 0
-    with_secrets: int = 0
-
-    def add(self, other: "Searched") -> None:
-        self.records += other.records
-        self.with_content += other.with_content
-        self.with_identity += other.with_identity
-        self.with_secrets += other.with_secrets
 
 
 @dataclass

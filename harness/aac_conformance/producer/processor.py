@@ -138,14 +138,16 @@ class CapsuleSpanProcessor(SpanProcessor):
 
 
 def _obeys_unsampled_callers(sampler: Sampler | None) -> bool:
+    if sampler is None:
+        return False
     # The highest trace id, which a sampler by ratio is sure to drop.
     caller = trace.SpanContext(2**128 - 1, 1, is_remote=True, trace_flags=trace.TraceFlags(trace.TraceFlags.DEFAULT))
     context = trace.set_span_in_context(trace.NonRecordingSpan(caller), Context())
     try:
-        answer = sampler and sampler.should_sample(context, caller.trace_id, "", trace.SpanKind.SERVER, {}, ())
+        answer = sampler.should_sample(context, caller.trace_id, "", trace.SpanKind.SERVER, {}, ())
     except Exception:  # It is the application's own sampler, and our question must not break the application.
         return False
-    return answer is not None and not answer.decision.is_recording()
+    return not answer.decision.is_recording()
 
 
 def _identity_of(span: ReadableSpan) -> tuple[int, int | None]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timezone
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -169,9 +169,8 @@ def _end_in_utc(span: Span) -> str:
         return time.upper()
     try:
         # The fraction is copied, since datetime would cut it to microseconds.
-        offset = timedelta(hours=int(time[-6:-3]), minutes=int(time[-6] + time[-2:]))
-        moment = datetime.fromisoformat(time[:19]).replace(tzinfo=timezone(offset)).astimezone(timezone.utc)
-    except (ValueError, IndexError, OverflowError):
+        moment = datetime.strptime(f"{time[:19]}{time[-6:]}", "%Y-%m-%dT%H:%M:%S%z").astimezone(timezone.utc)
+    except (ValueError, OverflowError):
         raise Refused([Finding("BASE-TIMESTAMP", "/end_time", "is not an RFC 3339 time")]) from None
     return f"{moment.isoformat()[:19]}{time[19:-6]}Z"
 

@@ -8,14 +8,12 @@ from aac_conformance.certify.adapters.exchange import Implementation
 from aac_conformance.certify.adapters.protocol import Op
 from aac_conformance.certify.report.records import ClaimOutcome, Decision, Report, RequirementOutcome, Verdict
 from aac_conformance.certify.suite.ops import CLAIMS_OF_OP
-from aac_conformance.certify.suite.records import WORST_LAST, Outcome, Result, Vector
+from aac_conformance.certify.suite.records import NO_ANSWER, WORST_LAST, Outcome, Result, Vector
 from aac_conformance.privacy.rules import RULES
 from aac_conformance.profile.requirements import Requirement, requirements_for
 from aac_conformance.profile.revisions import DEFAULT_BASE, Base
 
 FAILING = ("fail", "error")
-# Used in place of a requirement's id where the adapter crashed, hung or sent a malformed reply.
-NO_ANSWER = "ERROR"
 CLAIMS = {
     "base-verifier": "Accepts valid Capsules and refuses altered or malformed ones, whatever their extensions hold",
     "otel-verifier": "Verifies Capsules, and accepts or refuses their OpenTelemetry block correctly",

@@ -8,8 +8,7 @@ import tomli_w
 
 from aac_conformance.certify.report.records import Report
 from aac_conformance.certify.report.verdict import counts_against, is_leak, reasons_for
-from aac_conformance.certify.suite.examine import NO_ANSWER
-from aac_conformance.certify.suite.records import Result
+from aac_conformance.certify.suite.records import NO_ANSWER, Result
 from aac_conformance.certify.suite.vectors import matches
 from aac_conformance.profile.requirements import REQUIREMENTS
 from aac_conformance.support.errors import CannotRun

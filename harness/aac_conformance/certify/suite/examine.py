@@ -12,6 +12,7 @@ from aac_conformance.certify.suite.case import Case, Dialogue, NoAnswer
 from aac_conformance.certify.suite.fresh import freshen
 from aac_conformance.certify.suite.ops import features_for, ops_for, sendable_form, undeclared
 from aac_conformance.certify.suite.records import (
+    NO_ANSWER,
     WORST_LAST,
     Form,
     MadeCapsule,
@@ -22,9 +23,6 @@ from aac_conformance.certify.suite.records import (
     Vector,
 )
 from aac_conformance.support.text import quote
-
-# Stands for a requirement where the adapter crashed, hung or sent a malformed reply.
-NO_ANSWER = "ERROR"
 
 _MAX_REQUEST_CHARACTERS = 2**20  # `vectors show --request` prints one that is too long for a report.
 _MAX_REPLY_CHARACTERS = 2**17

@@ -10,6 +10,8 @@ from aac_conformance.profile.revisions import Base
 
 Outcome = Literal["pass", "fail", "warn", "error", "skip"]
 WORST_LAST: tuple[Outcome, ...] = ("skip", "pass", "warn", "error", "fail")
+# Used in place of a requirement's id where the adapter crashed, hung or sent a malformed reply.
+NO_ANSWER = "ERROR"
 Form = Literal["pinned", "fresh"]
 DrawKind = Literal["time", "name", "text", "integer"]
 Provenance = Literal["live", "backfilled"]

@@ -16,7 +16,7 @@ from aac_conformance.ledger.rules import Rules
 from aac_conformance.operate.audit.findings import WHOLE_EXPORT, AuditFindings
 from aac_conformance.operate.audit.inspection import Inspected, Rows, inspect_batch
 from aac_conformance.operate.audit.reconciliation import Reconciliation, SpanRows, span_rows
-from aac_conformance.operate.audit.result import Searched, Traces
+from aac_conformance.operate.audit.result import Traces
 from aac_conformance.operate.findings import Level, Place
 from aac_conformance.operate.join import Join, id_number
 from aac_conformance.privacy.index import LedgerIndex, PackedPatterns, patterns_of
@@ -135,7 +135,7 @@ class Comparison:
             raise CannotRun(f"there is no span in {', '.join(map(name_of, files))}")
 
     def conclude(self) -> Traces:
-        reconciliation, searched = self.reconciliation, self._index.searched
+        reconciliation = self.reconciliation
         reconciliation.finish(self._findings, self._traces_with_identity)
         self._report_leaks()
         return Traces(
@@ -146,7 +146,7 @@ class Comparison:
             model_calls_without_capsule=reconciliation.model_calls_without_capsule,
             spans_naming_unknown_capsules=reconciliation.unknown_ids,
             mismatched_ids=reconciliation.mismatched_ids,
-            searched=Searched(searched.records, searched.with_content, searched.with_identity, searched.with_secrets),
+            searched=self._index.searched,
         )
 
     def _report_leaks(self) -> None:

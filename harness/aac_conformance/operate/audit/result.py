@@ -1,6 +1,6 @@
 """What an audit found, and its JSON form."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from aac_conformance.ledger.files import FileKind
@@ -8,6 +8,7 @@ from aac_conformance.ledger.rules import Rules
 from aac_conformance.operate.audit.advice import advice_for
 from aac_conformance.operate.audit.findings import AuditGroup
 from aac_conformance.operate.findings import Finding, Outcome, Place
+from aac_conformance.privacy.kinds import Searched
 
 FORMAT = 1
 
@@ -18,15 +19,6 @@ class Provenance(NamedTuple):
     records: int
     failing: int
     joined: int
-
-
-class Searched(NamedTuple):
-    """How much there was to look for: the spans and log records, and how many held each kind of private value."""
-
-    records: int
-    with_content: int
-    with_identity: int
-    with_secrets: int
 
 
 class Traces(NamedTuple):
@@ -113,7 +105,7 @@ class Audit:
             return {"spans": 0}
         return {
             **traces._asdict(),
-            "searched": traces.searched._asdict(),
+            "searched": asdict(traces.searched),
             "spans_without_capsule": traces.tool_calls_without_capsule + traces.model_calls_without_capsule,
             "capsules_without_span": self.capsules_without_span,
         }

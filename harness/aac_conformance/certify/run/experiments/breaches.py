@@ -27,9 +27,10 @@ class Breach(NamedTuple):
 
 
 def breach_of(failure: Failure, base: Base) -> Breach:
-    """The first breach that the reference finds in the request, or else just the failure's own requirement."""
+    """What the reference finds in the request. Of several breaches, the one that the vector tests comes first."""
     found = breaches_in(failure.result["request"], base, of_block=failure.member == "otel")
-    return found[0] if found else Breach(failure.problem["requirement"])
+    tested = failure.problem["requirement"]
+    return min(found, key=lambda breach: breach.requirement != tested, default=Breach(tested))
 
 
 def breaches_in(request: Request, base: Base, *, of_block: bool) -> list[Breach]:
