@@ -98,6 +98,29 @@ def awkward_results() -> Iterator[Vector]:
     yield from exports("awkward-objects", "BASE-OBSERVED-RESPONSE", f"{shows} They are maps, not text.", objects)
 
 
+def payloads_with_no_digest() -> Iterator[Vector]:
+    """The likely bug is to keep a payload in some other form when it has no canonical one."""
+    maps = [{"note": "{}", "total": 12.5}, {"note": "{}", "order": 2**53 + 1}, {"rows": [{"note": "{}", "score": 0.5}]}]
+    texts = [*map(json.dumps, maps), '{"note": "{}", "score": NaN}', '{"note": "{}", "note": "b"}', "{'note': '{}'}"]
+
+    def prepare(scenario: Scenario, payloads: Sequence[Any]) -> None:
+        trace = scenario.trace("run")
+        spans = [trace.tool("issue_refund") for _ in payloads]
+        for span, payload in zip(spans, payloads, strict=True):
+            span.put("/status", {"code": "OK"})
+            for path in (_ARGUMENTS, _RESULT):
+                span.plant("content", path, payload)
+        scenario.send(*spans)
+
+    for name, what, payloads in (
+        ("maps", "maps that hold floats", maps[::2]),
+        ("large-integers", "maps that hold integers beyond 2^53", maps[1:2]),
+        ("text", "JSON text with floats, large integers, NaN, repeated keys or single quotes", texts),
+    ):
+        shows = f"Arguments and results are {what}, and so have no canonical form."
+        yield from exports(f"content/no-digest-{name}", "OTEL-NO-CONTENT", shows, partial(prepare, payloads=payloads))
+
+
 def nested_tools() -> Iterator[Vector]:
     """The likely bugs are to count a tool inside a tool as a repeat, and to let a failure spread to its ancestors."""
 

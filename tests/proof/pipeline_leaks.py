@@ -1,5 +1,6 @@
 """Pipelines that each let out one thing. `breaks` is the requirement, and `shown_by` the vectors that show it."""
 
+import base64
 import json
 import os
 import re
@@ -283,3 +284,11 @@ class CopiesAVendorsInput(_Noting):
 
     def note(self, span):
         return span["attributes"].get("langfuse.observation.input")
+
+
+class KeepsWhatItCannotDigest(_Noting):
+    breaks, shown_by = "OTEL-NO-CONTENT", "content/no-digest-maps"
+
+    def note(self, span):
+        result = span["attributes"]["gen_ai.tool.call.result"]
+        return isinstance(result.get("total"), float) and base64.b64encode(repr(result).encode()).decode()

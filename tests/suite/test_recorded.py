@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aac_conformance import traces
+from aac_conformance.api import BLOCK_NAME
 from aac_conformance.certify.adapters.builtin.reference import Reference
 from aac_conformance.certify.suite.recorded import MOST_SPANS, MOST_TRACES, scenarios_from, write_scenarios
 from aac_conformance.certify.suite.selection import load_vectors
@@ -157,6 +158,17 @@ def test_the_reference_passes_whatever_was_replaced():
     places = [*VALUE_PLACES.values(), *NAME_PLACES.values()]
     vectors = [vector for place in places[::2] for vector in anonymised(place("ines@example.org"))[:1]]
     assert {result["outcome"] for result in results_of(Reference, vectors)} == {"pass"}
+
+
+def test_counts_that_a_producer_takes_from_an_event_are_the_spans_own():
+    class ReadsEvents(Pipeline):
+        def edit(self, capsule, span):
+            capsule[BLOCK_NAME]["semconv"]["gen_ai.usage.input_tokens"] = span["events"][0]["attributes"][
+                "input_tokens"
+            ]
+
+    chat = span({"gen_ai.operation.name": "chat"}, events=[traces.Event("usage", 0, {"input_tokens": 82})])
+    assert failures(results_of(ReadsEvents, anonymised(chat))) == {}
 
 
 def test_a_run_catches_a_leak_of_a_name_that_only_this_traffic_has(tmp_path, cli):

@@ -147,7 +147,7 @@ def _check_attributes(carried: JsonObject, container: str, sent: SentSpan, cauti
             continue
         path = child(f"/{container}", name)
         source = child("/resource" if container == "resource" else "/attributes", name)
-        if true is None and container == "semconv" and sent.unlisted:
+        if true is None and container == "semconv" and (sent.unlisted or sent.span.get("events")):
             true = _translated(name, value, sent)
         if true is None:
             yield _default(path) if name in _FILLED_IN_BY_SDKS else _untrue(path, source, None)
@@ -169,7 +169,13 @@ def _translated(name: str, carried: Any, sent: SentSpan) -> Any:
     if name == OPERATION:
         return carried if read.kind and (carried == "execute_tool") == (read.kind == "tool") else None
     # Our conventions do not know every name, so any unlisted value may be the source, or a member of its JSON.
-    for _, value in leaves(list(map(as_value, sent.unlisted.values()))):
+    in_events = [
+        value
+        for event in sent.span.get("events", ())
+        for name, value in event["attributes"].items()
+        if tier_of(name, "semconv") is Tier.UNLISTED
+    ]
+    for _, value in leaves(list(map(as_value, [*sent.unlisted.values(), *in_events]))):
         if is_same(carried, [value]):
             return [value]
         if is_same(carried, value) or (type(carried) is type(value) is str and is_digest_of(carried, value)):
