@@ -101,16 +101,19 @@ def have_nothing_in_common(one: frozenset[object], other: frozenset[object]) -> 
     return bool(one and other) and one is not other and one.isdisjoint(other)
 
 
-def match_capsules(capsules: list[Written], scenario: Scenario) -> None:
-    """Fill in the candidates of each Capsule that has none, and its span where that is certain."""
+def match_capsules(capsules: list[Written], scenario: Scenario, sealed_after: float) -> None:
+    """Fill in the candidates of each Capsule that has none, and its span where that is certain.
+
+    `sealed_after` is the earliest time at which the producer's own clock could have stamped a Capsule.
+    """
     matcher = _Matcher(scenario)
     times = [seconds_of(written.capsule.get("timestamp")) for written in capsules]
     capsules_at = Counter(times)
     for written, time in zip(capsules, times, strict=True):
         if written.block is not None and not written.candidates:
             written.candidates = matcher.candidates(written.block)
-            # A time that is rounded, or carried over from another Capsule, may fall in the wrong span.
-            if time and time % 5 and capsules_at[time] == 1:
+            # A time that is that of sealing, rounded, or carried over from another Capsule may fall in another span.
+            if time and time < sealed_after and time % 5 and capsules_at[time] == 1:
                 written.candidates = _running_at(time, written.candidates)
             written.span = _only_span(written)
     # A Capsule that shares its action_id with a matched one is a further Capsule of that action.
