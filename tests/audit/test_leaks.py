@@ -26,7 +26,7 @@ SPAN = span(
     },
     status={"code": 2, "message": "card ending 4417 was declined"},
     traceState="vendor=k81b77e20a9f3, other=1",
-    events=[{"name": "gen_ai.user.message", "attributes": pairs({"content": "my badge is B-77-1204"})}],
+    events=[{"name": "gen_ai.user.message", "attributes": pairs({"content": "my locker is B-77-1204"})}],
 )
 
 
@@ -58,7 +58,7 @@ def leaks(folder, *spans, resource=(), **members):
         ("ola@fjell.example", "OTEL-NO-IDENTITY"),
         ("予約を木曜日の午前に", "OTEL-NO-CONTENT"),
         ("card ending 4417 was declined", "OTEL-NO-CONTENT"),
-        ("my badge is B-77-1204", "OTEL-NO-CONTENT"),
+        ("my locker is B-77-1204", "OTEL-NO-CONTENT"),
         ("vendor=k81b77e20a9f3,other=1", "OTEL-NO-TRACESTATE"),
         ("platinum-2291", "OTEL-BAGGAGE-OUTSIDE"),
     ],

@@ -10,14 +10,17 @@ from aac_conformance.privacy import shapes
 from aac_conformance.privacy.forms import IN_CLEAR, is_hex
 from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind, Searched
 from aac_conformance.privacy.matching import Match, Piece
-from aac_conformance.privacy.members import Member
-from aac_conformance.privacy.patterns import EXCERPT_WORDS, WHOLE, Cell, Outline, Patterns, PatternSet, each_fingerprint
+from aac_conformance.privacy.members import Member, Role
+from aac_conformance.privacy.names import NAMED_SETTINGS
+from aac_conformance.privacy.patterns import Cell, Outline, Patterns, PatternSet, each_fingerprint, fingerprint
+from aac_conformance.privacy.runs import EXCERPT_WORDS, WHOLE
 from aac_conformance.privacy.search import Matches
 from aac_conformance.privacy.verdicts import LEVELS, Level, Reach, Verdict, reach_of, verdict_on
 from aac_conformance.privacy.words import is_a_given_name, words_of
 from aac_conformance.support.pointer import Steps
 
 # Traces. Up to this many, a surname or short number is unlikely to match another trace's Capsule by chance.
+_FEW = 0.1  # The share of the Capsules below which a name in an operator is not taken for the tenant.
 _SMALL_EXPORT = 20
 _MANY_USERS = 10  # A word that is in the traces of this many users says nothing about any one of them.
 _CHANCE_RATIO = 10  # Weak matches with other traces, for each with its own, above which a member matches by chance.
@@ -124,9 +127,7 @@ class LedgerIndex:
     def _candidates(self, trace_of_row: Sequence[int]) -> Iterator[_Candidate]:
         if not self._traces_of:
             return
-        for party in self.patterns.outline.parties:
-            if party.count(" ") < EXCERPT_WORDS and not shapes.is_persons_name(party):
-                self._own_words.update(filter(str.isalpha, words_of(party)))
+        self._own_words |= self._words_of_parties(len(trace_of_row))
         reaches_of = cache(self._reaches)
         for first_row, fingerprints, cells in self._batches:
             if self._traces_of.keys().isdisjoint(each_fingerprint(fingerprints)):
@@ -138,9 +139,25 @@ class LedgerIndex:
                             in_own_trace = trace_of_row[first_row + row] in traces
                             yield _Candidate(first_row + row, cell, match, reach, in_own_trace)
 
+    def _words_of_parties(self, capsule_count: int) -> set[str]:
+        """They are the deployment's own, except for a person's name or mailbox that a few Capsules have there."""
+        counts: Counter[str] = Counter()
+        for party, count in self.patterns.outline.parties.items():
+            if party.count(" ") < EXCERPT_WORDS and not shapes.is_persons_name(party):
+                counts.update(dict.fromkeys(filter(str.isalpha, words_of(party)), count))
+        matches = [match for matches in self._traces_of.values() for match in matches]
+        of_people = {word for match in matches if match.names_a_person for word in match.words}
+        return {word for word, count in counts.items() if word not in of_people or count >= _FEW * capsule_count}
+
+    def _is_a_labelled_setting(self, match: Match) -> bool:
+        """As is "policy: returns-v2", where returns-v2 is a setting."""
+        if match.piece is not Piece.WORDS or match.words[0] not in NAMED_SETTINGS:
+            return False
+        return any(one.piece is Piece.SETTING for one in self._traces_of.get(fingerprint("".join(match.words[1:])), ()))
+
     def _reaches(self, pattern: bytes, member: Member, extent: int) -> list[tuple[Match, Reach, set[int]]]:
         matches, is_admitted = self._traces_of[pattern], self._admitted.has(pattern)
-        is_a_setting = any(match.piece is Piece.SETTING for match in matches)
+        is_a_setting = any(match.piece is Piece.SETTING or self._is_a_labelled_setting(match) for match in matches)
         # Frameworks repeat a run's id inside the content that they record. A long hex id that is also an ordinary
         # attribute is therefore not reported as content.
         is_a_run_id = any(match.kind is Kind.UNLISTED and is_hex("".join(match.words)) for match in matches)
@@ -155,7 +172,9 @@ class LedgerIndex:
                 is_widespread and _is_common(match, reach, is_in_most)
             ):
                 reach = min(reach, Reach.COMMON)
-            if reach:
+            # The account that most users' traces name is the tenant's own.
+            is_the_tenant = member.role is Role.PARTY and match.kind is Kind.IDENTITY and match.piece is Piece.ID
+            if reach and not (is_the_tenant and is_widespread and is_in_most):
                 reaches.append((match, reach, traces))
         # A user's address counts as identity alone, though a message holds it too.
         personal = [one for one in reaches if one[0].kind in PERSONAL_KINDS and one[1] is Reach.ANYWHERE]

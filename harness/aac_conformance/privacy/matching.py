@@ -19,19 +19,23 @@ from aac_conformance.privacy.digests import (
 )
 from aac_conformance.privacy.forms import DIGESTED, IN_CLEAR, IN_PART
 from aac_conformance.privacy.kinds import CONTENT_KINDS, Kind, Value
-from aac_conformance.privacy.names import NAMED_SETTINGS
-from aac_conformance.privacy.patterns import DIGEST_DIGITS, MIN_PART, PatternSet, as_pattern, ids_in
+from aac_conformance.privacy.names import NAMED_SETTINGS, names_a_persons_number
+from aac_conformance.privacy.patterns import MIN_PART, PatternSet, as_pattern, ids_in
 from aac_conformance.privacy.personal import is_card_number
 from aac_conformance.privacy.rules import RULES
-from aac_conformance.privacy.words import is_a_given_name, words_of
+from aac_conformance.privacy.runs import DIGEST_DIGITS
+from aac_conformance.privacy.words import are_stock, is_a_given_name, is_in_no_dictionary, words_of
 from aac_conformance.profile.canonical import utf8
 
 _MIN_RESPELT = 6
+_IBAN_DIGITS = 10
 _MAX_ID_LENGTH = 256  # The parts of a longer value are looked for at its start alone.
 _YEARS_OF_A_BIRTH_DATE = 5  # A date that is older than this is taken to be about a person.
 _NUMBER_IN_A_CODE = re.compile(r"[A-Za-z]+[_-]?(\d{4,})|\d{5,8}(\d{4})")  # Or the end of an account's number.
 _AFTER_BIRTH = re.compile(r"(?:born|birth|\bdob\b)(.{0,30})", re.IGNORECASE)
 _NATIONAL_PHONE = re.compile(r"(?<![\w.-])0[1-9](?:[ .-]?\d){7,10}(?![\w:-])")
+_LABEL_AT_END = re.compile(r"""\b((?:[A-Za-z]+[ _-]){0,2}[A-Za-z]+)[ .:=#'"\\*]{1,6}$""")
+_LABEL_LENGTH = 40
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n|: ")
 _BEFORE_A_SETTING = re.compile(r"\b(?:policy|rule|region|zone|tier|plan|queue)(?: is|:)? ['\"]?([\w.-]*\w)", re.I)
 
@@ -59,6 +63,7 @@ class Match(NamedTuple):
     words: tuple[str, ...]  # Those that matched, or that were digested. They are never to be shown.
     is_cut_short: bool = False  # A digest of so few digits that it could match by chance.
     source: str = ""  # An attribute's name, safe to show, or a part such as "status message".
+    names_a_person: bool = False  # The words are part of what is known to be a person's name or mailbox.
 
 
 Found = Iterator[tuple[str, Match]]
@@ -112,7 +117,10 @@ class Matcher:
         yield from self._of_token(text, words, kind, piece)
         if kind is not Kind.IDENTITY:
             return
-        if (letters.isdecimal() and len(words) > 1 and len(letters) > MIN_PART) or is_card_number(letters):
+        if number := _NUMBER_IN_A_CODE.fullmatch(text):
+            yield from self._whole([number[1] or number[2]], kind, Piece.CODE, IN_PART)
+        is_grouped = len(words) > 1 and len(letters) > MIN_PART and letters[-MIN_PART:].isdecimal()
+        if is_grouped or is_card_number(letters) or (text[:2].isupper() and letters[-_IBAN_DIGITS:].isdecimal()):
             yield from self._whole([letters[-4:]], kind, Piece.CODE, "by its last four digits")
         if letters.isdecimal() and len(letters) < 4:  # Too short alone, but not in "user-42".
             for label in ("user", "uid", "userid", "customer"):
@@ -122,14 +130,36 @@ class Matcher:
         for written_date, day in shapes.dates_in(text):
             if text.startswith(written_date):
                 yield from self._of_piece(f"{day}", kind, Piece.BIRTH_DATE)
-        # A mailbox, a user name or a person's name may be given in part, and so may the number in u-104211.
-        in_mailbox = words_of(text.partition("@")[0])
-        if len(in_mailbox) < len(words):
-            yield from self._whole(in_mailbox, kind, Piece.NAME if len(in_mailbox) > 1 else Piece.NAME_WORD, IN_PART)
-        if 1 < len(in_mailbox) <= 4:
-            yield from self._whole(in_mailbox[::-1], kind, Piece.NAME, "reordered")
-            for word in in_mailbox:
-                yield from self._whole([word], kind, Piece.NAME_WORD if word.isalpha() else Piece.CODE, IN_PART)
+        if text.count(" ") > 1 and not (
+            letters.isdecimal() or letters.isalpha()
+        ):  # A postal address has a street and a postcode in it.
+            yield from self._of_content(text, Value(Kind.CONTENT, text))
+        for pattern, match in self._parts_of_identity(text, words):
+            is_a_person = shapes.is_name(text) or (
+                match.piece is Piece.NAME and "@" in text and not are_stock(match.words)
+            )
+            yield pattern, match._replace(names_a_person=is_a_person)
+
+    def _parts_of_identity(self, text: str, words: list[str]) -> Found:
+        """A mailbox, a user name or a person's name may be given in part, and so may the number in u-104211."""
+        kind, parts = Kind.IDENTITY, words_of(text.partition("@")[0])
+        if len(parts) < len(words):
+            yield from self._whole(parts, kind, Piece.NAME if len(parts) > 1 else Piece.NAME_WORD, IN_PART)
+        if not 1 < len(parts) <= 4:
+            return
+        yield from self._whole(parts[::-1], kind, Piece.NAME, "reordered")
+        first, last = parts[0], parts[-1]
+        if " " in text and (first + last).isalpha():
+            for short in ([first, last], [last, first]) if len(parts) > 2 else ():
+                yield from self._whole(short, kind, Piece.NAME, IN_PART)
+            for login in self._patterns.matching((first[0] + last, last + first[0], first + last[0])):
+                if is_in_no_dictionary(login):
+                    yield login, Match(kind, Piece.NAME_WORD, "with an initial", (login,))
+        # What comes before the number in ACCT-20417, or the random part of auth0|5f7c8ec7c33c6c00, is a label.
+        has_a_label = "@" not in text and not first.isdecimal() and not last.isalpha()
+        has_a_label &= len(first) <= 4 or (len(first) < MIN_PART and len(last) >= DIGEST_DIGITS)
+        for word in parts[1:] if has_a_label else parts:
+            yield from self._whole([word], kind, Piece.NAME_WORD if word.isalpha() else Piece.CODE, IN_PART)
 
     def _of_token(self, text: str, words: list[str], kind: Kind, piece: Piece, form: str = IN_CLEAR) -> Found:
         """The matches of an id or a code, which a Capsule may hold whole, respelt or in part."""
@@ -150,6 +180,7 @@ class Matcher:
                 # Ids of one kind often share a prefix. A part identifies one only if it reaches the id's end, or is one
                 # whole word that is not just digits.
                 is_distinctive = end == len(letters) or (len(cut) == 1 and is_aligned and not part.isdecimal())
+                is_distinctive |= _random_length(cut) >= (DIGEST_DIGITS if is_aligned else MIN_PART)
                 its_piece = (Piece.CODE if piece is Piece.CODE else Piece.ID) if is_distinctive else Piece.PREFIX
                 yield part, Match(kind, its_piece, IN_PART, cut)
 
@@ -179,7 +210,8 @@ class Matcher:
         if piece is Piece.CODE:
             yield from self._of_token(text, words, kind, piece, IN_PART)
         else:
-            yield from self._whole(words, kind, piece, IN_PART)
+            for pattern, match in self._whole(words, kind, piece, IN_PART):
+                yield pattern, match._replace(names_a_person=piece is Piece.NAME and shapes.is_persons_name(text))
         if piece is Piece.NAME:
             yield from self._whole(words[::-1], kind, piece, "reordered")
         written = {text, text.lower(), f'"{text}"'}
@@ -214,6 +246,14 @@ class Matcher:
             written += [utf8(piece.strip()) for piece in pieces if len(piece) >= MIN_PART]
         match = Match(value.kind, Piece.WHOLE_TEXT, DIGESTED, ())
         return self._digested(digests_of(written, self._outline.block_algorithms), match)
+
+
+def _random_length(words: tuple[str, ...]) -> int:
+    """How many of their characters are random, as those of a label, a date or a counter are not."""
+    if forms.is_hex(letters := "".join(words)) and not letters.isdecimal():
+        return len(letters)
+    long_words = [word for word in words if len(word) >= MIN_PART and not word.isdecimal()]
+    return sum(len(word) for word in long_words if not word.isalpha() or is_in_no_dictionary(word))
 
 
 def _bounds(words: list[str]) -> list[int]:
@@ -255,7 +295,16 @@ def _pieces_of(text: str, *, only_people: bool) -> Iterator[tuple[str, Piece]]:
     written_dates = {written for written, _ in dates}
     for code in codes:
         if not shapes.is_reference(code) and written_dates.isdisjoint((code, code[:10])):
+            if shapes.is_a_record_number(code) and _follows_a_persons_label(code, text):
+                yield code, Piece.ID
             is_setting = code in settings and not shapes.has_long_serial(code)
             yield code, Piece.SETTING if is_setting else Piece.CODE
             if not is_setting and (number := _NUMBER_IN_A_CODE.fullmatch(code)):
                 yield number[1] or number[2], Piece.CODE
+
+
+def _follows_a_persons_label(code: str, text: str) -> bool:
+    """As in "my member number is 5520981" or "account: 5520981"."""
+    start = text.find(code)
+    label = _LABEL_AT_END.search(text[max(start - _LABEL_LENGTH, 0) : start].replace(" is ", " "))
+    return label is not None and names_a_persons_number(label[1])

@@ -62,6 +62,14 @@ _IDENTITY = (
     | _phrases("national tax passport", "id")
     | _phrases("creditcard shipto")
 )
+# In what a user or a tool says, a number under one of these stays with a person. An order's or a refund's does not.
+_HELD_BY_A_PERSON = _phrases(
+    f"{_PERSON} person client holder policyholder cardholder taxpayer applicant borrower beneficiary driver resident "
+    "citizen traveler traveller staff account acct policy membership loyalty rewards flyer card licence license "
+    "passport tax insurance chart medicalrecord healthrecord medicare medicaid nhs ni nino sin socialsecurity national "
+    "identity government gov payroll badge plate mrn ssn iban msisdn imei"
+)
+_NUMBER_LABELS = _phrases("number num no nr id identifier ref reference")
 _WHOLE_IDENTITY = _phrases("user enduser sessionpreviousid") | _phrases("llm genai genairequest openairequest", "user")
 _MAYBE_IDENTITY = _phrases(_PERSON)
 # Only after a prefix, since a bare thread.id is an operating system's thread.
@@ -247,6 +255,14 @@ def names_a_setting(name: str) -> bool:
 @_remembered
 def names_a_personal_detail(name: str) -> bool:
     return not _PERSONAL_DETAILS.isdisjoint(_words(name))
+
+
+@_remembered
+def names_a_persons_number(name: str) -> bool:
+    """Such as `account` or `policy_no`. Outside content, these are more often the deployment's."""
+    words = _without(_words(name), _NUMBER_LABELS)
+    singular = (*words[:-1], *(word.removesuffix("s") for word in words[-1:]))
+    return _ends(words, _HELD_BY_A_PERSON) or _ends(singular, _HELD_BY_A_PERSON)
 
 
 @_remembered

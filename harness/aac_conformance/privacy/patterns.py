@@ -5,36 +5,27 @@ far less distinct text than an export, so it is the ledger that is indexed. Only
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_digest
 
-from aac_conformance.privacy import forms, shapes
+from aac_conformance.privacy import forms
 from aac_conformance.privacy.digests import ALGORITHMS, SHA_256
 from aac_conformance.privacy.forms import View
 from aac_conformance.privacy.members import Member, Role, is_defined, is_fixed_form
-from aac_conformance.privacy.words import are_stock, defined_names, is_in_no_dictionary, size_of, words_of
+from aac_conformance.privacy.runs import DIGEST_DIGITS, INSIDE, WHOLE, runs_in
+from aac_conformance.privacy.words import defined_names, is_in_no_dictionary, words_of
 from aac_conformance.support.pointer import Steps
 from aac_conformance.support.text import UUID_PATTERN
 
-# A pattern's extent: part of a slug, part of other text, or a whole string or clause. Words in a slug, such as
-# insufficient_funds, were chosen by a programmer, so they are the weakest evidence.
-IN_SLUG, INSIDE, WHOLE = range(3)
-
-DIGEST_DIGITS = 12  # A digest is known by this many of its first digits, unless it was cut shorter.
 MIN_PART = 8  # No shorter stretch of an id, a key or a digest counts as a part of it.
-EXCERPT_WORDS, EXCERPT_SIZE = 5, 20  # Two texts do not share this many words and bytes in a row by chance.
 
 _PREFIX_LENGTH = 4  # Patterns are indexed by this many first letters, so a shorter pattern matches only a whole value.
-_SHORT_RUN = 3  # Words. Longer runs are patterns only if they are a code, an excerpt or a whole clause.
 _LONG_HEX = 40  # Hex of this length or more is indexed by its first digits only, as a digest is.
-_PHONE_DIGITS = 9  # What is left of a phone number without its prefix.
-_MAX_PHONE_DIGITS = 15
 _MAX_RESPELT = 200
 _MAX_HEX_OFFSETS = 1024
 _PLAIN_ENVELOPE_DIGITS = 362  # A signature envelope of this size holds only the required fields, so it is not searched.
@@ -43,12 +34,9 @@ _ID = re.compile(
     rf"(?<![A-Za-z0-9])([0-9a-f]{{64}}|{UUID_PATTERN}|[0-9a-f]{{16}}(?:[0-9a-f]{{16}}|[0-9a-f]{{24}})?)(?![A-Za-z0-9])"
 )
 _FINGERPRINT = re.compile(rb".{8}", re.DOTALL)
-_LETTERS = re.compile(r"[A-Za-z]+")
 _HEX_RUN = re.compile(r"[0-9a-f]{8,}")
 _GROUPED_HEX = re.compile(r"(?<![0-9a-z])[0-9a-f]{2,8}(?:[-: ][0-9a-f]{2,12}){2,}")
 _HEX_BYTES = re.compile(r"(?:[0-9a-fA-F]{2})+")
-_CLAUSE_BREAK = re.compile(r""":\s|:(?<=[a-z]:)|[=|;"()\[\]{}<>\n]|\s'|'(?:\s|$)""")
-_NUMBER_AFTER_LETTERS = re.compile(r"[a-z]+(\d{4,})")
 
 
 class Cell(NamedTuple):
@@ -72,7 +60,7 @@ class Outline:
     has_digests: bool = False
     has_free_member: bool = False
     has_structure_as_text: bool = False
-    parties: set[str] = field(default_factory=set)
+    parties: Counter[str] = field(default_factory=Counter)  # How many Capsules name each.
 
     def update(self, other: "Outline") -> None:
         for start, lengths in other.lengths.items():
@@ -82,7 +70,8 @@ class Outline:
         self.has_digests |= other.has_digests
         self.has_free_member |= other.has_free_member
         self.has_structure_as_text |= other.has_structure_as_text
-        self.parties |= other.parties
+        if other.parties:
+            self.parties.update(other.parties)
 
 
 class PatternSet:
@@ -217,7 +206,7 @@ class Patterns:
         role = member.role
         self.outline.has_free_member |= role is Role.FREE
         if role is Role.PARTY:
-            self.outline.parties.update(rows_of)
+            self.outline.parties.update({text: len(rows) for text, rows in rows_of.items()})
         # Ids differ in every Capsule, but the words around them seldom do.
         wordings: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
         id_lengths: set[int] = set()
@@ -283,7 +272,7 @@ def _of_views(views: list[View], is_free: bool, every_stretch: bool) -> _Found:
             groups[view.encoding, WHOLE].update(_stretches(view, outline))
             continue
         groups[view.encoding, WHOLE].update(_hex_patterns(view, outline))
-        for pattern, extent, is_one_word in _runs(view):
+        for pattern, extent, is_one_word in () if view.is_binary else runs_in(view.text):
             groups[view.encoding, extent].add(pattern)
             # Single words would match all through any prose. They are looked up where a value has a name or a code.
             if len(pattern) >= _PREFIX_LENGTH and (not is_one_word or (is_free and _is_distinctive(pattern, extent))):
@@ -334,50 +323,6 @@ def _stretches(view: View, outline: Outline) -> list[str]:
 
 def _without_uuid_hyphens(text: str) -> str:
     return re.sub(UUID_PATTERN, lambda uuid: uuid[0].replace("-", ""), text)
-
-
-def _runs(view: View) -> Iterator[tuple[str, int, bool]]:
-    """Each pattern with its extent, and whether it is one plain word."""
-    text, words = view.text, words_of(view.text)
-    if view.is_binary or (are_stock(words) and "@" not in text):
-        return
-    is_slug = shapes.is_slug(text) and not (any(map(str.isdecimal, text)) or shapes.is_a_path(text))
-    for clause in {text, *_CLAUSE_BREAK.split(text)}:
-        in_clause = words_of(clause)
-        # An excerpt may have been cut in mid-word at its start.
-        for some in (in_clause, in_clause[1:]) if len(in_clause) > _SHORT_RUN else (in_clause,):
-            if letters := "".join(some):
-                yield letters, IN_SLUG if is_slug else WHOLE, len(some) == 1 and letters.isalpha()
-    extent = IN_SLUG if is_slug else INSIDE
-    is_an_address, as_written = "@" in text, set(_LETTERS.findall(text))
-    for start, word in enumerate(words):
-        has_excerpt = False
-        for count, run in enumerate(accumulate(words[start : start + 2 * EXCERPT_WORDS]), 1):
-            is_excerpt = not has_excerpt and count >= EXCERPT_WORDS and size_of(run) >= EXCERPT_SIZE
-            has_excerpt |= is_excerpt
-            if count <= _SHORT_RUN and are_stock(words[start : start + count]) and not is_an_address:
-                continue  # Or "tool call" would match ToolCall, which is no word.
-            if count <= _SHORT_RUN or is_excerpt or not (word.isalpha() and words[start + 1].isalpha()):
-                is_one_word = count == 1 and word.isalpha()
-                # In lower case, "rose" and "hill" are no names.
-                yield (
-                    run,
-                    IN_SLUG if is_one_word and len(word) <= _PREFIX_LENGTH and word in as_written else extent,
-                    is_one_word,
-                )
-        if not word.isalpha():
-            yield from ((end, INSIDE, False) for end in _ends_of(word))
-    for written, day in shapes.dates_in(text):
-        yield f"{day:%Y%m%d}", WHOLE if written == text else INSIDE, True
-
-
-def _ends_of(code: str) -> list[str]:
-    """The end of a code, in case it is a private value that follows a prefix with no separator."""
-    if code.isdecimal():
-        return [code[-_PHONE_DIGITS:]] if _PHONE_DIGITS < len(code) <= _MAX_PHONE_DIGITS else []
-    if number := _NUMBER_AFTER_LETTERS.fullmatch(code):
-        return [number[1]]
-    return [code[-DIGEST_DIGITS:]] if len(code) > DIGEST_DIGITS and not forms.is_hex(code) else []
 
 
 def _spells_text(digits: str) -> bool:

@@ -43,6 +43,8 @@ _CAPITALISED = r"[A-ZÀ-ÞĀ-ſΑ-ΩЁ-Я](?<!\w.)[^\W\d_]*(?:['’-](?!s\b)[^\W
 _CAPITALISED_RUN = re.compile(rf"{_CAPITALISED}(?:(?: (?:van|von|de[nr]?|d[aiou]|dos|al|bin|la))*[ +]{_CAPITALISED})*")
 _TOKEN = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\w(?:[\w./-]*\w)?")
 _SERIAL = re.compile(r"(?<!\d)(?!20[1-3]\d(?!\d))\d{3,}|\d[A-Za-z]+\d")  # Three digits that are no year, or as in 4P9.
+_RECORD_NUMBER = re.compile(r"(?!\d+000$)(?:[\w/-]{5,40}|[A-Z\d][A-Z\d /-]{5,40})")
+_YEAR = re.compile(r"(?<!\d)20[1-3]\d(?:-\d\d){0,2}(?!\d)")
 _SCRAMBLED_CASE = re.compile(r"[a-z][A-Z]{1,2}[a-z]?[A-Z][a-z]?(?![a-z])|-\w*(?:[a-z\d][A-Z]|[A-Z]{2}[a-z])")
 _SLUG = re.compile(r"[a-z\d]+(?:[_./:@-][a-z\d]+)+|[A-Z]+(?:[_.-][A-Z]+)+(?:[_-]V?\d)?|[a-z]+(?:[A-Z][a-z]{2,})+")
 
@@ -104,6 +106,14 @@ def has_serial(text: str) -> bool:
 def has_long_serial(text: str) -> bool:
     """Whether it has a serial number and at least four digits, as an insurance number has and RET-030 has not."""
     return has_serial(text) and sum(map(str.isdecimal, text)) > 3 and not dates_in(text)
+
+
+def is_a_record_number(text: str) -> bool:
+    """As an account or a licence has. An amount, a date and a rule such as RET-2026-014 are none."""
+    if not _RECORD_NUMBER.fullmatch(text) or not has_serial(text):
+        return False
+    digits = sum(map(str.isdecimal, _YEAR.sub("", text)))
+    return digits > 4 and not any(written == text for written, _ in dates_in(text) if not text.isdecimal())
 
 
 def is_a_setting(text: str) -> bool:

@@ -20,6 +20,8 @@ Result = TypeVar("Result")
 
 _MAX_DEPTH = 100
 _MAX_SETTING_WORDS = 6
+_MAX_ADDRESS_WORDS = 16
+_ADDRESS_KEYS = frozenset(("address", "Address", "street", "address_line1", "addressLine1"))
 _PRIVATE_KINDS = CONTENT_KINDS | PERSONAL_KINDS
 _MAY_BE_SETTINGS = frozenset((Kind.CONTENT, Kind.UNLISTED))
 WITHOUT_PRIVATE_NUMBERS = frozenset((None, Kind.UNLISTED, Kind.DEFINITION, Kind.ADMITTED))
@@ -204,7 +206,7 @@ class Splitter:
         else:
             of_label = kind
         # In {"policy": {"name": ...}}, it is the outer key that says what the value is.
-        nearest = f"{parent.rpartition('.')[2]}.{key}" if key in ("name", "id", "code") else key
+        nearest = f"{parent.rpartition('.')[2]}.{key}" if key in ("name", "id", "code", "number") else key
         return _shared_rule(nearest, of_label, of_structure, of_structure)
 
 
@@ -242,6 +244,8 @@ def _of_leaf(text: str, kind: Kind | None, key: str) -> Values:
         return inside
     if kind in (None, Kind.CONTENT) and names.may_be_personal(key):
         kind = names.personal_kind_of(key, text) or kind
+    if kind is Kind.CONTENT and _is_a_persons_own(key, text):
+        kind = Kind.IDENTITY
     if "?" in text and kind is not Kind.CONTENT:
         inside += query_values_in(text)
     if kind is None and _STATEMENT.match(text):
@@ -261,6 +265,13 @@ def _of_leaf(text: str, kind: Kind | None, key: str) -> Values:
     if names.names_a_personal_detail(key):  # Split a slug into words, or the matcher would take it for a setting.
         return (*inside, Value(kind, " ".join(words_of(text)) if shapes.is_slug(text) else text))
     return (*inside, Value(kind, text, is_setting or shapes.is_a_setting(text) or is_fixed_success(text)))
+
+
+def _is_a_persons_own(key: str, text: str) -> bool:
+    """Whether a value in content is the number of a person's account or the like, or a postal address."""
+    if names.names_a_persons_number(key):
+        return shapes.is_a_record_number(text)
+    return key in _ADDRESS_KEYS and 1 < text.count(" ") < _MAX_ADDRESS_WORDS and any(map(str.isdecimal, text))
 
 
 def _could_be_a_setting(text: str) -> bool:

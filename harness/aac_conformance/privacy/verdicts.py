@@ -14,8 +14,9 @@ from aac_conformance.privacy.kinds import CONTENT_KINDS, PERSONAL_KINDS, Kind
 from aac_conformance.privacy.matching import Match, Piece
 from aac_conformance.privacy.members import Member, Role
 from aac_conformance.privacy.names import NAMED_SETTINGS
-from aac_conformance.privacy.patterns import EXCERPT_SIZE, EXCERPT_WORDS, IN_SLUG, INSIDE, WHOLE
+from aac_conformance.privacy.patterns import MIN_PART
 from aac_conformance.privacy.rules import RULES
+from aac_conformance.privacy.runs import EXCERPT_SIZE, EXCERPT_WORDS, IN_SLUG, INSIDE, WHOLE
 from aac_conformance.privacy.shapes import has_serial
 from aac_conformance.privacy.words import Rarity, are_stock, is_in_no_dictionary, rarity_of, size_of
 from aac_conformance.profile.requirements import REQUIREMENTS
@@ -67,7 +68,10 @@ def reach_of(match: Match, member: Member, extent: int, own_words: Container[str
     if reach < Reach.SMALL_EXPORT and is_admitted:
         return Reach.NONE
     is_weak = reach is Reach.COMMON and (member.role is not Role.FREE or member.is_key or extent != WHOLE)
-    return Reach.NONE if is_weak or (member.role is Role.PARTY and reach < Reach.ANYWHERE) else reach
+    is_a_person = match.names_a_person and not any(word in own_words for word in match.words)
+    is_a_long_number = is_whole_personal and sum(map(str.isdecimal, "".join(match.words))) >= MIN_PART
+    least_in_a_party = Reach.SMALL_EXPORT if is_a_person or is_a_long_number else Reach.ANYWHERE
+    return Reach.NONE if is_weak or (member.role is Role.PARTY and reach < least_in_a_party) else reach
 
 
 def verdict_on(match: Match, member: Member, encoding: str, level: Level) -> Verdict | None:

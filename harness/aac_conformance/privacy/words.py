@@ -19,6 +19,8 @@ from aac_conformance.support.schemas import schema
 UNSPACED_SCRIPTS = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese.
 
 _UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]")
+_LONG_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{6,}\d*(?![^\W_])")
+_JOINT = re.compile(r"(?<=[^\W\d_A-Z]{2})(?=[A-Z]{1,2}[^\W\d_A-Z]|\d)")
 _OTHER_MEMBERS = ("format_version", "canonicalization_id", "decoding", "source")
 # What any program writes. English ranks many of these as rare.
 _SOFTWARE_WORDS = """
@@ -27,6 +29,7 @@ _SOFTWARE_WORDS = """
     https info jcs json key llm local localhost log message meta metadata none note null ok org param password path
     payload pending properties pseudo public query retry role roles scope secret status stop success system tag
     tenant test testing timeout token true undefined unknown unset url username value webhook
+    answer calls final finish function observation thought tools
     day days hour hours last minute minutes month next today tomorrow week year yesterday
 """
 
@@ -66,6 +69,11 @@ _FOLDING = _Folding()
 def words_of(text: str) -> list[str]:
     """In lower case and without accents. In a script that has no spaces, each character is a word."""
     return text.translate(_FOLDING).split()
+
+
+def split_joined_words(text: str) -> str:
+    """Makes notes_For_Ann_Lee_84 of notesForAnnLee84. A random id, with digits among its letters, stays whole."""
+    return _LONG_WORD.sub(lambda word: _JOINT.sub("_", word[0]), text) if _JOINT.search(text) else text
 
 
 def size_of(letters: str) -> int:
