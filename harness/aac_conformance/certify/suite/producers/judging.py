@@ -1,5 +1,6 @@
 """Every check on the Capsules that came back for one scenario, apart from the search for canaries. It sends nothing."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -24,6 +25,7 @@ from aac_conformance.profile.tiers import Tier, tier_of
 from aac_conformance.profile.verifier import check_links
 from aac_conformance.support.pointer import child, leaves
 
+_CLOCK_SKEW = 3600
 NOT_JOINED = "its Capsules could not be joined to their spans"
 
 # A verifier has to assume that any value other than a SHA-256 is in clear. We can compare it with the span, so these
@@ -35,7 +37,7 @@ def judge_ledger(case: Case, scenario: Scenario, ledger: Ledger, *, sent_at: flo
     """`sent_at` is when the spans were issued, in Unix time, if that was not just now."""
     capsules = ledger.capsules
     case.checked.update(name for name in requirements_of(case.vector) if _can_test(case, name))
-    match_capsules(capsules, scenario)
+    match_capsules(capsules, scenario, (sent_at or time.time()) - _CLOCK_SKEW)
     matches = Matches(capsules)
     if len(capsules) > 1:
         check_links([written.verification for written in capsules], case.base)
