@@ -201,15 +201,15 @@ def test_an_op_that_was_never_tried_has_not_passed(cli):
 
 
 def test_a_case_that_a_driver_cannot_send_is_not_a_tested_one(tmp_path):
-    class OneOperator(Pipeline):
+    class UnicodeOnly(Pipeline):
         def hello(self, request):
-            return super().hello(request) | {"cannot_send": ["second_operator"]}
+            return super().hello(request) | {"cannot_send": ["lone_surrogates"]}
 
         def export(self, request):
-            assert request["operator"] == "example-org"
+            assert "\\ud83d'" not in repr(request)
             return super().export(request)
 
-    fuzzer = fuzz(OneOperator, tmp_path, 30)
+    fuzzer = fuzz(UnicodeOnly, tmp_path, 30)
     assert (fuzzer.cases, fuzzer.skipped > 0) == (30, True)
 
 
