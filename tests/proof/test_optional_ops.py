@@ -3,12 +3,17 @@
 import pytest
 
 from aac_conformance.certify.adapters.builtin.reference import Reference
-from aac_conformance.profile.requirements import reporting
+from aac_conformance.profile.requirements import requirements_for
 from tests.proof.reporting_mutants import ledger
 from tests.proof.variants import Variant
 from tests.running import failures, outcomes, report_of
 
-REPORTING = {requirement.id for requirement in reporting.CATALOGUE if "05" in requirement.bases}
+REPORTING = {
+    *("BASE-PAYLOAD-DIGEST", "BASE-FINDINGS", "BASE-FINDINGS-NOT-RUN", "BASE-FINDINGS-UNRESOLVED"),
+    *("BASE-FINDINGS-UNDERCLAIM", "BASE-FINDINGS-OTHER-FORMAT", "BASE-TIME-CAP", "BASE-GRADE-FLOOR"),
+    *("BASE-DECLARED-ONLY", "BASE-OPEN-ITEMS", "BASE-DUPLICATES-ONCE", "BASE-EPOCH-MARKED", "BASE-KEY-AUTHORITY"),
+    *("OTEL-REPLAY-APART", "OTEL-SPAN-ADVISORY", "OTEL-NOT-CORROBORATION"),
+} & requirements_for("05").keys()
 OPTIONAL = ["class1/reporting", "ledger", "digest"]
 
 
