@@ -49,6 +49,10 @@ def raising(exception_type):
 SHAPES = {
     "tokens repeated on the run": ([tree(AGENT | usage(12), tree(chat(5)), tree(chat(7)))], (1, 2, None, None, 12)),
     "tokens only on runs": ([tree(AGENT | usage(12), tree(AGENT | usage(12)))], (1, None, None, None, 12)),
+    "a tool's error, noted in a span of its own": (
+        [tree(AGENT, tree(tool(), tree(tool("other"), status="error", at=15, until=15), status="error"))],
+        (1, None, 1, 1, None),
+    ),
     "nested model spans": ([tree(AGENT, tree(chat(5), tree(CHAIN, tree(chat(5)))))], (1, 1, None, None, 5)),
     "tokens on the outer model span": ([tree(AGENT, tree(chat(5), tree(chat(), tree(chat()))))], (1, 1, None, None, 5)),
     "a model span around a loop": ([tree(chat(12), tree(chat(5)), tree(tool()), tree(chat(7)))], (1, 2, 1, 0, 12)),

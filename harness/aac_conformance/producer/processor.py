@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from opentelemetry import baggage, trace
 from opentelemetry.context import Context
 from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
-from opentelemetry.sdk.trace.sampling import Sampler
+from opentelemetry.sdk.trace.sampling import Decision, Sampler
 
 from aac_conformance.privacy.own_span import load_libraries
 from aac_conformance.producer.block import Policy
@@ -147,7 +147,7 @@ def _obeys_unsampled_callers(sampler: Sampler | None) -> bool:
         answer = sampler.should_sample(context, caller.trace_id, "", trace.SpanKind.SERVER, {}, ())
     except Exception:  # It is the application's own sampler, and our question must not break the application.
         return False
-    return not answer.decision.is_recording()
+    return answer.decision is Decision.DROP
 
 
 def _identity_of(span: ReadableSpan) -> tuple[int, int | None]:

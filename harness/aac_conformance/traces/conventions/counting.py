@@ -14,6 +14,7 @@ Above = dict[Operation, Operation | None]
 
 # Two spans of one call start almost together, so the other is always among the calls that started just before.
 _CALLS_COMPARED = 64
+_AN_INSTANT_NS = 1_000
 _WHOLE_LOOP = BlindSpot(("model_calls",), "one model span covers a tool call and the answer that followed it")
 _LOOP_TOKENS = BlindSpot(
     ("input_tokens", "output_tokens"), "one model span covers several calls, and may have only the last one's tokens"
@@ -33,6 +34,7 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
     """
     _overrule_guesses(operations, parents)
     above = _nest(operations, parents)
+    _drop_notes_of_errors(above)
     wrappers = _find_wrappers(above)
     for inner, wrapper in wrappers.items():
         wrapper.counted = False
@@ -89,6 +91,16 @@ def _nest(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | None]
         else:
             nearest[key] = outer
     return above
+
+
+def _drop_notes_of_errors(above: Above) -> None:
+    """Some instrumentations record a tool's error once more, as a tool span inside it that takes no time."""
+    for operation in set(above).difference(above.values()):
+        outer = above[operation]
+        both_failed = outer and all((one.kind, one.outcome) == ("tool", "error") for one in (outer, operation))
+        if both_failed and operation.end_ns - operation.start_ns < _AN_INSTANT_NS:
+            operation.counted = False
+            del above[operation]
 
 
 def _find_wrappers(above: Above) -> dict[Operation, Operation]:
