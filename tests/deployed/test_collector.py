@@ -18,7 +18,7 @@ def exporters(tmp_path):
     command = [sys.executable, ROOT / "examples" / "otlp_receiver" / "receiver.py", "ledger.jsonl", "0"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as receiver:
         try:
-            yield {"otlp_http": {"traces_endpoint": receiver.stdout.readline().strip()}}
+            yield {"otlp_http": {"traces_endpoint": receiver.stdout.readline().strip(), "timeout": "120s"}}
         finally:
             receiver.terminate()
 

@@ -94,7 +94,8 @@ def tally(results: Iterable[Result]) -> str:
         "inconclusive" if result.get("skipped") == "inconclusive" else result["outcome"] for result in results
     )
     labels = {outcome: outcome for outcome in OUTCOMES} | {
-        "inconclusive": "show nothing (the valid twin was refused too)"
+        "skip": "skip (the subject does not take them)",
+        "inconclusive": "show nothing (the valid twin was refused too)",
     }
     return ", ".join(f"{counts[kind]:,} {label}" for kind, label in labels.items() if counts[kind]) or "none"
 
