@@ -8,11 +8,15 @@ from pathlib import Path
 
 import pytest
 
+from aac_conformance.certify.suite.selection import load_vectors
 from examples.matrix.released import python_of
 from tests.conftest import ROOT
 from tests.running import bundled, outcomes, read
 
 pytestmark = pytest.mark.peers
+
+# Thousands of spans each, on which capsule-emit takes minutes.
+BURSTS = ("producer/sizes/long-loop", "producer/sizes/burst")
 
 # Its three gaps closed, and nothing else changed.
 WRAPPED = """
@@ -46,17 +50,9 @@ class Adapter(Released):
 
 @pytest.fixture
 def report_on(cli, tmp_path):
-    def run(release):
-        done = cli(
-            "run",
-            "--adapter",
-            release.rpartition("-")[0],
-            "--python",
-            python_of(release),
-            "--json",
-            "r.json",
-            timeout=900,
-        )
+    def run(release, *options):
+        subject = ("--adapter", release.rpartition("-")[0], "--python", python_of(release))
+        done = cli("run", *subject, *options, "--timeout", 120, "--json", "r.json", timeout=1800)
         report = read(tmp_path / "r.json")
         assert (done.returncode, report["implementation"]["version"]) == (1, release.rpartition("-")[2])
         assert "error" not in outcomes(report).values()
@@ -93,7 +89,8 @@ def test_earlier_releases_show_their_own_faults(report_on, version, vector):
 
 
 def test_capsule_emit_0_13_loses_capsules_and_leaks_nothing(report_on):
-    report = report_on("capsule-emit-0.13.0")
+    chosen = [vector["id"] for vector in load_vectors(["producer"]) if not vector["id"].startswith(BURSTS)]
+    report = report_on("capsule-emit-0.13.0", *(f"--only={name}" for name in chosen))
     losses = {"OTEL-PRODUCE", "BASE-EVERY-VERDICT", "OTEL-KINDS-ALIKE"}
     assert with_outcome(report, "fail") == {*losses, "BASE-OBSERVED-RESPONSE", "OTEL-TRUE-TO-SPAN"}
     assert with_outcome(report, "warn") == {"OTEL-SPAN-NAME-DIGEST", "OTEL-IDENTITY-IN-NAMES", "BASE-ACTION-ID"}
