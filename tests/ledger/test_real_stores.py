@@ -26,7 +26,7 @@ def test_sealed_and_logged_records_beside_their_key_file(tmp_path, monkeypatch):
 def test_a_rotated_store_with_an_archived_segment(tmp_path):
     pytest.importorskip("cll")
     from cll.checkpoint import MmrLedger
-    from cll.ledger.files import MmrCheckpointer
+    from cll.ledger.segments import MmrCheckpointer
     from cll.ledger.store import LedgerStore
 
     signer = SimpleNamespace(key_id=PUBLIC_KEY.hex(), sign=lambda digest: KEY.sign(digest.encode()).hex())
