@@ -24,6 +24,7 @@ from aac_conformance.profile.findings import Finding
 from aac_conformance.support.pointer import Steps, leaves, pointer, steps_of
 
 _THE_TRACE = 1
+_FIRST_PLACES = frozenset("0123456789")  # In an array, such as that of finish reasons.
 _IDS = PERSONAL_KINDS | {Kind.MACHINE}
 _COMMITMENTS = ("/effect/request_digest", "/effect/response_digest")
 _NAME_FROM_CODE = re.compile(r"(?:(?:[A-Z]?[a-z]{1,20}|\d{1,2}[a-z]?|v\d)(?:[ _./@:-]|$))+")
@@ -96,7 +97,7 @@ def _admitted_texts(places: list[Place]) -> set[str]:
 
 def _is_plain(path: str, value: Any, admitted: set[str]) -> bool:
     """Whether the member could give away nothing but a whole identity or secret, in clear or as its digest."""
-    if not all(map(is_defined, steps_of(path))):
+    if not all(is_defined(step) or step in _FIRST_PLACES for step in steps_of(path)):
         return False
     if type(value) is not str:
         return type(value) not in (int, float) or Member(tuple(steps_of(path))).is_a_count(value)
