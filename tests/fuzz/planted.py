@@ -17,8 +17,9 @@ def _leaks_short_variables(capsule, block, request):
 
 
 def _cuts_long_names(capsule, block, request):
-    if "span_name" in block:
-        block["span_name"] = block["span_name"][:256]
+    name = request["span"].get("name", "")
+    if request["policy"] == "assessed" and len(name) > 256:
+        block["span_name"] = name[:256]
 
 
 def _checks_the_first_members(result, request):
