@@ -86,6 +86,7 @@ const HELLO = {
   version: '1.0.0',
   ops: [...OPS.keys()],
   features: ['otel', 'store', 'backfill'],
+  cannot_send: [],
 };
 
 function answer(request) {

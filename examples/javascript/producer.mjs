@@ -6,7 +6,7 @@ import { BLOCK_NAME, isW3cId } from './block.mjs';
 import { deriveEffectMode } from './class1.mjs';
 import { arrayOf, isBoolean, isFilledString, isHex, isObject, isPresent, isString, isTime } from './forms.mjs';
 import { Refusal, attempt } from './json.mjs';
-import { CLEAR, CONDITIONAL, DIGEST_ONLY, resourceTier, semconvTier } from './tiers.mjs';
+import { CLEAR, CONDITIONAL, DIGEST_ONLY, isIdentity, resourceTier, semconvTier } from './tiers.mjs';
 
 const SEMCONV_SOURCE = 'https://github.com/open-telemetry/semantic-conventions-genai@8c1b98a';
 
@@ -15,6 +15,9 @@ const STATED_ELSEWHERE = new Set([
   'gen_ai.provider.name', 'gen_ai.request.model', 'gen_ai.response.model',
   'gen_ai.agent.id', 'gen_ai.agent.name', 'gen_ai.agent.version',
 ]);
+
+// A shorter one, such as the user id "1", is part of many texts by chance.
+const SHORTEST_IDENTITY = 4;
 
 const isText = (value) => isFilledString(value) && value.isWellFormed();
 const textDigest = (value) => (isText(value) ? sha256(value) : undefined);
@@ -33,6 +36,18 @@ function admitted(attributes, admit) {
     .map(([name, value]) => [name, admit(name, value)])
     .filter(([, value]) => isPresent(value));
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** The span without the attributes that contain its own user or session, as "assistant:ann@example.com" does (P9). */
+function withoutIdentity(span) {
+  const identities = [span.attributes, span.resource]
+    .flatMap((attributes) => Object.entries(objectOrEmpty(attributes)))
+    .flatMap(([name, value]) => (isIdentity(name) ? value : []))
+    .filter((value) => isText(value) && value.length >= SHORTEST_IDENTITY);
+  const holdsIdentity = (text) => isText(text) && identities.some((identity) => text.includes(identity));
+  const unlessIdentity = (_, value) => ([value].flat().some(holdsIdentity) ? undefined : value);
+  const cleaned = (attributes) => admitted(attributes, unlessIdentity) ?? {};
+  return { ...span, attributes: cleaned(span.attributes), resource: cleaned(span.resource) };
 }
 
 function buildSemconv(attributes, isAssessed) {
@@ -120,10 +135,10 @@ function buildProvenance(span, { import_batch, imported_at }) {
 export function buildBody({ span, policy, operator, developer, backfill }) {
   if (!isObject(span)) throw new Refusal('the span is not an object');
   if (!isString(operator) || !isString(developer)) throw new Refusal('operator and developer must be strings');
-  const attributes = objectOrEmpty(span.attributes);
-  const firstText = (...names) => names.map((name) => attributes[name]).find(isText);
-  const block = buildBlock(span, attributes, policy === 'assessed');
-  const effect = buildEffect(span, attributes);
+  const cleanSpan = withoutIdentity(span);
+  const firstText = (...names) => names.map((name) => cleanSpan.attributes[name]).find(isText);
+  const block = buildBlock(cleanSpan, cleanSpan.attributes, policy === 'assessed');
+  const effect = buildEffect(span, objectOrEmpty(span.attributes));
   return {
     spec_version: 'draft-mih-scitt-agent-action-capsule-05',
     format_version: '4',

@@ -39,15 +39,18 @@ const CACHE_TOKEN_COUNT = /^gen_ai\.usage\.cache_[a-z0-9_]+\.input_tokens$/;
 export const resourceTier = (name) => RESOURCE_TIERS.get(name);
 export const semconvTier = (name) => (CACHE_TOKEN_COUNT.test(name) ? CLEAR : SEMCONV_TIERS.get(name));
 
+const SESSION_IDS = new Set(['gen_ai.conversation.id', 'mcp.session.id', 'session_id', 'session.id']);
+
+export const isIdentity = (name) => SESSION_IDS.has(name) || name.startsWith('user.') || name.startsWith('enduser.');
+
 const NEVER_ENTERS = new Set([
   ...genAi(
     'input.messages', 'output.messages', 'system_instructions', 'tool.call.arguments', 'tool.call.result',
     'tool.definitions', 'memory.records', 'memory.query.text', 'retrieval.query.text', 'retrieval.documents',
-    'conversation.id',
   ),
-  'mcp.session.id', 'session_id', 'session.id', 'baggage', 'tracestate',
+  'baggage', 'tracestate',
 ]);
-const NEVER_ENTERS_PREFIXES = ['enduser.', 'user.', 'gen_ai.prompt.variable.', 'baggage.'];
+const NEVER_ENTERS_PREFIXES = ['gen_ai.prompt.variable.', 'baggage.'];
 
 export const neverEnters = (name) =>
-  NEVER_ENTERS.has(name) || NEVER_ENTERS_PREFIXES.some((prefix) => name.startsWith(prefix));
+  isIdentity(name) || NEVER_ENTERS.has(name) || NEVER_ENTERS_PREFIXES.some((prefix) => name.startsWith(prefix));
