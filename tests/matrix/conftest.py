@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 
@@ -58,8 +59,12 @@ FROM_THE_TESTS = f"import sys; sys.path.append({str(ROOT)!r})\nfrom tests.matrix
 @pytest.fixture(scope="session")
 def event(tmp_path_factory):
     """The folder of a matrix with every kind of entry, and the command's output."""
-    folder = tmp_path_factory.mktemp("an event")
-    (folder / "sub folder").mkdir()
+    return _run_event(tmp_path_factory.getbasetemp() / "an event")
+
+
+@cache  # A module that imports a fixture gets a copy, which would run the matrix again.
+def _run_event(folder):
+    (folder / "sub folder").mkdir(parents=True)
     (folder / "planted.py").write_text(FROM_THE_TESTS)
     (folder / "talkative.py").write_text(FROM_THE_TESTS + "talk()")
     (folder / "complaint.txt").write_text("no login for hunter two")
