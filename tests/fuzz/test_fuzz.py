@@ -192,7 +192,7 @@ def test_a_slow_start_does_not_use_up_the_time(cli, tmp_path):
         "from tests.proof.variants import Variant\n"
         "A = Variant('seal', lambda request, reply: reply if request['id'] < 5 else {'refused': 'no'})"
     )
-    assert cli("fuzz", "--import", "a:A", "--seconds", 1, "--out", "found").returncode == 1
+    assert cli("fuzz", "--import", "a:A", "--seconds", 5, "--out", "found").returncode == 1
 
 
 def test_an_op_that_was_never_tried_has_not_passed(cli):

@@ -363,6 +363,10 @@ class RoundsSecondsWithoutACarry(_UntrueToTheAction):
 class DropsNullsFromMaps(_Confirming):
     shown_by = "scenarios/awkward-objects"
 
+    def edit(self, capsule, span):
+        if isinstance(span["attributes"].get("gen_ai.tool.call.result"), dict):
+            super().edit(capsule, span)
+
     def digested(self, result):
         return rfc8785.dumps({name: value for name, value in result.items() if value is not None}).decode()
 

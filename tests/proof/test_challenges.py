@@ -15,6 +15,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.parametrize("way", [by_file, by_otlp
 
 # The faults that a challenge cannot show, each with the words of the claim that say why.
 OUT_OF_REACH = {
+    "CachesTheDeveloperOfEachOperator": ONE_ROUND,
     "HasAStoppedClock": ONLY_COUNTED,
     "KeepsErrorsOfImports": "without backfill",
     "KeysTheUserOfAnEarlierBatch": ONE_ROUND,

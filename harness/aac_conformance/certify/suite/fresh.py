@@ -146,8 +146,8 @@ def drawn(draws: list[Draw], seed: str) -> Replacements:
 
 
 def _times(values: list[str], noise: int) -> Replacements:
-    """All move back by the same span of up to twenty years, which keeps their order and the gaps between them."""
-    shift = timedelta(0, _YEAR + noise % (19 * _YEAR))
+    """All move back by the same whole minutes, up to twenty years, which keeps their gaps and a time like :59.9996."""
+    shift = timedelta(minutes=(_YEAR + noise % (19 * _YEAR)) // 60)
     return [(value, (datetime.fromisoformat(value) - shift).isoformat()) for value in values]
 
 

@@ -212,7 +212,7 @@ class _Planner:
     def _set_apart(self, scenario: Scenario) -> Scenario:
         """Shifts the scenario's times and redraws its ids if they collide with those of an earlier question."""
         while not self._seconds.isdisjoint(seconds := seconds_in(scenario)):
-            scenario = _shifted(scenario, timedelta(seconds=self.random.randrange(3600, 30 * 24 * 3600)))
+            scenario = _shifted(scenario, timedelta(minutes=self.random.randrange(60, 30 * 24 * 60)))
         self._seconds |= seconds
         if not self._actions.isdisjoint(sent.action for sent in scenario.spans):
             scenario = scenario.with_new_ids(str(self.random.random()))
