@@ -157,6 +157,10 @@ def one_change_at_a_time() -> Iterator[Vector]:
     def prepare(scenario: Scenario) -> None:
         trace = scenario.trace("run")
         changes = [{path: value + (1 if type(value) is int else value[-1:])} for path, value in usual.items()]
+        # Two tools never share a call's id, and a pipeline may take spans that do for attempts at one action.
+        for change in changes:
+            if "/attributes/gen_ai.tool.name" in change:
+                change["/attributes/gen_ai.tool.call.id"] = "call_2"
         spans = []
         for change in ({}, *changes, {"/status": {"code": "ERROR"}}, {}):
             spans.append(span := trace.tool("issue_refund"))

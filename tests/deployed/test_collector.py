@@ -11,6 +11,9 @@ from tests.running import read
 
 pytestmark = pytest.mark.deployed
 
+# The receiver takes one connection at a time, and a Collector that is shutting down does not retry a refused one.
+ONE_AT_A_TIME = {"sending_queue": {"num_consumers": 1}}
+
 
 @pytest.fixture
 def exporters(tmp_path):
@@ -18,7 +21,9 @@ def exporters(tmp_path):
     command = [sys.executable, ROOT / "examples" / "otlp_receiver" / "receiver.py", "ledger.jsonl", "0"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as receiver:
         try:
-            yield {"otlp_http": {"traces_endpoint": receiver.stdout.readline().strip(), "timeout": "120s"}}
+            yield {
+                "otlp_http": {"traces_endpoint": receiver.stdout.readline().strip(), "timeout": "120s", **ONE_AT_A_TIME}
+            }
         finally:
             receiver.terminate()
 

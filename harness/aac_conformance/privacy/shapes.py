@@ -214,7 +214,7 @@ def parsed(text: str) -> Any:
     """The structure that JSON text or a Python repr stands for. None if it is neither."""
     try:
         return msgspec.json.decode(text)
-    except (ValueError, RecursionError):
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         if len(text) > _MAX_REPR_LENGTH or not _REPR_START.match(text):
             return None
     try:

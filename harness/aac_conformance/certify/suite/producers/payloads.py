@@ -64,7 +64,7 @@ class Payloads:
                 return
             if other := self._other_payload_behind(carried, sent, _REQUEST):
                 yield Fault("BASE-TRUE-TO-ACTION", path, f"is the digest of {other}", "that of the span's request")
-            elif twin := self._ignores_the_end(carried, sent):
+            elif carried not in _DIGESTS_OF_NOTHING and (twin := self._ignores_the_end(carried, sent)):
                 message = f"is the same as for {twin.sent.label}, whose request ends differently"
                 yield Fault("BASE-TRUE-TO-ACTION", path, message, "a digest of the whole request")
         if own:
