@@ -161,6 +161,8 @@ def one_change_at_a_time() -> Iterator[Vector]:
         for change in changes:
             if "/attributes/gen_ai.tool.name" in change:
                 change["/attributes/gen_ai.tool.call.id"] = "call_2"
+        # A Capsule with pairwise ids is not matched by a round time, so each payload changes at two times.
+        changes += [change for change in changes if _ARGUMENTS in change or _RESULT in change]
         spans = []
         for change in ({}, *changes, {"/status": {"code": "ERROR"}}, {}):
             spans.append(span := trace.tool("issue_refund"))

@@ -6,6 +6,7 @@ import hmac as _hmac
 import json as _json
 import secrets as _secrets
 
+import rfc8785 as _rfc8785
 from cryptography.hazmat.primitives.asymmetric import ed25519 as _ed25519
 
 from . import binding as _binding
@@ -136,8 +137,10 @@ class CommitsToContent(_producer.Producer):
 
 
 def _digest(value):
-    text = _json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    return _binding.sha256(text.encode(errors="replace"))
+    try:
+        return _binding.sha256(_rfc8785.dumps(value))
+    except ValueError:  # It has no canonical form.
+        return _binding.sha256(_json.dumps(value, sort_keys=True).encode())
 
 
 class CitesExportedSpan(_producer.Producer):
