@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from opentelemetry import baggage, trace
@@ -81,6 +81,8 @@ class CapsuleSpanProcessor(SpanProcessor):
         self._pipeline = Pipeline(producer, self._ledger.append)
         self._select, self._members = select, members
         self._surroundings: WeakKeyDictionary[ReadableSpan, _Surroundings] = WeakKeyDictionary()
+        # `on_end` gets a copy of the span, which shares only its context object with the span that was started.
+        self._started: WeakValueDictionary[int, ReadableSpan] = WeakValueDictionary()
         self._already_seen: set[tuple[int, int | None]] = set()  # By `_on_ending`, so `on_end` is to skip them.
         self._has_checked_sampler = False
         self.failures = 0
@@ -91,6 +93,7 @@ class CapsuleSpanProcessor(SpanProcessor):
             above = self._surroundings.get(parent, _Surroundings()).ancestors
             ancestors = (*above[: _ANCESTORS_KEPT - 1], parent)
         self._surroundings[span] = _Surroundings(ancestors, baggage.get_all(parent_context))
+        self._started[id(span.context)] = span
         if not self._has_checked_sampler:
             self._has_checked_sampler = True
             # The SDK has no public way from a processor to its provider's sampler.
@@ -122,7 +125,7 @@ class CapsuleSpanProcessor(SpanProcessor):
 
     def _seal(self, span: ReadableSpan) -> str | None:
         try:
-            start = self._surroundings.pop(span, _Surroundings())
+            start = self._surroundings.pop(self._started.get(id(span.context), span), _Surroundings())
             if not self._select(span):
                 return None
             described = _described(span)
