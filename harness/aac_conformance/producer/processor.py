@@ -125,10 +125,13 @@ class CapsuleSpanProcessor(SpanProcessor):
 
     def _seal(self, span: ReadableSpan) -> str | None:
         try:
-            start = self._surroundings.pop(self._started.get(id(span.context), span), _Surroundings())
+            started = self._started.get(id(span.context), span)
+            start = self._surroundings.pop(started, _Surroundings())
             if not self._select(span):
                 return None
             described = _described(span)
+            limits = getattr(started, "_limits", None)
+            described["attribute_length_limit"] = getattr(limits, "max_span_attribute_length", None)
             described["baggage"] = {name: str(value) for name, value in {**start.baggage, **baggage.get_all()}.items()}
             members = self._members(span) if self._members else None
             return self._pipeline.record(described, members=members, ancestors=list(map(_of_ancestor, start.ancestors)))
@@ -172,7 +175,6 @@ def _described(span: ReadableSpan) -> dict[str, Any]:
         "start_time": rfc3339(int(span.start_time or 0)),
         "end_time": rfc3339(int(span.end_time)),
         "attributes": dict(span.attributes or {}),
-        "attribute_length_limit": getattr(getattr(span, "_limits", None), "max_span_attribute_length", None),
         "resource": dict(span.resource.attributes),
         "events": [{"name": event.name, "attributes": dict(event.attributes or {})} for event in span.events],
         "links": [{"attributes": dict(link.attributes or {})} for link in span.links],
