@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 
 import pytest
@@ -55,3 +56,22 @@ def test_a_follower_waits_for_the_ledger_and_sees_through_rotation(tmp_path):
     put(live.with_name("ledger.jsonl.1.gz"), gzip.compress(A + b"\n" + B + b"\n"))
     put(live, C + b"\n" + D + b"\n")
     assert follower.appended() == [B, C, D]
+
+
+def test_a_line_that_is_finished_during_a_read_is_given_whole(tmp_path, monkeypatch):
+    class Growing(io.BufferedReader):
+        """The writer finishes its line just after the reader has met the end of the file."""
+
+        def __next__(self):
+            line = super().__next__()
+            if not line.endswith(b"\n"):
+                with open(ledger, "ab") as file:
+                    file.write(b'"b"}\n')
+            return line
+
+    ledger = tmp_path / "ledger.jsonl"
+    ledger.write_bytes(A + b"\n" + B + b"\n")
+    follower = Follower(ledger)
+    append(ledger, b'{"capsule_id":')
+    monkeypatch.setattr(type(ledger), "open", lambda path, mode: Growing(io.FileIO(path)))
+    assert follower.appended() + follower.appended() == [b'{"capsule_id":"b"}']

@@ -5,6 +5,7 @@ Valid bookkeeping lines are left out, and nothing else is checked.
 
 import zlib
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -88,7 +89,8 @@ class Follower:
     def _read_on(self, path: Path, offset: int) -> list[bytes]:
         with path.open("rb") as file:
             file.seek(offset)
-            lines = [line for line in file if line.endswith(b"\n")]
+            # Reading on past an unfinished line would take its rest, once written, for a line of its own.
+            lines = list(takewhile(lambda line: line.endswith(b"\n"), file))
         self._positions[path] = _position_at(path, offset + sum(map(len, lines)))
         return _without_bookkeeping(lines)
 

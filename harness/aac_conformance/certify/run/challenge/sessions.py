@@ -31,6 +31,7 @@ from aac_conformance.certify.suite.producers.scenario import OPERATION
 from aac_conformance.certify.suite.producers.times import seconds_of
 from aac_conformance.certify.suite.records import Vector
 from aac_conformance.ledger.texts import Follower, capsule_texts
+from aac_conformance.profile.canonical import parse_loosely
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import read_bytes
 from aac_conformance.support.streams import to_stderr
@@ -327,7 +328,8 @@ class _LedgerSource:
         if "ledger-cmd" in self._target.settings:
             output = _output_of("ledger-cmd", self._target, self._timeout)
             # A database client may end its last row without a line break. A torn last line must still wait for its end.
-            self._path.write_bytes(output + b"\n" if output.rstrip(b" ").endswith((b"}", b"]")) else output)
+            is_whole = parse_loosely(output.rpartition(b"\n")[2]) is not None
+            self._path.write_bytes(output + b"\n" if is_whole else output)
 
 
 def _output_of(setting: str, target: Target, timeout: float) -> bytes:
