@@ -127,6 +127,7 @@ def test_python_runs_an_adapter_in_an_environment_with_none_of_our_dependencies(
     assert (done.returncode, read(tmp_path / "r.json")["implementation"]["name"]) == (0, str(tmp_path / "bare env"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_run_keeps_its_results_and_leaves_no_process(tmp_path, interruption):
     argv = [sys.executable, "-m", "aac_conformance", "run", *unruly("hang"), "--seed", "1", "--json", "r.json"]

@@ -4,6 +4,7 @@ import copy
 import gzip
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
@@ -88,6 +89,7 @@ def outcome(folder, ledger, traces):
     return render.as_text(result) + json.dumps(result.as_json())
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(spoilt([RECORD, [RECORD, RECORD], {"ledger": [RECORD]}]))
 def test_ledgers(tmp_path_factory, ledger):

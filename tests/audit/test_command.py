@@ -57,6 +57,7 @@ def test_what_cannot_run_exits_2(cli, tmp_path, arguments, cause):
     assert cause in done.stderr
 
 
+@pytest.mark.slow
 def test_workers_find_what_one_process_does(cli, tmp_path):
     records = [capsule(0)]
     for number in range(1, 600):

@@ -101,6 +101,7 @@ def test_finds_nothing_in_a_lawful_implementation(tmp_path, adapter):
     assert [failure.result["problems"] for failure in fuzzer.failures] == []
 
 
+@pytest.mark.slow
 def test_the_command_prints_how_to_repeat_a_failure_and_leaves_nothing_else(cli, tmp_path):
     (tmp_path / "a.py").write_text(
         f"import sys; sys.path.append({str(ROOT)!r})\n"

@@ -75,6 +75,7 @@ def test_a_report_of_an_earlier_release_says_its_age_and_an_edited_one_is_broken
     assert (edited["verdict"], "signature" in edited["error"]) == (None, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("digest", [None, "0" * 64], ids=["this suite", "an unknown suite"])
 def test_a_part_of_a_run_that_poses_as_the_whole_earns_no_pass(cli, tmp_path, digest):
     report = report_of(Variant("verify", lambda request, reply: reply), ["otel/accept/minimal"])

@@ -136,6 +136,7 @@ def test_a_vector_file_that_opens_can_be_run(file, data, vector):
         assert len(list(results_of(Variant(vector["op"], lambda *_: answer), vectors))) == 1
 
 
+@pytest.mark.slow
 @given(st.data(), st.sampled_from(PRODUCED))
 def test_whatever_a_producer_returns_gets_a_result(data, vector):
     capsule = data.draw(damaged(json.loads(Reference().produce(vector["input"])["capsule"])))
@@ -146,6 +147,7 @@ def test_whatever_a_producer_returns_gets_a_result(data, vector):
         assert violation(make_report(session, [vector], RunOptions(1)), "report") is None
 
 
+@pytest.mark.slow
 @given(st.data(), st.sampled_from(bundled()[::60]))
 def test_whatever_line_an_adapter_writes_is_a_reply_or_a_fault(data, vector):
     request = {"id": 1, "op": vector["op"], **vector["input"]}

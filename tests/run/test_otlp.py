@@ -1,6 +1,7 @@
 """`run --otlp`, on a few vectors. tests/proof/test_challenges.py has the mutants."""
 
 import base64
+import io
 import shlex
 import socket
 import sys
@@ -143,7 +144,9 @@ def test_a_wrong_set_up_ends_the_run_at_the_first_request(status, headers, said,
 @pytest.mark.usefixtures("impatient")
 def test_rejected_spans_fail_their_vector_with_the_endpoints_reason(answer, said, post, ledger):
     def rejects_the_agent(handler):
-        return len(receiver.requests) > 1 and b"service.version" in handler.rfile.peek() and next(once, None)
+        body = handler.rfile.read(int(handler.headers["Content-Length"]))
+        handler.rfile = io.BytesIO(body)
+        return len(receiver.requests) > 1 and b"service.version" in body and next(once, None)
 
     once = iter([answer])
     receiver = Scripted(ledger, rejects_the_agent)
