@@ -143,14 +143,14 @@ def test_a_wrong_set_up_ends_the_run_at_the_first_request(status, headers, said,
 )
 @pytest.mark.usefixtures("impatient")
 def test_rejected_spans_fail_their_vector_with_the_endpoints_reason(answer, said, post, ledger):
-    def rejects_the_agent(handler):
+    def rejects_a_tool_call(handler):
+        """Only a tool call is owed a Capsule. The control spans, which are the agent warm-up's, are let through."""
         body = handler.rfile.read(int(handler.headers["Content-Length"]))
         handler.rfile = io.BytesIO(body)
-        return len(receiver.requests) > 1 and b"service.version" in body and next(once, None)
+        return b"gen_ai.tool.name" in body and b"warm-up" not in body and next(once, None)
 
     once = iter([answer])
-    receiver = Scripted(ledger, rejects_the_agent)
-    report = post(receiver)
+    report = post(Scripted(ledger, rejects_a_tool_call))
     details = [result["reply"].get("detail", "") for result in report["results"] if result["outcome"] == "fail"]
     assert details
     assert all(said in detail for detail in details)
