@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,12 @@ def signals_that_arrive():
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
+@pytest.fixture(autouse=True)
+def repeatable_posted_spans(monkeypatch):
+    """`--otlp` draws new spans for each run, whatever the seed. A test is to get the same ones every time."""
+    monkeypatch.setattr("aac_conformance.certify.run.challenge.posted.uuid4", count().__next__)
 
 
 @pytest.fixture(scope="session")

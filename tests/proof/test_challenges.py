@@ -34,7 +34,7 @@ VARIED = (
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
     """These pipelines write before they answer."""
-    monkeypatch.setattr("aac_conformance.certify.run.challenge.sessions.start_timeout", lambda timeout: 2)
+    monkeypatch.setattr("aac_conformance.certify.run.challenge.posted.start_timeout", lambda timeout: 2)
 
 
 @pytest.mark.parametrize("faulty", FAULTY)

@@ -15,6 +15,7 @@ from aac_conformance.certify.report.formats import FORMATS, write_report
 from aac_conformance.certify.report.reading import read_report
 from aac_conformance.certify.report.releases import is_recorded
 from aac_conformance.certify.run.known_failures import read_known_failures
+from aac_conformance.support.keys import read_public_key
 from tests.running import read
 
 STORED = Path(__file__).parent / "stored"
@@ -29,7 +30,7 @@ def test_a_report_of_format_1_opens_whole(cli, tmp_path, name):
 
 def test_its_signature_still_holds():
     payload = signing.authenticated_payload(
-        (STORED / "report-1.cose").read_bytes(), signing.read_public_key(STORED / "report-1.pub")
+        (STORED / "report-1.cose").read_bytes(), read_public_key(STORED / "report-1.pub")
     )
     assert payload == (STORED / "report-1.json").read_bytes()
 

@@ -35,7 +35,7 @@ def ledger(tmp_path):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr("aac_conformance.certify.run.challenge.sessions.start_timeout", lambda timeout: 1)
+    monkeypatch.setattr("aac_conformance.certify.run.challenge.posted.start_timeout", lambda timeout: 1)
 
 
 @pytest.fixture(scope="module")

@@ -3,13 +3,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
-from aac_conformance.certify.report.signing import read_private_key
 from aac_conformance.cli import FAILED, PASSED
 from aac_conformance.operate.backfill.run import Result, backfill
 from aac_conformance.producer.block import Policy
 from aac_conformance.producer.capsules import Producer
 from aac_conformance.profile.findings import Refused
 from aac_conformance.support.errors import CannotRun
+from aac_conformance.support.keys import read_private_key
 from aac_conformance.support.text import as_text, plural
 from aac_conformance.traces import export_files
 

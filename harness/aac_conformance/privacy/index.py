@@ -19,8 +19,8 @@ from aac_conformance.privacy.verdicts import LEVELS, Level, Reach, Verdict, reac
 from aac_conformance.privacy.words import is_a_given_name, words_of
 from aac_conformance.support.pointer import Steps
 
-# Traces. Up to this many, a surname or short number is unlikely to match another trace's Capsule by chance.
 _FEW = 0.1  # The share of the Capsules below which a name in an operator is not taken for the tenant.
+# Traces. Up to this many, a surname or short number is unlikely to match another trace's Capsule by chance.
 _SMALL_EXPORT = 20
 _MANY_USERS = 10  # A word that is in the traces of this many users says nothing about any one of them.
 _CHANCE_RATIO = 10  # Weak matches with other traces, for each with its own, above which a member matches by chance.

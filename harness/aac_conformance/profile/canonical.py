@@ -23,7 +23,6 @@ OUTSIDE_THE_ID = ("capsule_id", "signature", "key_id")
 _SORTED_AND_SAFE = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
 # These find a key that holds a character beyond U+FFFF, matching from its last such character to the colon. There is
 # one pattern for each possible first byte, since a literal is found ten times as fast as a byte class.
-# character is found ten times as fast as one pattern that starts with a class.
 _KEYS_BEYOND_BMP = {
     first: re.compile(bytes([first]) + rb'[^"\\\xf0-\xf4]*(?:\\.[^"\\\xf0-\xf4]*)*":') for first in range(0xF0, 0xF5)
 }

@@ -63,7 +63,7 @@ TRANSPORTS = {
     "otlp": Transport(
         metavar="URL",
         help="an OTLP/HTTP traces endpoint; the run writes thousands of test records to its ledger",
-        opener="run.challenge.sessions:PostedChallenge",
+        opener="run.challenge.posted:PostedChallenge",
         takes=("ledger", "ledger-cmd", "stop-cmd", "header", "operator", "developer", "policy", "feature"),
         allows_copies=False,
         value_is="url",
@@ -71,7 +71,7 @@ TRANSPORTS = {
     "challenge": Transport(
         metavar="DIR",
         help="judge the answers to the files that `challenge` wrote",
-        opener="run.challenge.sessions:StoredAnswers",
+        opener="run.challenge.stored:StoredAnswers",
         takes=("ledger", "ledger-cmd", "replies", "feature"),
         allows_copies=False,
         is_stored=True,

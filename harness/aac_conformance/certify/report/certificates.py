@@ -12,20 +12,21 @@ from aac_conformance.certify.report.releases import describe_bundled_suite, rele
 from aac_conformance.certify.report.verdict import base_of
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.files import check_outputs, read_bytes, write_atomically
+from aac_conformance.support.keys import read_private_key, read_public_key
 from aac_conformance.support.text import as_text, plural
 
 
 def sign_report(path: Path, key_path: Path, out: Path) -> str:
     check_outputs([out], [path, key_path])
     report = for_publication(parse_report(path, read_payload(path)), with_stderr=False)
-    write_atomically(out, signing.sign(json.render(report).encode(), signing.read_private_key(key_path)))
+    write_atomically(out, signing.sign(json.render(report).encode(), read_private_key(key_path)))
     caveats = [f"`report verify` will refuse it: {objection}." for objection in objections(report)]
     return as_text([f"Signed {formatting.name_of(report['implementation'])}: {report['verdict']}, as {out}.", *caveats])
 
 
 def verify_report(path: Path, key_path: Path, required: Iterable[str]) -> tuple[str, bool]:
     """Returns the message for the user, and whether the report is sound. An honest report of failures is sound."""
-    key = signing.read_public_key(key_path)
+    key = read_public_key(key_path)
     signed = read_bytes(path)
     if signed.startswith(b"{"):
         raise CannotRun(f"{path} is JSON, not a signed report; `report sign` makes one of it")

@@ -18,8 +18,9 @@ from aac_conformance import __version__
 from aac_conformance.certify.adapters import PROTOCOL
 from aac_conformance.certify.adapters.exchange import Implementation
 from aac_conformance.certify.adapters.otlp.encoding import CANNOT_SEND, as_json
-from aac_conformance.certify.adapters.protocol import Parties, Policy, Request
+from aac_conformance.certify.adapters.protocol import Parties, Policy, Reply, Request
 from aac_conformance.certify.adapters.replies import encode_request
+from aac_conformance.certify.adapters.transports import PRODUCER_FEATURES
 from aac_conformance.certify.run.challenge.planning import Question, lines_of, plan_questions
 from aac_conformance.certify.suite.examine import opening_requests
 from aac_conformance.certify.suite.fresh import freshen
@@ -58,7 +59,6 @@ class Challenge:
     questions: list[Question]
     # For each group of requests sent back to back, the id of the first. The key is a hash of the group's content, so a
     # later release can find the answer to any request that it would send unchanged.
-    # finds the answer to whatever it would ask in the same words.
     first_ids: dict[str, int]
     last_ids: dict[str, int]  # The id of each op's last request, to detect replies that were cut short.
 
@@ -69,6 +69,17 @@ def pipeline_of(name: str, parties: Parties, policy: Policy) -> Implementation:
     return Implementation(
         name=name, version="", ops=["export"], features=features, cannot_send=list(CANNOT_SEND), parties=parties
     )
+
+
+def with_pipeline(hello: Reply, pipeline: Implementation) -> Reply:
+    """Merges the pipeline's declaration into hello, replacing the adapter's own producer features."""
+    features = [name for name in hello.get("features") or () if name not in ("backfill", *PRODUCER_FEATURES)]
+    return {
+        **hello,
+        "ops": [*hello["ops"], *pipeline["ops"]],
+        "features": [*features, *pipeline["features"]],
+        "cannot_send": pipeline["cannot_send"],
+    }
 
 
 def key_of(requests: list[Request]) -> str:
