@@ -13,9 +13,10 @@ from aac_conformance.privacy.matching import Match, Piece
 from aac_conformance.privacy.members import Member, Role
 from aac_conformance.privacy.names import NAMED_SETTINGS
 from aac_conformance.privacy.patterns import Cell, Outline, Patterns, PatternSet, each_fingerprint, fingerprint
+from aac_conformance.privacy.reach import Evidence, Reach, reach_of
 from aac_conformance.privacy.runs import EXCERPT_WORDS, WHOLE
 from aac_conformance.privacy.search import Matches
-from aac_conformance.privacy.verdicts import LEVELS, Level, Reach, Verdict, reach_of, verdict_on
+from aac_conformance.privacy.verdicts import LEVELS, Level, Verdict, verdict_on
 from aac_conformance.privacy.words import is_a_given_name, words_of
 from aac_conformance.support.pointer import Steps
 
@@ -165,7 +166,7 @@ class LedgerIndex:
         is_in_most = 2 * len(set().union(*matches.values())) > self._trace_count
         reaches = []
         for match, traces in matches.items():
-            reach = reach_of(match, member, extent, self._own_words, is_admitted=is_admitted)
+            reach = reach_of(Evidence(match, member, extent, self._own_words), is_admitted=is_admitted)
             if match.kind in CONTENT_KINDS and is_a_run_id and len("".join(match.words)) >= 32:
                 continue
             if (match.kind in CONTENT_KINDS and is_a_setting) or (

@@ -1,4 +1,4 @@
-"""Searches an export's values for a ledger's patterns. What a match amounts to is decided in `verdicts`."""
+"""Searches an export's values for a ledger's patterns. What a match amounts to is decided in `reach`."""
 
 from collections import defaultdict
 from collections.abc import Iterable
