@@ -66,6 +66,23 @@ def test_each_run_and_call_gets_a_signed_backfilled_capsule(deployment, capsys):
     assert audit(deployment.ledger, "--traces", export, "--key", KEY.public_key().public_bytes_raw().hex()) == 0
 
 
+def test_a_blocked_call_is_not_sealed_as_one_that_ran(deployment, capsys):
+    start = deployment.application.tracer.start_as_current_span
+    with start("run", attributes=AGENT), start("agent", attributes=AGENT), start("refund", attributes=TOOL) as span:
+        span.add_event("policy.decided", {"decision": "block"})
+    assert deployment.backfill(export := deployment.export()) == 0
+    assert "1 agent run, 1 nested agent, 1 paused or refused tool call." in capsys.readouterr().out
+    assert deployment.capsules()[-1]["effect"]["status"] == "planned"
+    assert audit(deployment.ledger, "--traces", export) == 0
+
+
+def test_it_says_when_calls_may_have_no_span_to_seal(deployment, capsys):
+    deployment.serve(tool={"openinference.span.kind": "CHAIN", "haystack.component.type": "ToolInvoker"})
+    assert deployment.backfill(deployment.export()) == 0
+    said = capsys.readouterr().out
+    assert ("No span is a tool call" in said, "any number of tools in one span" in said) == (True, True)
+
+
 def test_running_again_adds_nothing_in_any_format_under_any_policy_and_after_a_rotation(deployment):
     deployment.serve(20)
     protobuf, console = deployment.export(), deployment.export("console.txt")

@@ -4,8 +4,23 @@ import random
 
 import pytest
 
+from aac_conformance.operate.gate.vocabulary import VALUES
 from aac_conformance.traces import Scope
-from tests.gate.telemetry import allowed, completed, log, model, proposed, report_of, span, task, validated
+from aac_conformance.traces.conventions import Recogniser
+from tests.gate.telemetry import (
+    BLOCK,
+    NO,
+    allowed,
+    approved,
+    completed,
+    log,
+    model,
+    proposed,
+    report_of,
+    span,
+    task,
+    validated,
+)
 
 OPERATION, KIND = "gen_ai.operation.name", "openinference.span.kind"
 AGENT, CHAIN = {OPERATION: "invoke_agent"}, {KIND: "CHAIN"}
@@ -300,3 +315,53 @@ def test_a_run_whose_parent_was_not_exported_belongs_to_the_run_around_it(until,
     outer, lost, inner = tree(AGENT, tree({}, tree(AGENT, at=11, until=until)))()
     assert report_of([outer, inner])["tasks"] == tasks
     assert report_of([inner, *tree(AGENT)(lost)])["tasks"] == 2
+
+
+FAILS = {"status": "error"}
+FAILED_AGENT = tree(AGENT, tree(chat(), **FAILS), **FAILS)
+
+
+@pytest.mark.parametrize(
+    ("run", "expected"),
+    [
+        (tree(AGENT, tree(CHAIN, FAILED_AGENT)), (1, 1, 0)),
+        (tree(AGENT, FAILED_AGENT, tree(chat(5), at=21, until=22), until=30), (0, 0, 0)),
+        (tree(AGENT, tree(tool(), FAILED_AGENT)), (0, 0, 0)),
+        (tree(AGENT, tree(chat(5)), **FAILS), (1, 0, 1)),
+        (tree(AGENT, **FAILS), (1, None, None)),
+    ],
+    ids=["only its agent is marked", "it recovered", "an agent as a tool", "no call failed", "no call is recorded"],
+)
+def test_failed_runs_and_their_origin(run, expected):
+    figures = report_of(run())["metrics"]["reliability"]
+    assert (figures["failed_runs"], figures["upstream_failures"], figures["orchestration_failures"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("answered", "models"),
+    [
+        (["m-4o-2024-08-06"], 1),
+        (["m-4o@20240806"], 1),
+        (["m-4o-mini"], 2),
+        (["m-4o-1"], 2),
+        (["m-4o-001", "m-4o-002"], 3),
+    ],
+)
+def test_a_failed_call_is_no_second_model_for_lack_of_a_reply(answered, models):
+    spans = tree(AGENT, tree(chat(**{"gen_ai.request.model": "m-4o"}), **FAILS))()
+    for name in answered:
+        spans += tree(AGENT, tree(chat(5, **{"gen_ai.response.model": name})))()
+    report = report_of(spans)
+    assert (len(report["calls"]["by_model"]), len(report["versions"]["model"])) == (models, models - 1)
+
+
+def test_every_command_reads_a_block_or_a_refusal_in_a_tools_span():
+    def ran(*events, attributes=None):
+        return Recogniser().operation_of(span("x", None, enumerate(events), attributes=attributes or tool())).ran
+
+    decisions, approvals = VALUES["policy_decision"], VALUES["approval_decision"]
+    for make, table, stops in ((allowed, decisions, ["block"]), (approved, approvals, ["rejected", "expired"])):
+        for meaning, spellings in table.items():
+            for spelling in (meaning, *spellings.split()):
+                assert ran(make(decision=spelling)) == (meaning not in stops), spelling
+    assert ran(BLOCK, completed()) and ran(NO, approved()) and ran(BLOCK, attributes=chat())

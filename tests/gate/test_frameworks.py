@@ -99,6 +99,7 @@ def test_counts_are_right_or_unknown(name):
         ("strands.telemetry.tracer", "gen_ai_unredacted_attributes"),
         ("semantic_kernel.utils.telemetry", "DIAGNOSTICS_SENSITIVE=false"),
         ("gen_ai", "recordInputs: false"),
+        ("opentelemetry.instrumentation.openai_agents", "CAPTURE_MESSAGE_CONTENT=false"),
         ("a framework with no file", "delete_matching_keys"),
     ],
 )
@@ -114,6 +115,7 @@ def test_a_switch_is_advised_only_for_the_framework_that_reads_it(scope, advised
         ("llm.prompt_template.template", PROMPT, "delete_matching_keys"),
         ("embedding.embeddings.0.embedding.vector", [0.25, -0.5], "HIDE_EMBEDDINGS_VECTORS"),
         ("retrieval.documents.0.document.content", PROMPT, "HIDE_OUTPUTS"),
+        ("input.value", "marta.nowak@fastmail.com", "HIDE_INPUTS"),
     ],
 )
 def test_what_a_switch_leaves_goes_to_the_collector(attribute, value, advised):

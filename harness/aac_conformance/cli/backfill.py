@@ -13,14 +13,6 @@ from aac_conformance.support.keys import read_private_key
 from aac_conformance.support.text import as_text, plural
 from aac_conformance.traces import export_files
 
-_NOUNS = {
-    "agent": "agent run",
-    "workflow": "workflow run",
-    "model": "model call",
-    "tool": "tool call",
-    "retrieval": "retrieval",
-}
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
@@ -59,7 +51,7 @@ def execute(args: argparse.Namespace) -> int:
 
 def _lines(result: Result, ledger: Path) -> Iterator[str]:
     yield f"Read {plural(result.spans, 'span')}, which record {plural(result.actions, 'agent action')}."
-    kinds = ", ".join(plural(result.sealed[kind], noun) for kind, noun in _NOUNS.items() if result.sealed[kind])
+    kinds = ", ".join(plural(count, noun) for noun, count in sorted(result.sealed.items()))
     yield f"Appended {plural(result.sealed.total(), 'backfilled Capsule')} to {ledger}" + (
         f": {kinds}." if kinds else "."
     )
@@ -67,8 +59,13 @@ def _lines(result: Result, ledger: Path) -> Iterator[str]:
         yield f"Of those, linked as duplicates of Capsules that were sealed live: {result.duplicates:,}."
     if result.already_imported:
         yield f"Skipped {plural(result.already_imported, 'action')} already imported."
-    if not result.actions:
+    if not result.spans:
+        yield "INCOMPLETE: the export is empty. Check that tracing is on, and that the exporter had flushed."
+    elif not result.actions:
         yield "INCOMPLETE: no span is an agent run or a call by any convention that `gate` knows."
+    elif not result.has_tool_spans:
+        yield "No span is a tool call. If tools ran, they were not traced, and have no Capsule."
+    yield from (f"Some calls may have no Capsule of their own: {reason}." for reason in sorted(result.unrecorded))
     for cause, count in result.refused.most_common():
         yield f"INCOMPLETE: {plural(count, 'span')} could not be sealed: {cause}."
     if result.gap_count:

@@ -24,7 +24,7 @@ from aac_conformance.profile.findings import Finding, Refused
 from aac_conformance.support.errors import CannotRun
 from aac_conformance.support.progress import Progress
 from aac_conformance.traces import Gap, Span, records_in
-from aac_conformance.traces.conventions import Operation, count_once
+from aac_conformance.traces.conventions import RUN_KINDS, Operation, count_once
 
 _LONGEST_FIRST_LINE = 8 * 2**20
 
@@ -34,10 +34,16 @@ class Result:
     spans: int = 0
     gaps: list[Gap] = field(default_factory=list)  # The first few of `gap_count`.
     gap_count: int = 0
-    sealed: Counter[str] = field(default_factory=Counter)  # By kind of operation.
+    sealed: Counter[str] = field(default_factory=Counter)  # By what `_noun_for` calls them.
     duplicates: int = 0  # Of those sealed.
     already_imported: int = 0
     refused: Counter[str] = field(default_factory=Counter)  # By cause.
+    has_tool_spans: bool = False
+    unrecorded: set[str] = field(default_factory=set)  # Why some calls may have no span of their own.
+
+    def note(self, operation: Operation) -> None:
+        self.has_tool_spans |= operation.kind == "tool"
+        self.unrecorded.update(one.reason for one in operation.blind_spots if f"{one.kind}_calls" in one.totals)
 
     @property
     def actions(self) -> int:
@@ -62,8 +68,8 @@ def backfill(exports: Sequence[Path], ledger: Path, key: Ed25519PrivateKey, prod
                 importer = _Importer(producer, file, SealedSpans(database, ledger, producer.operator), result)
                 done = 0
                 for group in export.groups():
-                    for trace, actions in zip(group, _actions_in(group), strict=True):
-                        importer.seal(trace, actions)
+                    for trace, operations in zip(group, _operations_in(group), strict=True):
+                        importer.seal(trace, operations)
                         done += sum(isinstance(record, Span) for record in trace)
                         progress.update(done)
                 file.sync()
@@ -77,14 +83,18 @@ class _Importer:
         self._producer, self._file, self._sealed, self._result = producer, file, sealed, result
         self._batch = f"backfill-{secrets.token_hex(8)}"
 
-    def seal(self, trace: Trace, actions: list[tuple[Span, Operation]]) -> None:
+    def seal(self, trace: Trace, operations: list[tuple[Span, Operation]]) -> None:
+        """Seals every agent, and each top-level workflow and call once."""
         drafts: list[tuple[JsonObject, str, LiveCapsule | None]] = []
-        for span, operation in actions:
+        for span, operation in operations:
+            self._result.note(operation)
+            if not operation.counted and operation.kind != "agent":
+                continue
             if self._sealed.is_imported(span):
                 self._result.already_imported += 1
                 continue
             with self._counting_refusals():
-                drafts.append((self._draft(span, operation), operation.kind, self._sealed.live_capsule(span)))
+                drafts.append((self._draft(span, operation), _noun_for(operation), self._sealed.live_capsule(span)))
                 self._sealed.mark_imported(span)
         if not drafts:
             return
@@ -94,13 +104,13 @@ class _Importer:
         shared_ids = {str(number): live.action_id for number, (_, _, live) in enumerate(drafts) if live}
         if shared_ids:
             leave_out_leaking_members(shared_ids, records)
-        for number, (body, kind, live) in enumerate(drafts):
+        for number, (body, noun, live) in enumerate(drafts):
             if live:
                 link_as_duplicate(body, live.capsule_id)
                 body["action_id"] = shared_ids.get(str(number), body["action_id"])
             with self._counting_refusals():
                 self._file.append(finish(body, self._producer))
-                self._result.sealed[kind] += 1
+                self._result.sealed[noun] += 1
                 self._result.duplicates += live is not None
 
     def _draft(self, span: Span, operation: Operation) -> JsonObject:
@@ -119,8 +129,16 @@ class _Importer:
             self._result.refused[str(refusal)] += 1
 
 
-def _actions_in(group: list[Trace]) -> list[list[tuple[Span, Operation]]]:
-    """For each trace, the spans that get a Capsule: every agent, and each top-level workflow and call once.
+def _noun_for(operation: Operation) -> str:
+    if operation.kind in RUN_KINDS:
+        return f"{operation.kind} run" if operation.counted else "nested agent"
+    if operation.kind == "tool":
+        return "tool call" if operation.ran else "paused or refused tool call"
+    return "model call" if operation.kind == "model" else "retrieval"
+
+
+def _operations_in(group: list[Trace]) -> list[list[tuple[Span, Operation]]]:
+    """For each trace, the spans that a convention recognises.
 
     Traces are counted together, because a call that paused for an approval resumes in another trace.
     """
@@ -137,8 +155,7 @@ def _actions_in(group: list[Trace]) -> list[list[tuple[Span, Operation]]]:
             if operation := recogniser().operation_of(span):
                 operations[id(span)] = operation
     count_once(operations, parents)
-    sealed = {key: operation for key, operation in operations.items() if operation.counted or operation.kind == "agent"}
-    return [[(span, sealed[id(span)]) for span in of_trace if id(span) in sealed] for of_trace in spans]
+    return [[(span, operations[id(span)]) for span in of_trace if id(span) in operations] for of_trace in spans]
 
 
 def _distinct_spans(trace: Trace) -> list[Span]:

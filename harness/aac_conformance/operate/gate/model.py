@@ -137,6 +137,7 @@ class ExportSummary(Struct):
     event_kinds: set[str] = field(default_factory=set)
     conventions: Counter[str] = field(default_factory=Counter)  # How many spans each one recognised.
     scopes: set[tuple[str, str]] = field(default_factory=set)  # Each kind of call, with a scope that records it.
+    models_that_answered: set[str] = field(default_factory=set)
     languages: set[str] = field(default_factory=set)
     has_task_ids: bool = False
     has_runs: bool = False
@@ -179,6 +180,7 @@ class ExportSummary(Struct):
         calls = [operation for operation in operations if operation.kind in CALL_KINDS]
         self.conventions.update([operation.convention for operation in operations])
         self.scopes.update([(call.kind, call.scope) for call in calls])
+        self.models_that_answered.update([one.name for one in calls if (one.kind, one.outcome) == ("model", "success")])
         traces_with_calls = {call.trace_id for call in calls}
         self.has_runs |= any(
             operation.kind == "agent" or (operation.kind == "workflow" and operation.trace_id in traces_with_calls)
@@ -193,6 +195,7 @@ class ExportSummary(Struct):
         self.event_kinds |= other.event_kinds
         self.conventions += other.conventions
         self.scopes |= other.scopes
+        self.models_that_answered |= other.models_that_answered
         self.languages |= other.languages
         self.has_task_ids |= other.has_task_ids
         self.has_runs |= other.has_runs

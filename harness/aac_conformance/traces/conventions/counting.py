@@ -46,6 +46,7 @@ def count_once(operations: Mapping[Key, Operation], parents: Mapping[Key, Key | 
         if operation.kind == "tool" and operation.outcome != "success" and operation in last_inner:
             last_inner[operation].outcome = operation.outcome
         _place_in_run(operation, outer)
+    _fail_runs_with_their_last_agent(above)
     for operation in reversed(above):
         if inner_call := last_inner.get(operation):
             operation.repeats = inner_call.repeats or inner_call
@@ -154,6 +155,14 @@ def _place_in_run(operation: Operation, outer: Operation | None) -> None:
     if run and operation.kind != "workflow":
         run.counted = True
         run.version = run.version or (operation.version if operation.kind == "agent" else "")
+
+
+def _fail_runs_with_their_last_agent(above: Above) -> None:
+    """Some frameworks mark an error on the agent's span, and close the span of the run around it as a success."""
+    steps = (operation for operation in reversed(above) if operation.run and operation.kind != "workflow")
+    for run, last in {step.run: step for step in sorted(steps, key=attrgetter("end_ns"))}.items():
+        if run and (run.outcome, last.kind, last.outcome) == ("success", "agent", "error"):
+            run.outcome = "error"
 
 
 def _keep_innermost(

@@ -52,7 +52,9 @@ def dimensions(sums: TaskSums, summary: ExportSummary) -> Dimensions:
     models, tools = sums.calls.total("model"), sums.calls.total("tool")
     counts, tokens = totals(sums.calls, summary), _total_tokens(models)
     shows_acceptance = VALIDATED in summary.event_kinds
-    shows_failures = shows_acceptance or summary.has_runs
+    # With no reason code, a failure is put down to orchestration for want of a failed call, which may be unrecorded.
+    may_hide_errors = counts["model_calls"] is None or tools.known("tool_errors", tools.errors) is None
+    shows_failures = shows_acceptance or (summary.has_runs and not (sums.orchestration_failures and may_hide_errors))
     shows_control = summary.has_tool_events
     shows_approvals = bool(sums.corrections) or not summary.event_kinds.isdisjoint((DECIDED, APPROVAL))
     tasks = models.known("tasks", sums.tasks)

@@ -80,10 +80,11 @@ def _framework_with_off_switch(finding: Finding, writer: Convention | None, conf
 
     That setting never removes an error's text.
     """
-    if not (writer and writer.content_off and RAW_CONTENT in finding.message):
+    if not (writer and writer.content_off):
         return ""
     is_in_message_event = finding.message.startswith(("an event attribute", "a log record's body"))
-    is_captured = is_in_message_event or fits(finding.attribute, (*config.privacy.content, "gen_ai.*"))
+    is_content = RAW_CONTENT in finding.message and (is_in_message_event or fits(finding.attribute, ("gen_ai.*",)))
+    is_captured = is_content or fits(finding.attribute, config.privacy.content)
     return writer.title if is_captured and not fits(finding.attribute, (*writer.content_left, "exception.*")) else ""
 
 

@@ -1,5 +1,6 @@
 """Builds the span tree of some whole traces, and gives each span and event to its task."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
@@ -15,6 +16,7 @@ from aac_conformance.traces.conventions.counting import parents_first
 _RANK = {kind: rank for rank, kind in enumerate(EVENTS)}
 _TIME = attrgetter("time_ns")
 _LEVELS_INSIDE_A_DECISION = 4
+_SNAPSHOT = re.compile(r"[-@]\d{3}[-\d]*$")  # As in gpt-4o-2024-08-06, or gemini-2.0-flash-001.
 
 SpanKey = tuple[str, str]
 
@@ -69,6 +71,18 @@ def _count_operations(tree: dict[Node, Node | None], summary: ExportSummary) -> 
         # event is the team's own figure, and is kept as stated.
         if operation.kind != "tool" and not node.events and not node.task_id:
             node.cost = operation.cost
+        if operation.kind == "model" and operation.outcome == "error":
+            operation.name = _model_that_would_have_answered(operation.name, summary.models_that_answered)
+
+
+def _model_that_would_have_answered(asked_for: str, answered: set[str]) -> str:
+    """A reply names a model's snapshot, and a failed call has no reply. Under its own name, it would look like a second
+    model that always fails.
+    """
+    if asked_for in answered:
+        return asked_for
+    snapshots = [name for name in answered if _SNAPSHOT.sub("", name) == asked_for]
+    return snapshots[0] if len(snapshots) == 1 else asked_for
 
 
 def _count_log_findings(logs: list[Node], spans: dict[SpanKey, Node], findings: GateFindings) -> None:
