@@ -1,5 +1,6 @@
 """Each call and each token counts once, in the shapes that frameworks give their spans."""
 
+import json
 import random
 
 import pytest
@@ -247,6 +248,9 @@ def test_each_thing_counts_once(name):
     [
         *[(text, None) for text in ("Error: no stock", '"ValueError: x"', "An error occurred", '{"success": false}')],
         *[(text, None) for text in ('{"id": 1, "error": "no stock"}', "{'isError': True}", "Failed to reach it")],
+        (json.dumps({"content": [{"text": "no stock " * 99}], "isError": True}), None),
+        (json.dumps({"content": [{"text": "no stock " * 99}], "state": "error", "metadata": {}}), None),
+        (json.dumps({"content": [{"text": "in stock " * 99}], "state": "success", "metadata": {}}), 0),
         *[(text, 0) for text in ('{"error": null}', '{"errors": 0}', "No error was found", '{"error": ""}')],
     ],
 )

@@ -138,10 +138,23 @@ def test_an_id_or_a_name_outside_a_message_is_data():
         ("cannot run with {'order': 'PO-4417'}", ["content"]),
         (f"{FRAMES}OSError: no mailbox for {ADDRESS}", ["identity"]),
         (f"bad key {KEY}", ["secret"]),
+        ("mandate rejected (Callum O'Dwyer): it is closed", ["identity"]),
+        ("no booking M5YL76 for surname Daryabegi", ["identity"]),
+        ("patient Okonkwo has no slot", ["identity"]),
+        ("declined: card ending in 43127", ["identity"]),
+        ("account 28754106 is closed", ["identity"]),
+        ("user u-4417 was not found", ["identity"]),
+        ("Aurora Serverless is paused", ["error-text"]),
+        ("user 1000 cannot write there", ["error-text"]),
+        ("session id Mismatch", []),
     ],
 )
 def test_error_text(text, kinds):
     assert exposed(attribute("exception.stacktrace", text)) == exposed(("status message", {"": text}, "")) == kinds
+
+
+def test_the_types_of_a_functions_arguments_are_nobodys_data():
+    assert exposed(attribute("app.arg_types", '{"email": "str", "password": "str"}')) == []
 
 
 def test_error_text_that_repeats_content_is_content():

@@ -32,6 +32,7 @@ RESULT = {
     "meets": "PCI DSS",
     "takes": "2 business days",
     "paid_to": "000482917735",
+    "account_number": "61938570",
     "location": {"lat": 51.454513, "lon": -2.58791},
     "order_id": "ORD-77120",
     "reason": "arrived damaged",
@@ -90,7 +91,7 @@ def in_base64(text):
 
 
 LEAKS = [
-    *("John Smith", "****7735", in_base64("4821")),
+    *("John Smith", "****7735", in_base64("4821"), "acct ending 8570", "14MAR84", digest("GB82WEST12345698765432")),
     *("tree nuts", "exports/custody_hearing.pdf", digest("Hill, Margaret"), digest("14/03/1984")),
     *(NAME, "MARGARET HILL", "hill, margaret", "Hill Margaret", "M. Hill", "Margaret H.", "Margaret", "Mrs Hill"),
     *("refund for margaret", "margaret-hill", "MargaretHill", "customer=Hill", "Zofia Kowalczyk", "Kowalczyk"),

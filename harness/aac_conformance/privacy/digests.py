@@ -62,6 +62,8 @@ def digests_of_an_id(text: str) -> list[str]:
         first, _, last = text.rpartition(" ")
         tidied = {letters, " ".join(words), "_".join(words), text.upper(), text.title(), f"{last}, {first}"}
         tidied |= {f"{last} {first}", normalize("NFKD", text).encode("ascii", "ignore").decode()}
+    if len(words) > 1 and not (letters.isalpha() or letters.isdecimal() or "@" in text):
+        tidied |= {letters, letters.upper()}  # A code without its separators, as an IBAN is often stored.
     return [
         *digests_of([as_it_is], ALGORITHMS),
         *digests_of([*written, *map(utf8, tidied - {text})], USUAL_ALGORITHMS),

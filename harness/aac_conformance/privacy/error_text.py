@@ -6,6 +6,7 @@ from functools import lru_cache
 from aac_conformance.privacy import names, shapes
 from aac_conformance.privacy.free_text import formats_in, pairs_in, personal_values_in, query_values_in
 from aac_conformance.privacy.kinds import Kind, Value, Values
+from aac_conformance.privacy.labelled import people_in
 
 # The frames of Python, with their lines of source, and of JavaScript, Java and .NET.
 _FRAMES = re.compile(
@@ -31,7 +32,7 @@ _MAX_SUCCESS_LENGTH = 40
 
 def values_of_error(text: str) -> Values:
     frames, message = _split_at_frames(text)
-    values = [*personal_values_in(message), *query_values_in(message)]
+    values = list(dict.fromkeys((*personal_values_in(message), *query_values_in(message), *people_in(message))))
     if _holds_payload(message):
         values.append(Value(Kind.CONTENT, message))
     elif shapes.is_label(message):

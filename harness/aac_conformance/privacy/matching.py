@@ -19,7 +19,8 @@ from aac_conformance.privacy.digests import (
 )
 from aac_conformance.privacy.forms import DIGESTED, IN_CLEAR, IN_PART
 from aac_conformance.privacy.kinds import CONTENT_KINDS, Kind, Value
-from aac_conformance.privacy.names import NAMED_SETTINGS, names_a_persons_number
+from aac_conformance.privacy.labelled import is_a_persons_number
+from aac_conformance.privacy.names import NAMED_SETTINGS
 from aac_conformance.privacy.patterns import MIN_PART, PatternSet, as_pattern, ids_in
 from aac_conformance.privacy.personal import is_card_number
 from aac_conformance.privacy.rules import RULES
@@ -31,11 +32,9 @@ _MIN_RESPELT = 6
 _IBAN_DIGITS = 10
 _MAX_ID_LENGTH = 256  # The parts of a longer value are looked for at its start alone.
 _YEARS_OF_A_BIRTH_DATE = 5  # A date that is older than this is taken to be about a person.
-_NUMBER_IN_A_CODE = re.compile(r"[A-Za-z]+[_-]?(\d{4,})|\d{5,8}(\d{4})")  # Or the end of an account's number.
+_NUMBER_IN_A_CODE = re.compile(r"[A-Za-z]+[_-]?(\d{4,})|\d{4,8}(\d{4})")  # Or the end of an account's number.
 _AFTER_BIRTH = re.compile(r"(?:born|birth|\bdob\b)(.{0,30})", re.IGNORECASE)
 _NATIONAL_PHONE = re.compile(r"(?<![\w.-])0[1-9](?:[ .-]?\d){7,10}(?![\w:-])")
-_LABEL_AT_END = re.compile(r"""\b((?:[A-Za-z]+[ _-]){0,2}[A-Za-z]+)[ .:=#'"\\*]{1,6}$""")
-_LABEL_LENGTH = 40
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|\n|: ")
 _BEFORE_A_SETTING = re.compile(r"\b(?:policy|rule|region|zone|tier|plan|queue)(?: is|:)? ['\"]?([\w.-]*\w)", re.I)
 
@@ -295,16 +294,9 @@ def _pieces_of(text: str, *, only_people: bool) -> Iterator[tuple[str, Piece]]:
     written_dates = {written for written, _ in dates}
     for code in codes:
         if not shapes.is_reference(code) and written_dates.isdisjoint((code, code[:10])):
-            if shapes.is_a_record_number(code) and _follows_a_persons_label(code, text):
+            if is_a_persons_number(code, text):
                 yield code, Piece.ID
             is_setting = code in settings and not shapes.has_long_serial(code)
             yield code, Piece.SETTING if is_setting else Piece.CODE
             if not is_setting and (number := _NUMBER_IN_A_CODE.fullmatch(code)):
                 yield number[1] or number[2], Piece.CODE
-
-
-def _follows_a_persons_label(code: str, text: str) -> bool:
-    """As in "my member number is 5520981" or "account: 5520981"."""
-    start = text.find(code)
-    label = _LABEL_AT_END.search(text[max(start - _LABEL_LENGTH, 0) : start].replace(" is ", " "))
-    return label is not None and names_a_persons_number(label[1])

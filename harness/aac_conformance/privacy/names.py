@@ -258,6 +258,12 @@ def names_a_personal_detail(name: str) -> bool:
 
 
 @_remembered
+def names_a_person(name: str) -> bool:
+    """Such as `surname` or `patient`."""
+    return personal_kind(name) is Kind.IDENTITY or _ends(_words(name), _MAYBE_IDENTITY)
+
+
+@_remembered
 def names_a_persons_number(name: str) -> bool:
     """Such as `account` or `policy_no`. Outside content, these are more often the deployment's."""
     words = _without(_words(name), _NUMBER_LABELS)

@@ -68,7 +68,7 @@ _SETTING = re.compile(
     r"|(?:[A-Z\d][\w.-]* )*(?P<policy>Polic(?:y|ies)|Rules?|Article|Regulation|Guidelines?|Standard|Tier|Zone)\b"
     r"[\w .()-]*"
 )
-_MAY_HOLD_A_DATE = re.compile(r"19\d\d|20\d\d|\d[-/.]\w{1,3}[-/.]\d\d")
+_MAY_HOLD_A_DATE = re.compile(r"19\d\d|20\d\d|\d(?:[-/.]\w{1,3}[-/.]| ?[JFMASOND][A-Za-z]{2} ?)\d\d")
 
 
 def is_placeholder(text: str) -> bool:

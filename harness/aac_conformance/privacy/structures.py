@@ -235,6 +235,8 @@ def _of_leaf(text: str, kind: Kind | None, key: str) -> Values:
     """A text or number that cannot be taken apart any further, and the private values that lie within it."""
     if (kind is Kind.UNLISTED and are_stock(text.split("_"))) or shapes.is_placeholder(text):
         return ()
+    if kind in PERSONAL_KINDS and _TYPE_NAME.fullmatch(text):  # A signature, as in {"email": "str"}.
+        return ()
     if kind is Kind.DEFINITION:
         # An address in a description is an example, but a key is not.
         keys = [Value(Kind.SECRET, value) for its_format, value in formats_in(text) if its_format.kind is Kind.SECRET]

@@ -94,6 +94,11 @@ def is_a_given_name(word: str) -> bool:
     return word in _given_names()
 
 
+def is_a_surname(word: str) -> bool:
+    """Only those that are no ordinary word of English, unlike Hill."""
+    return word in _surnames()
+
+
 def is_in_no_dictionary(word: str) -> bool:
     """Whether the word is unknown to English, as a surname or a drug's name is.
 
@@ -161,6 +166,13 @@ def _given_names() -> frozenset[str]:
     from zxcvbn.frequency_lists import FREQUENCY_LISTS
 
     return frozenset((*FREQUENCY_LISTS["female_names"], *FREQUENCY_LISTS["male_names"]))
+
+
+@cache
+def _surnames() -> frozenset[str]:
+    from zxcvbn.frequency_lists import FREQUENCY_LISTS
+
+    return frozenset(FREQUENCY_LISTS["surnames"])
 
 
 def _names_in(node: Any, *keywords: str) -> Iterator[str]:

@@ -44,11 +44,12 @@ _READS_AS_ERROR = re.compile(
     r"""
       ^\W*(?:(?:an?|tool|execution)\ )*(?:\w*error|\w*exception|traceback|failed\ to)\b(?!["'])
     | ["']error["']:\ ?(?:["'][^"']|\{["']|true)
-    | ["']is_?error["']:\ ?true | ["'](?:success|ok)["']:\ ?false | ["']status["']:\ ?["']error["']
+    | ["']is_?error["']:\ ?true | ["'](?:success|ok)["']:\ ?false
+    | ["'](?:status|state|outcome)["']:\ ?["'](?:error|failed|failure)["']
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_RESULT_START = 200
+_RESULT_END_LENGTH = 200
 _RETURNED_ERROR = BlindSpot(("tool_errors",), "a tool's span has no error status, but its result reads as an error")
 
 
@@ -148,9 +149,7 @@ class Recogniser:
             span_name = span.name if convention.names_spans_after_tools else ""
             operation.name = _label(fields.get("tool_name") or fields.get("operation_name") or span_name)
             operation.call_id = _label(fields.get("tool_call_id"))
-            if operation.outcome == "success" and _READS_AS_ERROR.search(
-                str(fields.get("tool_result"))[:_RESULT_START]
-            ):
+            if operation.outcome == "success" and _reads_as_error(str(fields.get("tool_result"))):
                 operation.blind_spots += (_RETURNED_ERROR,)
         elif fields:
             operation.name = _label(fields.get("model"))
@@ -178,6 +177,13 @@ class Recogniser:
             defaults = {kind: reader.defaults(resource) for kind, reader in self._readers.items()}
             self._latest_defaults = resource, defaults
         return defaults
+
+
+def _reads_as_error(result: str) -> bool:
+    """A flag comes before or after the payload, so only the two ends of a long result are read."""
+    if len(result) > 2 * _RESULT_END_LENGTH:
+        result = f"{result[:_RESULT_END_LENGTH]} {result[-_RESULT_END_LENGTH:]}"
+    return _READS_AS_ERROR.search(result) is not None
 
 
 def _apply_marks(operation: Operation, marks: list[str | BlindSpot]) -> None:
