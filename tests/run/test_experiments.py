@@ -11,6 +11,7 @@ from aac_conformance.certify.report.reading import read_report
 from aac_conformance.certify.run.experiments import bugs, subject
 from aac_conformance.certify.run.experiments.shrinking import fewest, toward
 from tests.proof import pipeline_losses
+from tests.proof.pipeline import Pipeline
 from tests.proof.pipeline_untruths import OneResourceUnderPairwiseIds
 from tests.proof.variants import Variant, verifier
 from tests.proof.verifier_mutants import refusing, rejecting
@@ -77,15 +78,45 @@ def test_a_bug_of_state_gives_the_two_requests_that_show_it():
     assert second["request"] == alone["request"]
 
 
-def test_two_triggers_of_one_effect_are_two_bugs():
-    def choosy(request, reply):
-        is_awkward = any(isinstance(value, float) for value in request["span"]["attributes"].values())
-        return {"refused": "no"} if is_awkward or request["span"].get("status", {}).get("code") == "ERROR" else reply
+def refuse_floats_and_errors(request, reply):
+    is_awkward = any(isinstance(value, float) for value in request["span"]["attributes"].values())
+    return {"refused": "no"} if is_awkward or request["span"].get("status", {}).get("code") == "ERROR" else reply
 
-    causes = report_of(Variant("produce", choosy), ["producer/plain/failed*", "producer/poisoned/float*"])["causes"]
+
+CHOOSY = Variant("produce", refuse_floats_and_errors)
+FLOATS_AND_ERRORS = ["producer/plain/failed*", "producer/poisoned/float*"]
+
+
+def test_two_triggers_of_one_effect_are_two_bugs():
+    causes = report_of(CHOOSY, FLOATS_AND_ERRORS)["causes"]
     floats, errors = sorted((cause["title"] for cause in causes), key=lambda title: "ERROR" in title)
     assert "is a float" in floats
     assert '`status/code` is "ERROR"' in errors
+
+
+class MishandlesTwoEmptyValues(Pipeline):
+    def on_span(self, span):
+        if [] not in span["attributes"].values():
+            super().on_span(span | {"name": span["name"] or "unknown"})
+
+
+def test_like_values_with_different_effects_on_a_producer_are_two_bugs():
+    only = ["producer/plain/tool-*", "producer/odd/span-names-assessed", "producer/values/array*"]
+    lost, untrue = sorted(cause["title"] for cause in report_of(MishandlesTwoEmptyValues, only)["causes"])
+    assert re.match(r"It writes no Capsule for a span that needs one when the attribute .* is \[\]", lost)
+    assert untrue.startswith('When `name` is "", it writes a Capsule whose `span_name`')
+
+
+def test_a_failure_that_no_trigger_explains_is_not_passed_off_as_explained(monkeypatch):
+    monkeypatch.setattr(bugs, "_ISOLATIONS", 1)
+    cause = only_cause(CHOOSY, FLOATS_AND_ERRORS)
+    assert cause["title"].endswith(", and in other cases")
+    assert re.match("It also fails producer/poisoned/float.* no trigger was found", cause["observations"][-1])
+
+
+def test_a_trigger_that_explains_every_failure_leaves_no_doubt():
+    cause = only_cause(CHOOSY, ["producer/poisoned/float*"])
+    assert not re.search("other cases|no trigger", json.dumps([cause["title"], cause["observations"]]))
 
 
 def test_a_capsule_that_is_taken_for_another_spans_is_not_called_lost():

@@ -151,8 +151,7 @@ class _Investigation:
 
     def _known_trigger(self, question: Question) -> Trigger | None:
         for trigger in self._triggers if question.tree is not None else ():
-            is_alike = trigger.question.failure.is_produced == question.failure.is_produced
-            if is_alike and any(map(question.is_cured_by, trigger.conditions[-1:])):
+            if _may_explain(trigger, question.failure) and any(map(question.is_cured_by, trigger.conditions[-1:])):
                 return trigger
         return None
 
@@ -183,12 +182,13 @@ class _Investigation:
         clusters = [reduce(add, related) for related in connected(distinct, _share_a_topic)]
         for cluster in clusters:
             cluster.triggers.sort(key=lambda trigger: [id(one) for one in self._triggers].index(id(trigger)))
-        unexplained = sum(id(failure.problem) in self._trigger_of for failure in unassigned)
-        is_explained = unexplained <= len(parts) / 4
+        unexplained = [failure for failure in unassigned if id(failure.problem) in self._trigger_of]
+        is_explained = len(unexplained) <= len(parts) / 4
         if len(clusters) > _MOST_BUGS_OF_ONE_EFFECT or not is_explained or any(map(_fails_on_plainest_input, clusters)):
             clusters = [reduce(add, clusters, Symptom([]))]
         clusters = clusters or [Symptom([])]
         clusters[0].failures += unassigned
+        clusters[0].unexplained = unexplained
         return clusters
 
 
@@ -225,6 +225,17 @@ def _sample(failures: list[Failure]) -> list[Failure]:
     first = typical(next(iter(split_by(changeable or usable, lambda failure: failure.effect.pattern).values())))
     step = -(-len(usable) // (_SAMPLE_OF_SPANS if first.is_produced else _SAMPLE))
     return [first, *sorted(without(usable[::step], [first]), key=_size)]
+
+
+def _may_explain(trigger: Trigger, failure: Failure) -> bool:
+    """A cure changes every value of its kind, so it can also hide another bug.
+
+    A producer's answer shows all the effects of a trigger at once, which tells the two apart.
+    """
+    if trigger.question.failure.is_produced != failure.is_produced:
+        return False
+    shown = (trigger.question.failure, *trigger.wrong.shown)
+    return not failure.is_produced or any(one.effect.kind == failure.effect.kind for one in shown)
 
 
 def _is_same_trigger(one: Trigger, other: Trigger) -> bool:

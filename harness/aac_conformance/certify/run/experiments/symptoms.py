@@ -33,6 +33,7 @@ class Symptom:
     failures: list[Failure]
     triggers: list[Trigger] = field(default_factory=list)
     breaches: list[Breach] = field(default_factory=list)  # For faulty input that was accepted: one for each failure.
+    unexplained: list[Failure] = field(default_factory=list)  # Those that were tried, and have no known trigger.
 
     @property
     def kind(self) -> str:
@@ -50,7 +51,8 @@ class Symptom:
 
     def __add__(self, other: "Symptom") -> "Symptom":
         triggers = [*self.triggers, *(t for t in other.triggers if all(t is not own for own in self.triggers))]
-        return Symptom(self.failures + other.failures, triggers, self.breaches + other.breaches)
+        breaches, unexplained = self.breaches + other.breaches, self.unexplained + other.unexplained
+        return Symptom(self.failures + other.failures, triggers, breaches, unexplained)
 
 
 def group_of(symptoms: list[Symptom], passed: Sequence[Vector], base: Base) -> Group:
@@ -73,6 +75,9 @@ class _Wording:
         own = [trigger for trigger in symptom.triggers if trigger.question.failure.effect.kind == symptom.kind]
         self.triggers = list({trigger.words: trigger for trigger in reversed(own)}.values())[::-1]
         self.example = self._example()
+        # Only a trigger with a cure can be tried on other vectors.
+        were_tried = self.triggers and all(one.conditions and one.conditions[-1].cure for one in self.triggers)
+        self.unexplained = symptom.unexplained if were_tried else []
 
     def _example(self) -> Failure:
         if self.triggers:
@@ -100,11 +105,13 @@ class _Wording:
         alike = [trigger for trigger in triggers if trigger.question.failure.effect == self.example.effect]
         if first.question.failure.is_produced and self.symptom.kind.startswith("/"):
             # Put the trigger first: after the long description of a faulty Capsule, a reader would miss it.
-            return f"When {first.words}{', among other cases' * bool(triggers[1:])}, i{effect[1:]}"
+            return f"When {first.words}{', among other cases' * bool(triggers[1:] or self.unexplained)}, i{effect[1:]}"
         title = f"{effect} when {first.words}"
         if alike[1:] and len(title) + len(alike[1].words) < 170:
-            return f"{title}, or when {alike[1].words}" + ", and in other cases" * bool(triggers[2:])
-        return title + ", and in other cases" * bool(triggers[1:])
+            return f"{title}, or when {alike[1].words}" + ", and in other cases" * bool(
+                triggers[2:] or self.unexplained
+            )
+        return title + ", and in other cases" * bool(triggers[1:] or self.unexplained)
 
     def _title_of_acceptance(self, triggers: list[Trigger]) -> str:
         effect = self.example.effect.words
@@ -145,6 +152,9 @@ class _Wording:
             by_pattern = split_by(self.failures, lambda failure: failure.effect.pattern)
             others = [alike[0] for pattern, alike in by_pattern.items() if pattern != self.example.effect.pattern]
             yield from (f"In other vectors, i{other.effect.words[1:]}." for other in others[:_MOST_LISTED])
+        if self.unexplained:
+            vectors = listed((failure.vector for failure in self.unexplained), _MOST_LISTED)
+            yield f"It also fails {vectors} in this way, and no trigger was found there."
         if not self.symptom.triggers:
             shows = list(split_by(self.failures, lambda failure: failure.result["shows"]))
             if shows[1:] and not any(breach.message for breach in self.symptom.breaches):
