@@ -106,12 +106,10 @@ class _Wording:
         if first.question.failure.is_produced and self.symptom.kind.startswith("/"):
             # Put the trigger first: after the long description of a faulty Capsule, a reader would miss it.
             return f"When {first.words}{', among other cases' * bool(triggers[1:] or self.unexplained)}, i{effect[1:]}"
-        title = f"{effect} when {first.words}"
+        title, unnamed = f"{effect} when {first.words}", triggers[1:]
         if alike[1:] and len(title) + len(alike[1].words) < 170:
-            return f"{title}, or when {alike[1].words}" + ", and in other cases" * bool(
-                triggers[2:] or self.unexplained
-            )
-        return title + ", and in other cases" * bool(triggers[1:] or self.unexplained)
+            title, unnamed = f"{title}, or when {alike[1].words}", triggers[2:]
+        return f"{title}, and in other cases" if unnamed or self.unexplained else title
 
     def _title_of_acceptance(self, triggers: list[Trigger]) -> str:
         effect = self.example.effect.words
