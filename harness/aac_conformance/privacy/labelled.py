@@ -24,8 +24,11 @@ def people_in(text: str) -> Values:
 
 
 def _identifies_a_person(code: str, text: str) -> bool:
-    is_an_id = shapes.is_a_record_number(code) or not code.isdecimal()
-    return is_a_persons_number(code, text) or (is_an_id and names.names_a_person(_label_of(code, text)))
+    is_a_record_number = shapes.is_a_record_number(code)
+    if code.isdecimal() and not is_a_record_number:
+        return False
+    label = _label_of(code, text)
+    return names.names_a_person(label) or (is_a_record_number and names.names_a_persons_number(label))
 
 
 def _names_a_person(run: str, text: str) -> bool:

@@ -234,8 +234,8 @@ def _may_explain(trigger: Trigger, failure: Failure) -> bool:
     """
     if trigger.question.failure.is_produced != failure.is_produced:
         return False
-    shown = (trigger.question.failure, *trigger.wrong.shown)
-    return not failure.is_produced or any(one.effect.kind == failure.effect.kind for one in shown)
+    kind = failure.effect.kind
+    return not failure.is_produced or trigger.question.failure.effect.kind == kind or _shows(trigger.wrong, kind)
 
 
 def _is_same_trigger(one: Trigger, other: Trigger) -> bool:
@@ -282,11 +282,12 @@ def _follows_from(symptom: Symptom, cause: Symptom) -> bool:
     if symptom.kind == NO_CAPSULE and own <= its:
         # A Capsule that is untrue to its span may be taken for another's, and its own span then seems to have none.
         return any(failure.problem["requirement"] == "OTEL-TRUE-TO-SPAN" for failure in cause.failures)
-    return any(_shows(trigger.wrong, symptom) and not _shows(trigger.right, symptom) for trigger in cause.triggers)
+    kind = symptom.kind
+    return any(_shows(trigger.wrong, kind) and not _shows(trigger.right, kind) for trigger in cause.triggers)
 
 
-def _shows(answer: Answer | None, symptom: Symptom) -> bool:
-    return answer is not None and any(failure.effect.kind == symptom.kind for failure in answer.shown)
+def _shows(answer: Answer | None, kind: str) -> bool:
+    return answer is not None and any(failure.effect.kind == kind for failure in answer.shown)
 
 
 def _merge_into_group(symptom: Symptom, groups: list[Group]) -> bool:
